@@ -1,0 +1,1 @@
+"""What Claude Code runs: the sh wrapper, and one thin module for each event."""

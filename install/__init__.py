@@ -1,0 +1,1 @@
+"""Set-up: the starter scope, acceptance, the wrapper and the settings entries."""

@@ -1,0 +1,1 @@
+"""The scope, and the judging of a call against it."""

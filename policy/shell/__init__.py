@@ -1,0 +1,1 @@
+"""Bash: the parser, and an interpreter that turns a command into accesses."""
