@@ -1,0 +1,50 @@
+"""What all commands share: finding the project, printing, and turning failures into messages."""
+
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+from ..ledger.errors import LedgerError
+from ..policy.errors import PolicyError, ScopeError
+from ..policy.project import SCOPE_FILE, Project
+
+
+def current_project() -> Project:
+    project = Project.around(os.getcwd(), os.environ)
+    if project is None:
+        raise ScopeError(f"no {SCOPE_FILE} here or above. Run `hedgerow install` in the project.")
+    return project
+
+
+def printable(text: str) -> str:
+    """One line, in which no character can move the cursor or hide another."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def say(text: str = "") -> None:
+    print("\n".join(map(printable, text.split("\n"))))
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def fail(message: str) -> NoReturn:
+    print("\n".join(map(printable, f"hedgerow: {message}".split("\n"))), file=sys.stderr)
+    sys.exit(2)
+
+
+def run(app: Callable[[], object]) -> None:
+    """Run a command. An expected failure is a message and exit 2."""
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # A closed pipe ends us quietly, as it does cat.
+    try:
+        app()
+    except (PolicyError, LedgerError) as error:
+        fail(str(error))
+    except OSError as error:
+        fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))

@@ -1,0 +1,27 @@
+"""The script that the wrapper starts: `boot.py EVENT DEADLINE LIBRARIES`.
+
+Python compiles a script anew on every start, so this one does the least it can.
+"""
+
+import sys
+
+
+def main() -> None:
+    alarms = __import__("_signal")
+    # The default action kills us even inside C code, where a Python handler would never run.
+    alarms.signal(alarms.SIGALRM, alarms.SIG_DFL)
+    alarms.pthread_sigmask(alarms.SIG_UNBLOCK, [alarms.SIGALRM])
+    alarms.alarm(int(sys.argv[2]))
+    # The package is named by its place, so that nothing on a search path can stand in for it.
+    package = sys.modules["hedgerow"] = type(sys)("hedgerow")
+    package.__path__ = [__file__.rsplit("/", 2)[0]]
+    try:
+        __import__("hedgerow.hooks.event", fromlist=["serve"]).serve(sys.argv[1], sys.argv[3])
+    except Exception as error:
+        with open(3, "wb") as wrapper:
+            wrapper.write(ascii(error)[:500].encode())
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

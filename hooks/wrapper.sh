@@ -1,0 +1,52 @@
+#!/bin/sh
+# hedgerow's hook. `hedgerow install` writes this file, so edits do not last.
+#
+# This script owns the answer. Claude Code runs a call when a hook crashes or prints a stray line,
+# so Python's output is thrown away, its reason comes on descriptor 3, and every ending but the
+# private code for "no objection" becomes exit 2. Only shell builtins are used: PATH is not ours.
+python=@PYTHON@
+boot=@BOOT@
+libraries=@LIBRARIES@
+deadline=@DEADLINE@
+
+# -I and -S keep the project and PYTHON* out of the interpreter; these act before it starts.
+unset LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES PYTHONEXECUTABLE __PYVENV_LAUNCHER__
+@LOADER_PATH@
+
+run() {
+    exec "$python" -I -S -X utf8 "$boot" "$1" "$deadline" "$libraries" 3>&1 >/dev/null 2>&1
+}
+
+if [ "$1" != pre-tool-use ]; then
+    (run "$1") >/dev/null 2>&1
+    exit 0
+fi
+
+fail() {
+    printf 'hedgerow refuses every call: %s. A person must %s.\n' "$1" "$2" >&2
+    exit 2
+}
+mend='run `hedgerow install` in the project'
+trap 'fail "its hook was stopped by a signal" "$mend if that happens again"' HUP INT TERM
+
+said=$(run "$1")
+status=$?
+newline='
+'
+case $status in
+@SILENT@)
+    exit 0
+    ;;
+@DENY@)
+    # The first line is the reason as a JSON string; the rest is the same as plain text.
+    [ -n "$said" ] || fail "its guard gave no reason" "$mend"
+    printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny",'
+    printf '"permissionDecisionReason":%s}}\n' "${said%%"$newline"*}"
+    printf '%s\n' "${said#*"$newline"}" >&2
+    exit 2
+    ;;
+126 | 127) fail "its interpreter $python cannot be started" "reinstall hedgerow and $mend" ;;
+142) fail "its guard took more than $deadline seconds" "$mend if a simpler call hangs too" ;;
+129 | 1[3-9]?) fail "its guard was killed by signal $((status - 128))" "$mend if that happens again" ;;
+*) fail "its guard ended undecided (exit $status)${said:+: $said}" "reinstall hedgerow and $mend" ;;
+esac

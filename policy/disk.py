@@ -1,0 +1,204 @@
+"""The file system as a call would find it: the real one, under the changes made so far.
+
+A Disk never changes. A command that makes a link, moves a folder or writes a file gets a new one,
+so each access is judged against the disk of its own moment. Nothing here writes.
+"""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+
+from .errors import LimitError
+from .paths import UNKNOWN, join, parent, within
+
+MISSING, FILE, FOLDER, LINK = "missing", "file", "folder", "link"
+MAX_LINKS = 40  # As the Linux kernel.
+MAX_CHANGES = 1000
+_NAME_MAX = 255
+_OWN_PROCESS = ("/proc/self", "/proc/thread-self")
+_DESCRIPTORS = ("/proc/self/fd", "/proc/thread-self/fd", "/dev/fd")
+
+
+class Node:
+    """What is at a path. `text` is a link's target, or the known contents of a new file."""
+
+    __slots__ = ("kind", "origin", "text")
+
+    def __init__(
+        self, kind: str, text: str = UNKNOWN, origin: tuple[Disk, str] | None = None
+    ) -> None:
+        self.kind = kind
+        self.text = text
+        self.origin = origin  # Where the contents of a moved or copied folder are to be found.
+
+
+NOTHING, A_FILE, A_FOLDER = Node(MISSING), Node(FILE), Node(FOLDER)
+
+
+class Disk:
+    __slots__ = ("_changes", "_listings", "_nodes")
+
+    def __init__(self) -> None:
+        self._changes: dict[str, Node] = {}
+        self._nodes: dict[str, Node] = {}
+        self._listings: dict[str, dict[str, str]] = {}
+
+    def resolve(self, path: str, cwd: str = "/", *, follow: bool = True) -> list[str]:
+        """Walk `path` as the kernel does. Return each link and each folder left by `..`, then the
+        place reached. Raise OSError for any trouble but a name that does not exist.
+
+        `os.path.realpath` will not do: it answers wrongly once a chain of links passes PATH_MAX.
+        """
+        visited: list[str] = []
+        pending = join(cwd, path).split("/")[::-1]
+        here, links, missing = "", 0, 0
+        while pending:
+            name = pending.pop()
+            if name in ("", "."):
+                continue
+            if name == "..":
+                visited.append(here or "/")
+                here = here.rpartition("/")[0]
+                missing = max(missing - 1, 0)
+                continue
+            place = f"{here}/{name}"
+            if missing:
+                node = NOTHING
+            elif here in _DESCRIPTORS:
+                # These would show the hook's own descriptors, not those of the call.
+                if any(pending):
+                    raise OSError(errno.EBADF, "it goes through an open descriptor", place)
+                node = A_FILE
+            elif here in _OWN_PROCESS and name == "cwd":
+                node = Node(LINK, cwd)
+            else:
+                node = self.node(place)
+            if node.kind == LINK and (follow or pending):
+                links += 1
+                if links > MAX_LINKS:
+                    raise OSError(errno.ELOOP, "its links loop", place)
+                visited.append(place)
+                pending += node.text.split("/")[::-1]
+                here = "" if node.text.startswith("/") else here
+            else:
+                missing += node.kind == MISSING
+                here = place
+                if len(here) > 8192:
+                    raise OSError(errno.ENAMETOOLONG, "it is too long", here[:100])
+        return [*visited, here or "/"]
+
+    def real(self, path: str, cwd: str = "/", *, follow: bool = True) -> str:
+        """The place reached or, where that cannot be told, the path itself."""
+        try:
+            return self.resolve(path, cwd, follow=follow)[-1]
+        except OSError:
+            return os.path.normpath(join(cwd, path))
+
+    def find(self, path: str, cwd: str = "/", *, follow: bool = True) -> Node:
+        try:
+            return self.node(self.resolve(path, cwd, follow=follow)[-1])
+        except OSError:
+            return NOTHING
+
+    def node(self, place: str) -> Node:
+        """What is at `place`, whose parent is resolved."""
+        above, change = self._change_over(place)
+        if change is None:
+            if place not in self._nodes:
+                self._nodes[place] = _look(place)
+            return self._nodes[place]
+        if above == place:
+            return change
+        if change.origin is None:
+            return NOTHING
+        disk, source = change.origin
+        return disk.node(source + place[len(above) :])
+
+    def children(self, folder: str) -> dict[str, str]:
+        """The kind of each name in a resolved folder."""
+        above, change = self._change_over(folder)
+        if change is None:
+            if folder not in self._listings:
+                self._listings[folder] = _list(folder)
+            found = self._listings[folder]
+        elif change.origin:
+            found = change.origin[0].children(change.origin[1] + folder[len(above) :])
+        else:
+            found = {}
+        changed = {
+            place.rpartition("/")[2]: node.kind
+            for place, node in self._changes.items()
+            if parent(place) == folder
+        }
+        if not changed:
+            return found
+        return {name: kind for name, kind in (found | changed).items() if kind != MISSING}
+
+    def put(self, place: str, node: Node) -> Disk:
+        """This disk with `node` at `place`, and nothing of what was there before."""
+        if len(self._changes) >= MAX_CHANGES and place not in self._changes:
+            if node.kind == LINK or node.origin:
+                raise LimitError(f"it makes or moves more than {MAX_CHANGES:,} links and folders")
+            return self  # A plain file or folder cannot redirect a later path.
+        disk = Disk()
+        disk._nodes, disk._listings = self._nodes, self._listings
+        disk._changes = {at: old for at, old in self._changes.items() if not within(at, place)}
+        disk._changes[place] = node
+        return disk
+
+    def merged(self, other: Disk) -> Disk:
+        """A disk with the changes of both. Where they disagree, a link outlives its removal."""
+        disk = Disk()
+        disk._nodes, disk._listings = self._nodes, self._listings
+        for place in {*self._changes, *other._changes}:
+            choices = (self.find(place, follow=False), other.find(place, follow=False))
+            disk._changes[place] = max(choices, key=lambda n: (n.kind == LINK, n.kind != MISSING))
+            if disk._changes[place] is self._nodes.get(place):
+                del disk._changes[place]
+        return disk
+
+    def ignores_case(self, place: str) -> bool:
+        """Whether the volume that holds `place` takes `a` and `A` for one name."""
+        while place != "/":
+            folder, _, name = place.rpartition("/")
+            if name != name.swapcase() and os.path.lexists(place):
+                other = f"{folder}/{name.swapcase()}"
+                return os.path.lexists(other) and os.path.samestat(os.lstat(place), os.lstat(other))
+            place = folder or "/"
+        return False
+
+    def _change_over(self, place: str) -> tuple[str, Node | None]:
+        while self._changes and place:
+            if place in self._changes:
+                return place, self._changes[place]
+            place = place.rpartition("/")[0]
+        return place, None
+
+
+def _look(place: str) -> Node:
+    if place in _OWN_PROCESS:
+        return A_FOLDER
+    if UNKNOWN in place or len(os.fsencode(place.rpartition("/")[2])) > _NAME_MAX:
+        return NOTHING
+    try:
+        mode = os.lstat(place).st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return NOTHING
+    if stat.S_ISLNK(mode):
+        return Node(LINK, os.readlink(place))
+    return A_FOLDER if stat.S_ISDIR(mode) else A_FILE
+
+
+def _list(folder: str) -> dict[str, str]:
+    if UNKNOWN in folder:
+        return {}
+    try:
+        with os.scandir(folder) as entries:
+            return {
+                entry.name: LINK if entry.is_symlink() else FOLDER if entry.is_dir() else FILE
+                for entry in entries
+            }
+    except OSError:
+        return {}  # The call runs as the same user, so it cannot list this either.

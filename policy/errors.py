@@ -1,0 +1,31 @@
+"""Why a call could not be judged. Each message gives the cause and, where there is one, the mend."""
+
+
+class PolicyError(Exception):
+    """An expected failure, shown as its message and never as a traceback."""
+
+    rule = "error"
+
+
+class ScopeError(PolicyError):
+    """The scope is missing, invalid or not accepted. A person has to mend it."""
+
+    rule = "bad-scope"
+
+
+class CallError(PolicyError):
+    """The hook's input is not a tool call."""
+
+    rule = "bad-input"
+
+
+class ShellError(PolicyError):
+    """The shell text does not parse."""
+
+    rule = "unparsed"
+
+
+class LimitError(ShellError):
+    """The shell text is past a stated limit."""
+
+    rule = "limit"

@@ -1,0 +1,108 @@
+"""Paths and name patterns as text. Nothing here touches the disk."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+# Stands for text that cannot be known before the call runs. It is a lone surrogate, which
+# `as_sent` removes from all input and which no file name decodes to.
+UNKNOWN = "\ud800"
+# Stands for a variable that is not in our environment: most likely empty, but the agent's
+# shell may have been given more than the hook was.
+UNSET = "\ud801"
+
+
+def is_known(text: str) -> bool:
+    return UNKNOWN not in text and UNSET not in text
+
+
+def shown(text: str) -> str:
+    return text.replace(UNKNOWN, "…").replace(UNSET, "…")
+
+
+def as_sent(text: str) -> str:
+    """The text as Claude Code hands it to the system: a lone surrogate becomes U+FFFD."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
+def join(folder: str, path: str) -> str:
+    if path.startswith("/"):
+        return path
+    return folder + path if folder.endswith("/") else f"{folder}/{path}"
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0] or "/"
+
+
+def last_name(path: str) -> str:
+    return path.rstrip("/").rpartition("/")[2]
+
+
+def within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it. Both are absolute and tidy."""
+    return path.startswith(folder) and (folder == "/" or path[len(folder) :][:1] in ("", "/"))
+
+
+def expand_home(path: str, home: str) -> str:
+    return home + path[1:] if path == "~" or path.startswith("~/") else path
+
+
+def star_match(pattern: str, text: str) -> bool:
+    """Match a pattern in which only `*` is special."""
+    if "*" not in pattern:
+        return pattern == text
+    first, *middle, last = pattern.split("*")
+    end = len(text) - len(last)
+    if end < len(first) or not text.startswith(first) or not text.endswith(last):
+        return False
+    at = len(first)
+    for piece in middle:
+        at = text.find(piece, at, end)
+        if at < 0:
+            return False
+        at += len(piece)
+    return True
+
+
+def glob_match(pattern: str, text: str) -> bool:
+    """Match a shell pattern. `fnmatch` loads `re`, so it is kept for `?` and `[`."""
+    if "?" not in pattern and "[" not in pattern:
+        return star_match(pattern, text)
+    from fnmatch import fnmatchcase
+
+    if "[:" in pattern:
+        for name, members in _CLASSES.items():
+            pattern = pattern.replace(f"[:{name}:]", members)
+    return fnmatchcase(text, pattern.replace("[^", "[!"))
+
+
+_CLASSES = {
+    "alnum": "a-zA-Z0-9",
+    "alpha": "a-zA-Z",
+    "digit": "0-9",
+    "lower": "a-z",
+    "punct": ":-@!-/_`{-~",
+    "space": " \t\n",
+    "upper": "A-Z",
+}
+
+
+def prefix_lengths(
+    pattern: Sequence[str], names: Sequence[str], *, globs: bool = False
+) -> set[int]:
+    """Each n for which `names[:n]` matches `pattern`, where `**` stands for any number of names."""
+    match = glob_match if globs else star_match
+    reached = {0}
+    for piece in pattern:
+        if piece == "**":
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {n + 1 for n in reached if n < len(names) and match(piece, names[n])}
+            if not reached:
+                break
+    return reached
