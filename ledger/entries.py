@@ -1,0 +1,113 @@
+"""The fields of the entries that hooks write.
+
+Every function here takes any payload, however malformed: a call that was refused for being
+malformed is recorded too. A field that is missing or of the wrong type is stored as null.
+"""
+
+from __future__ import annotations
+
+from .lean import dumps, sha256_hex
+from .mask import MASK, mask, unexpand
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+COMMAND_LIMIT = 4096
+PATH_LIMIT = 1024
+NAME_LIMIT = 200
+MOST_PATHS = 16
+
+_PATH_KEYS = ("file_path", "notebook_path", "path")
+
+
+def call_fields(
+    payload: dict[str, object],
+    agent: str | None,
+    *,
+    answer: str,
+    rule: str | None,
+    policy: str | None,
+    paths: list[str],
+    extra: dict[str, object],
+) -> dict[str, object]:
+    """The fields of a `call` entry: what was asked, and what the guard answered."""
+    fields = _call_names(payload, agent) | _request(payload, paths)
+    fields |= {"answer": answer, "rule": rule and mask(rule, PATH_LIMIT), "policy": policy}
+    command = members(payload.get("tool_input")).get("command")
+    for key, value in extra.items():
+        if key == "path" and isinstance(value, str) and isinstance(command, str):
+            value = unexpand(value, command)
+        fields.setdefault(key, mask(value, PATH_LIMIT) if isinstance(value, str) else value)
+    return fields
+
+
+def outcome_fields(
+    payload: dict[str, object], agent: str | None, outcome: str, *, with_request: bool = False
+) -> dict[str, object]:
+    """The fields of an `outcome` entry. `with_request` repeats what a `call` entry would hold."""
+    fields = _call_names(payload, agent)
+    if with_request:
+        tool_input = members(payload.get("tool_input"))
+        paths = [path for key in _PATH_KEYS if isinstance(path := tool_input.get(key), str)]
+        fields |= _request(payload, paths)
+    fields["outcome"] = outcome
+    return fields
+
+
+def session_fields(payload: dict[str, object], agent: str | None, why: str) -> dict[str, object]:
+    """The fields of a session's first or last entry. `why` is the payload key that explains it."""
+    return {
+        "agent": name(agent),
+        "session": name(payload.get("session_id")),
+        "cwd": _cwd(payload),
+        why: name(payload.get(why)),
+    }
+
+
+def members(value: Any) -> dict[str, object]:
+    """Return `value` if it is a JSON object, else an empty one."""
+    is_object = isinstance(value, dict)
+    return value if bool(is_object) else {}
+
+
+def name(value: object) -> str | None:
+    return value[:NAME_LIMIT] if isinstance(value, str) else None
+
+
+def _cwd(payload: dict[str, object]) -> str | None:
+    cwd = payload.get("cwd")
+    return cwd[:PATH_LIMIT] if isinstance(cwd, str) else None
+
+
+def _call_names(payload: dict[str, object], agent: str | None) -> dict[str, object]:
+    # `recent` searches for session and tool_use_id as one string, so they stay side by side.
+    return {
+        "agent": name(agent),
+        "session": name(payload.get("session_id")),
+        "tool_use_id": name(payload.get("tool_use_id")),
+        "subagent": name(payload.get("agent_id")),
+        "tool": name(payload.get("tool_name")),
+    }
+
+
+def _request(payload: dict[str, object], paths: list[str]) -> dict[str, object]:
+    fields: dict[str, object] = {"cwd": _cwd(payload)}
+    tool_input = payload.get("tool_input")
+    command = members(tool_input).get("command")
+    if isinstance(command, str):
+        stored = [mask(command, COMMAND_LIMIT)]
+        fields["command"] = stored[0]
+        cut = len(command) > COMMAND_LIMIT
+    else:
+        fields["paths"] = stored = [mask(path, PATH_LIMIT) for path in paths[:MOST_PATHS]]
+        cut = len(paths) > MOST_PATHS or any(len(path) > PATH_LIMIT for path in paths)
+    if any(MASK in text for text in stored):
+        fields["masked"] = True
+    if cut:
+        fields["cut"] = True
+    try:
+        fields["input_sha256"] = sha256_hex(dumps(tool_input).encode())
+    except (RecursionError, ValueError):  # nested too deeply, or an integer too long to print
+        fields["input_sha256"] = None
+    return fields

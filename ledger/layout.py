@@ -1,0 +1,55 @@
+"""Where the ledger's files are, within a project's state folder.
+
+The head and the checkpoints lie beside the segments' folder, not in it, so that they are still
+there to tell when that folder has been removed.
+"""
+
+from __future__ import annotations
+
+import os
+
+# A segment is closed by the first entry that takes it to this size.
+SEGMENT_BYTES = 8 << 20
+
+
+def segments_folder(state: str) -> str:
+    return f"{state}/ledger"
+
+
+def head_path(state: str) -> str:
+    return f"{state}/ledger.head"
+
+
+def checkpoints_folder(state: str) -> str:
+    return f"{state}/checkpoints"
+
+
+def segment_path(state: str, first: int) -> str:
+    """A segment is named after its first entry, so names sort in order and show a gap."""
+    return f"{state}/ledger/{first:012d}.jsonl"
+
+
+def segments_in(folder: str) -> dict[int, str]:
+    """Map the first entry of each segment in `folder` to its path, oldest first."""
+    try:
+        names = sorted(os.listdir(folder))
+    except FileNotFoundError:
+        return {}
+    return {
+        int(name[:12]): f"{folder}/{name}"
+        for name in names
+        if name[12:] == ".jsonl" and name.isascii() and name[:12].isdigit() and int(name[:12])
+    }
+
+
+def segments(state: str) -> dict[int, str]:
+    return segments_in(segments_folder(state))
+
+
+def flush(path: str) -> None:
+    """Wait until a file, or a folder's list of names, is on the disk."""
+    fd = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(fd)
+    finally:
+        os.close(fd)

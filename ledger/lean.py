@@ -1,0 +1,46 @@
+"""JSON encoding and SHA-256 without importing `json` or `hashlib`.
+
+Either import costs a hook more than all its own work, so this module binds the C code that they
+wrap. Nothing else in `ledger` names a private module.
+"""
+
+from __future__ import annotations
+
+import _json
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hashlib import sha256
+    from typing import Any
+elif sys.version_info >= (3, 12):
+    from _sha2 import sha256
+else:
+    from _sha256 import sha256
+
+# From about here, OpenSSL's faster hashing repays the import of hashlib.
+_LARGE = 1 << 20
+
+
+def _reject(value: object) -> object:
+    raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+_make_encoder: Any = _json.make_encoder
+# markers, default, string encoder, indent, two separators, sort_keys, skipkeys, allow_nan
+_encode = _make_encoder(
+    None, _reject, _json.encode_basestring_ascii, None, ":", ",", False, False, True
+)
+
+
+def dumps(value: object) -> str:
+    """Return compact, ASCII-only JSON. A lone surrogate becomes its escape."""
+    return "".join(_encode(value, 0))
+
+
+def sha256_hex(data: bytes) -> str:
+    if len(data) > _LARGE:
+        import hashlib
+
+        return hashlib.sha256(data).hexdigest()
+    return sha256(data).hexdigest()
