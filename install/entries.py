@@ -9,7 +9,14 @@ TIMEOUT = 30  # Claude Code's own limit. Above ours, since old clients run a cal
 
 # Claude Code's name for each event that is only recorded, and the wrapper's. The wrapper's name,
 # with `_` for `-`, is a module in hooks/.
-RECORDING: dict[str, str] = {}
+RECORDING: dict[str, str] = {
+    "SessionStart": "session-start",
+    "PostToolUse": "post-tool-use",
+    "PostToolUseFailure": "post-tool-use-failure",
+    "PermissionDenied": "permission-denied",
+    "PostToolBatch": "post-tool-batch",
+    "SessionEnd": "session-end",
+}
 
 _WRAPPER = f'h="$HOME/{WRAPPER_FILE}"'
 _NOT_INSTALLED = (

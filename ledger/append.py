@@ -34,7 +34,7 @@ class Writer:
         try:
             self._lock = head_file.lock(self.state)
             try:
-                self._find_end()
+                self.find_end()
             except BaseException:
                 os.close(self._lock)
                 raise
@@ -71,7 +71,7 @@ class Writer:
     def save(self) -> None:
         head_file.write(self._lock, self.head)
 
-    def _find_end(self) -> None:
+    def find_end(self) -> None:
         head = head_file.read(self._lock)
         if head is not None:
             self.head = head
@@ -80,9 +80,9 @@ class Writer:
                     return
             except FileNotFoundError:
                 pass
-        from .recover import find_end
+        from . import recover
 
-        self.head, newline, recovery = find_end(self.state, head)
+        self.head, newline, recovery = recover.find_end(self.state, head)
         if recovery:
             # One write, and the head only after it: a crash here must not lose the evidence.
             self._put(newline, "recovery", recovery)

@@ -53,3 +53,24 @@ def flush(path: str) -> None:
         os.fsync(fd)
     finally:
         os.close(fd)
+
+
+def publish(path: str, data: bytes) -> None:
+    """Put a private file on the disk, whole or not at all."""
+    draft = f"{path}.new"
+    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+        file.write(data)
+    flush(draft)
+    os.replace(draft, path)
+    flush(os.path.dirname(path))
+
+
+def exists(state: str) -> bool:
+    """Is there any trace of a ledger?"""
+    places = head_path(state), segments_folder(state), checkpoints_folder(state)
+    return any(map(os.path.lexists, places))
+
+
+def current_segment(state: str) -> str:
+    """The file that holds the newest entries, or that the first will go to."""
+    return max(segments(state).values(), default=segment_path(state, 1))

@@ -1,0 +1,239 @@
+"""`ledger`, which is also `hedgerow ledger`.
+
+Each command imports what it needs, since start-up is a good part of a verify.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
+from enum import Enum
+from typing import Annotated
+
+import typer
+
+from ..ledger import layout
+from ..ledger.errors import LedgerError
+from ..policy.accepted import ledger_options
+from ..policy.project import Project
+from .console import current_project, fail, printable, run, say, say_json
+
+app = typer.Typer(
+    help="Read and check the record of what the agent tried.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+class Answer(str, Enum):
+    deny = "deny"
+    silent = "silent"
+    observe = "observe"
+
+
+class Outcome(str, Enum):
+    ran = "ran"
+    failed = "failed"
+    refused = "refused"
+    unknown = "unknown"
+
+
+State = Annotated[
+    str | None,
+    typer.Option(metavar="FOLDER", help="A copied or set-aside state folder to read instead."),
+]
+Anchors = Annotated[
+    list[str] | None,
+    typer.Option("--anchor", metavar="FILE", help="Notes kept elsewhere; - is stdin. Repeatable."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@app.command()
+def verify(
+    anchors: Anchors = None,
+    signers: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Check signatures against an ssh allowed-signers file."),
+    ] = None,
+    archives: Annotated[
+        list[str] | None,
+        typer.Option("--archive", metavar="FOLDER", help="Check archived segments too."),
+    ] = None,
+    since_checkpoint: Annotated[
+        bool, typer.Option("--since-checkpoint", help="Skip segments before the last checkpoint.")
+    ] = False,
+    state: State = None,
+    as_json: Json = False,
+) -> None:
+    """Check the chain, the checkpoints and any anchors. Exit 1 names the first bad entry."""
+    from ..ledger import text
+    from ..ledger.verify import verify
+
+    with _progress_bar() as progress:
+        report = verify(
+            _state(state, or_anchored=bool(anchors)),
+            anchors or (),
+            signers=signers,
+            archives=archives or (),
+            since_checkpoint=since_checkpoint,
+            progress=progress,
+        )
+    if as_json:
+        say_json(text.report_json(report))
+    else:
+        say("\n".join(map(printable, text.report_lines(report))))
+    raise typer.Exit(0 if report.intact else 1)
+
+
+@app.command()
+def show(
+    agent: Annotated[str | None, typer.Option(metavar="NAME", help="Only this agent.")] = None,
+    session: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only this session; its start will do.")
+    ] = None,
+    tool: Annotated[str | None, typer.Option(metavar="NAME", help="Only this tool.")] = None,
+    answer: Annotated[Answer | None, typer.Option(help="Only this answer of the guard.")] = None,
+    outcome: Annotated[Outcome | None, typer.Option(help="Only this outcome.")] = None,
+    refused: Annotated[
+        bool, typer.Option("--refused", help="Only refusals, whoever refused.")
+    ] = False,
+    kind: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this kind of entry, such as scope.")
+    ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="From 2026-03-01, 14:30, yesterday, 2h...")
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Up to this time, or this day's end.")
+    ] = None,
+    last: Annotated[
+        int | None, typer.Option("--last", "-n", metavar="N", min=0, help="Only the newest N.")
+    ] = None,
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Wait for new entries.")] = False,
+    calls: Annotated[
+        bool, typer.Option("--calls", help="One line for each call, with its outcome.")
+    ] = False,
+    state: State = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object a line.")] = False,
+) -> None:
+    """List entries, oldest first."""
+    from ..ledger.lean import dumps
+    from ..ledger.listing import Filter, listing
+    from ..ledger.text import entry_line
+    from ..ledger.times import moment
+
+    wanted = Filter(
+        agent=agent,
+        session=session,
+        tool=tool,
+        kind=kind,
+        answer=answer.value if answer else None,
+        outcome=outcome.value if outcome else None,
+        refused=refused,
+        since=None if since is None else moment(since),
+        until=None if until is None else moment(until, end=True),
+    )
+
+    def skipped(file: str, line: int) -> None:
+        _warn(f"{file}:{line} is not an entry, and was skipped. Run `ledger verify`.")
+
+    found = listing(_state(state), wanted, last=last, follow=follow, joined=calls, skipped=skipped)
+    entry = None
+    for entry in found:
+        print(dumps(entry) if as_json else printable(entry_line(entry)), flush=follow)
+    if entry is None and not as_json:
+        _warn("no entry matches.")
+
+
+@app.command()
+def path(as_json: Json = False) -> None:
+    """Print the path of the current segment."""
+    state = current_project().state
+    if as_json:
+        segments = list(layout.segments(state).values())
+        say_json({"path": layout.current_segment(state), "segments": segments, "state": state})
+    else:
+        say(layout.current_segment(state))
+
+
+@app.command()
+def checkpoint() -> None:
+    """Print a note of the ledger's head, to keep elsewhere. Signs and sends it if set to."""
+    _checkpoint(current_project())
+
+
+@app.command()
+def archive(
+    folder: Annotated[str, typer.Argument(help="Where to move them.")],
+    keep: Annotated[int, typer.Option(metavar="N", min=1, help="Segments to leave.")] = 1,
+    as_json: Json = False,
+) -> None:
+    """Move old segments to a folder, and put that on record."""
+    from ..ledger.archive import archive
+
+    moved = archive(_state(None), folder, keep)
+    if as_json:
+        say_json({"moved": moved})
+    else:
+        say("\n".join(moved) or "Nothing to archive: there is no segment older than those to keep.")
+
+
+@app.command("set-aside")
+def set_aside(
+    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the record.")] = None,
+    anchors: Anchors = None,
+    force: Annotated[bool, typer.Option("--force", help="Even if it is intact.")] = False,
+) -> None:
+    """Keep a damaged ledger as it is, and start a new one that records this."""
+    from ..ledger.set_aside import set_aside
+
+    project = current_project()
+    folder = set_aside(_state(None, or_anchored=True), reason, anchors or (), force=force)
+    say(f"The old ledger is in {folder}.\nThe new one's first note is:")
+    _checkpoint(project)
+
+
+def _checkpoint(project: Project) -> None:
+    from ..ledger.checkpoint import checkpoint
+
+    made = checkpoint(project.state, ledger_options(project), project.root)
+    print(made.note, flush=True)
+    if made.problems:
+        fail("\n".join(made.problems))
+
+
+def _state(given: str | None, *, or_anchored: bool = False) -> str:
+    """The state folder. An anchor is evidence of a ledger even when that folder is gone."""
+    if given is not None:
+        if not layout.exists(given):
+            raise LedgerError(f"{given} holds no ledger. Give the folder that has ledger.head.")
+        return os.path.abspath(given)
+    state = current_project().state
+    if not (or_anchored or os.path.isdir(state)):
+        raise LedgerError(
+            f"there is no ledger: {state} was never made, or was removed. Run `hedgerow install`."
+        )
+    return state
+
+
+def _warn(message: str) -> None:
+    print(printable(f"hedgerow: {message}"), file=sys.stderr)
+
+
+@contextmanager
+def _progress_bar() -> Generator[Callable[[int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Verifying", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def main() -> None:
+    run(app)

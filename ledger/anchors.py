@@ -1,0 +1,134 @@
+"""Check notes against the chain: the ledger's own checkpoints, and anchors kept elsewhere."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import signing
+from .checkpoint import read_note
+from .errors import LedgerError
+from .findings import Finding, Report, counted, span, span_is
+from .line import NO_HASH
+from .note import MARKER, Note, find_notes
+
+
+@dataclass(frozen=True)
+class Kept:
+    """A note, and the file it was found in."""
+
+    note: Note
+    file: str
+
+
+def read_anchor(file: str, report: Report) -> list[Kept]:
+    """Read the notes in a file, or in standard input for "-"."""
+    notes, unreadable = find_notes(
+        sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
+    )
+    if not notes:
+        cut = "its notes are cut short or of a later version" if unreadable else "it holds no note"
+        raise LedgerError(
+            f"{file} is no anchor: {cut}. Give a UTF-8 text file with a line from "
+            f"`ledger checkpoint`, which starts with `{MARKER} v1`."
+        )
+    if unreadable:
+        report.remarks.append(f"{file}: {counted(unreadable, 'note')} could not be read")
+    return [Kept(note, file) for note in dict.fromkeys(notes)]
+
+
+def read_checkpoints(files: list[Path], newest: str, report: Report) -> list[Kept]:
+    """Read the ledger's own notes, which must form a chain that includes the hash `newest`."""
+    kept: list[Kept] = []
+    problems: list[tuple[str, str | None]] = []
+    previous = NO_HASH
+    for file in files:
+        note = read_note(file)
+        if note is None or not file.stem.endswith(note.hash[:8]):
+            problems.append(("this checkpoint was edited", str(file)))
+        elif note.previous != previous:
+            problems.append(("the checkpoint before this one is missing", str(file)))
+        if note:
+            kept.append(Kept(note, str(file)))
+            previous = note.hash
+    if newest != NO_HASH and all(each.note.hash != newest for each in kept):
+        problems.append(("the newest checkpoint is missing", None))
+    report.findings += [Finding("checkpoint", None, *problem) for problem in problems[:1]]
+    return kept
+
+
+def of_this_ledger(notes: Iterable[Kept], projects: set[str], report: Report) -> list[Kept]:
+    """Pick this ledger's notes. One of another ledger of the same project shows a replacement."""
+    ours: list[Kept] = []
+    others: dict[str, list[Kept]] = {}
+    for kept in notes:
+        if kept.note.ledger == report.ledger:
+            ours.append(kept)
+        elif kept.note.project in projects:
+            others.setdefault(kept.note.ledger, []).append(kept)
+    for ledger, its in others.items():
+        last = max(its, key=lambda kept: kept.note.entries)
+        had = f"ledger {ledger}, which had {counted(last.note.entries, 'entry', 'entries')}"
+        if ledger not in report.earlier:
+            report.strangers.append(ledger)
+            message = f"the ledger was replaced from entry 1 on: this note is of {had}"
+        elif not ours:
+            message = f"no note here is of the present ledger, only of {had} and was set aside"
+        else:
+            report.remarks.append(f"{last.file}: not checked: the notes of {had} and was set aside")
+            continue
+        report.findings.append(Finding("rewritten", 1, message, last.file))
+    return ours
+
+
+def match(
+    notes: list[Kept], hashes: Mapping[int, str], broken_at: int | None, report: Report
+) -> list[Kept]:
+    """Return the notes that agree with the chain, as far as the first that does not.
+
+    Notes from `broken_at` on are left alone: they would only repeat a finding less exactly.
+    """
+    agreed: list[Kept] = []
+    for kept in sorted(notes, key=lambda kept: kept.note.entries):
+        note = kept.note
+        if broken_at is not None and note.entries >= broken_at:
+            break
+        if note.entries > report.entries:
+            gone = span_is(report.entries + 1, max(each.note.entries for each in notes))
+            message = f"the tail was cut: {gone} missing, by this note of {note.time}"
+            report.findings.append(Finding("cut", report.entries + 1, message, kept.file))
+            break
+        if note.entries not in hashes:
+            continue  # older than the first entry checked
+        if hashes[note.entries] != note.head:
+            sure = [each.note.entries for each in agreed if each.note.entries < note.entries]
+            first = max(sure, default=0) + 1
+            where = span(first, note.entries)
+            message = f"the ledger was rewritten at or after entry {first}: this note of "
+            message += f"{note.time} disagrees about {where}"
+            evidence = note.head, hashes[note.entries]
+            report.findings.append(Finding("rewritten", first, message, kept.file, None, *evidence))
+            break
+        agreed.append(kept)
+    return agreed
+
+
+def check_signatures(notes: list[Kept], signers: str, report: Report) -> None:
+    """Every signature must be good, and the newest note must have one: it vouches for the rest."""
+    if not Path(signers).read_bytes().strip():
+        raise LedgerError(f"{signers} is empty. Give it lines of the form `NAME ssh-ed25519 KEY`.")
+    signed = {kept.note: kept for kept in notes if kept.note.signature}
+    for note, kept in signed.items():
+        if not signing.is_signed_by(note, signers):
+            message = f"no key in {signers} made the signature on the note of entry {note.entries}"
+            report.findings.append(Finding("signature", None, message, kept.file))
+            return
+        report.signatures += 1
+    newest = max(notes, key=lambda kept: kept.note.entries, default=None)
+    if newest is None:
+        report.findings.append(Finding("signature", None, "there is no signed note"))
+    elif all(note.entries < newest.note.entries for note in signed):
+        message = f"the newest note, of entry {newest.note.entries}, is not signed"
+        report.findings.append(Finding("signature", None, message, newest.file))

@@ -1,0 +1,117 @@
+"""Write a checkpoint, and hand its note to the operator's anchor command.
+
+Each note is a file of its own, renamed into place, so a crash cannot tear one. Signing and sending
+are slow and happen outside the ledger's lock; a second lock keeps the notes in a single chain.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import os
+from collections.abc import Generator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import layout, programs, signing
+from .append import Writer, append
+from .errors import LedgerError
+from .head import Head
+from .line import NO_HASH, now
+from .note import Note, find_notes, project_name
+
+ANCHOR_SECONDS = 20
+# The longest that `checkpoint` waits for other programs.
+LONGEST_SECONDS = signing.SECONDS + ANCHOR_SECONDS
+
+_STEPS = {
+    "sign": "the note is not signed: ssh-keygen {}. Check `ledger.signing_key` in the scope.",
+    "anchor": "the note was not sent: the command {}. Check `ledger.anchor` in the scope.",
+}
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    note: Note
+    problems: list[str]  # the note is kept even if it could not be signed or sent
+
+
+def checkpoint(
+    state: str, options: Mapping[str, str] | None = None, folder: str | None = None
+) -> Checkpoint:
+    """Note the ledger's head. `options` is the scope's `ledger` key; programs run in `folder`.
+
+    With no entry since the last note, that note is returned, and sent again.
+    """
+    options = options or {}
+    if not layout.exists(state):
+        raise LedgerError("there is no ledger to make a checkpoint of. Run `hedgerow install`.")
+    failed: dict[str, programs.Ended] = {}
+    with exclusively(state):
+        # A note must never be on the disk before the entries that it vouches for.
+        with Writer(state, sync=True) as writer:
+            head = writer.head
+        if not head.seq:
+            raise LedgerError("the ledger has no entries yet. Run `hedgerow accept`.")
+        note = _next_note(state, head)
+        if options.get("signing_key") and not note.signature:
+            signed = signing.sign(note, options["signing_key"], folder)
+            if isinstance(signed, Note):
+                note = signed
+            else:
+                failed["sign"] = signed
+        _store(state, note)
+        with Writer(state) as writer:
+            writer.head.checkpoint = note.hash
+            writer.save()
+    if command := options.get("anchor"):
+        sent = programs.run(["/bin/sh", "-c", command], f"{note}\n", ANCHOR_SECONDS, folder)
+        if sent.problem:
+            failed["anchor"] = sent
+    for step, ended in failed.items():
+        fields: dict[str, object] = {"step": step, "entries": note.entries}
+        append(state, "checkpoint-failure", fields | {"problem": ended.problem}, sync=True)
+    return Checkpoint(note, [_STEPS[step].format(ended) for step, ended in failed.items()])
+
+
+@contextmanager
+def exclusively(state: str) -> Generator[None]:
+    """Hold the lock that checkpoints, archiving and setting aside take turns on."""
+    try:
+        fd = os.open(f"{state}/checkpoints.lock", os.O_RDWR | os.O_CREAT, 0o600)
+        with open(fd, "rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+    except OSError as error:
+        raise LedgerError(
+            f"{error.filename or state}: {error.strerror or error}. "
+            "Free some disk space, or make that path a writable one."
+        ) from error
+
+
+def note_files(state: str) -> list[Path]:
+    """The ledger's own checkpoints, oldest first."""
+    return sorted(Path(layout.checkpoints_folder(state)).glob("*.txt"))
+
+
+def read_note(file: Path) -> Note | None:
+    notes, _ = find_notes(file.read_bytes())
+    return notes[0] if len(notes) == 1 else None
+
+
+def _next_note(state: str, head: Head) -> Note:
+    files = note_files(state)
+    newest = read_note(files[-1]) if files else None
+    previous = head.checkpoint
+    # A crash can leave the head one note behind. Any other difference is kept, as a break.
+    if newest and head.checkpoint in (newest.hash, newest.previous, NO_HASH):
+        if newest.head == head.hash:
+            return newest
+        previous = newest.hash
+    return Note(project_name(state), head.ledger, head.seq, head.hash, previous, now())
+
+
+def _store(state: str, note: Note) -> None:
+    folder = layout.checkpoints_folder(state)
+    os.makedirs(folder, 0o700, exist_ok=True)
+    layout.publish(f"{folder}/{note.entries:012d}-{note.hash[:8]}.txt", f"{note}\n".encode())

@@ -1,0 +1,75 @@
+"""Choose the entries that `ledger show` lists."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+
+from . import read
+from .calls import calls
+from .read import Entry
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Every test that is given must hold. Times are as `times.moment` returns them."""
+
+    agent: str | None = None
+    session: str | None = None  # or its start, since a listing shows only that
+    tool: str | None = None
+    kind: str | None = None
+    answer: str | None = None
+    outcome: str | None = None
+    refused: bool = False
+    since: str | None = None
+    until: str | None = None
+
+    def __call__(self, entry: Entry) -> bool:
+        get = entry.get
+        return (
+            self.agent in (None, get("agent"))
+            and self.kind in (None, get("kind"))
+            and self.answer in (None, get("answer"))
+            and self.outcome in (None, outcome_of(entry))
+            and (not self.refused or outcome_of(entry) == "refused")
+            and (self.tool is None or self.tool.lower() == str(get("tool")).lower())
+            and (self.session is None or str(get("session") or "").startswith(self.session))
+            and (self.since is None or self.since <= str(get("time")))
+            and (self.until is None or str(get("time")) <= self.until)
+        )
+
+
+def outcome_of(entry: Entry) -> str | None:
+    """The guard's own refusal needs no outcome entry: its answer says it all."""
+    return "refused" if entry.get("answer") == "deny" else entry.get("outcome")
+
+
+def listing(
+    state: str,
+    wanted: Filter,
+    *,
+    last: int | None = None,
+    follow: bool = False,
+    joined: bool = False,
+    skipped: read.Skipped | None = None,
+) -> Iterator[Entry]:
+    """Yield the wanted entries or, if `joined`, one for each call with its outcome added."""
+    follower = read.Follower(state) if follow else None
+
+    def is_past(entry: Entry) -> bool:
+        return follower is None or entry["seq"] <= follower.newest
+
+    def view(entries: Iterable[Entry]) -> Iterator[Entry]:
+        return filter(wanted, (call.as_entry() for call in calls(entries)) if joined else entries)
+
+    past = view(takewhile(is_past, read.entries(state, skipped)))
+    if last is None:
+        yield from past
+    elif joined:
+        yield from deque(past, last)
+    else:
+        yield from read.last_entries(state, last, lambda e: is_past(e) and wanted(e), skipped)
+    if follower:
+        yield from view(follower)

@@ -1,0 +1,114 @@
+"""Read entries. Reading trusts the files; `verify` is what checks them."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, cast
+
+import orjson
+
+from . import layout
+
+Entry = dict[str, Any]
+# Told the file and line number of each line that is no entry.
+Skipped = Callable[[str, int], None]
+
+
+def parse(line: bytes) -> Entry | None:
+    """Return the entry on `line`. A fragment left by a crash is never one."""
+    try:
+        value = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return None
+    entry = cast(Entry, value) if isinstance(value, dict) else {}
+    return entry if type(entry.get("seq")) is int else None
+
+
+def covers(entry: Entry, fragment: bytes) -> bool:
+    """Is `entry` the recovery entry that a writer put after `fragment`?"""
+    from hashlib import sha256
+
+    recorded = entry.get("kind"), entry.get("torn_bytes"), entry.get("torn_sha256")
+    return recorded == ("recovery", len(fragment), sha256(fragment).hexdigest())
+
+
+def entries_in(path: str, skipped: Skipped | None = None) -> Iterator[Entry]:
+    """Yield the entries of one segment, which may come from another machine."""
+    with open(path, "rb") as file:
+        strays: dict[int, bytes] = {}
+        for number, line in enumerate(file, 1):
+            entry = parse(line)
+            if entry is None:
+                if skipped and line.endswith(b"\n"):
+                    strays[number] = line
+                continue
+            if skipped and strays and not covers(entry, b"".join(strays.values())):
+                skipped(path, min(strays))
+            strays.clear()
+            yield entry
+        if skipped and strays:
+            skipped(path, min(strays))
+
+
+def entries(state: str, skipped: Skipped | None = None) -> Iterator[Entry]:
+    """Yield every entry that has not been archived, oldest first."""
+    for path in layout.segments(state).values():
+        yield from entries_in(path, skipped)
+
+
+def last_entries(
+    state: str, count: int, wanted: Callable[[Entry], bool], skipped: Skipped | None = None
+) -> list[Entry]:
+    """The newest `count` entries that are `wanted`, oldest first. Reads only as far as it must."""
+    found: list[Entry] = []
+    for path in reversed(layout.segments(state).values()):
+        if len(found) >= count:
+            break
+        found[:0] = filter(wanted, entries_in(path, skipped))
+    return found[max(0, len(found) - count) :]
+
+
+def archive_entries(paths: Iterable[str]) -> Iterator[Entry]:
+    """Yield the `archive` entries of these segments, newest first."""
+    for path in reversed(list(paths)):
+        with open(path, "rb") as file:
+            lines = [line for line in file if b'","kind":"archive",' in line]
+        for entry in map(parse, reversed(lines)):
+            if entry and entry.get("kind") == "archive" and type(entry.get("last")) is int:
+                yield entry
+
+
+class Follower:
+    """Yields the entries appended after it was made, across segments, as `tail -F` would."""
+
+    def __init__(self, state: str) -> None:
+        self._state = state
+        # Keyed by first line too: after a set-aside, a new file takes an old file's name.
+        self._offsets: dict[tuple[str, bytes], int] = {}
+        self._oldest = max(layout.segments(state), default=1)
+        self.newest = max((entry["seq"] for entry in self.poll()), default=0)
+
+    def poll(self) -> Iterator[Entry]:
+        """Yield what has been appended since the last poll."""
+        segments = layout.segments(self._state)
+        self._oldest = min(self._oldest, max(segments, default=1))
+        for first, path in segments.items():
+            if first >= self._oldest:
+                self._oldest = first
+                yield from filter(None, map(parse, self._new_lines(path)))
+
+    def __iter__(self) -> Iterator[Entry]:
+        while True:
+            yield from self.poll()
+            time.sleep(0.2)
+
+    def _new_lines(self, path: str) -> list[bytes]:
+        with open(path, "rb") as file:
+            key = path, file.readline()
+            start = min(self._offsets.get(key, 0), os.fstat(file.fileno()).st_size)
+            file.seek(start)
+            whole, newline, _ = file.read().rpartition(b"\n")
+        self._offsets[key] = start + len(whole) + len(newline)
+        return whole.split(b"\n")

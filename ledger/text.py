@@ -1,0 +1,109 @@
+"""Entries and reports in words. The caller escapes control characters, a line at a time."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+from .findings import Report, counted, span, span_is
+from .listing import outcome_of
+from .read import Entry
+
+_IN_COLUMNS = ("v", "seq", "prev", "time", "kind", "agent", "session")
+_REFUSERS = {
+    "guard": "the guard",
+    "hook": "another hook",
+    "list": "Claude Code's list",
+    "rule": "a deny rule",
+    "classifier": "the classifier",
+    "person": "a person",
+}
+
+
+def entry_line(entry: Entry) -> str:
+    when = f"{str(entry.get('time'))[:19]}Z"
+    who = str(entry.get("session") or "-")[:8]
+    if entry.get("agent"):
+        who = f"{entry['agent']}/{who}"
+    if entry.get("kind") not in ("call", "outcome"):
+        pairs = ((key, value) for key, value in entry.items() if key not in _IN_COLUMNS)
+        details = " ".join(f"{key}={_short(value)}" for key, value in pairs if value)
+        return f"{entry['seq']:>6}  {when}  {who:<8}  {entry.get('kind')}  {details}".rstrip()
+    word = outcome_of(entry) or entry.get("answer")
+    # The marks come before the request, so that no command can end in marks of its own making.
+    said = f"{entry.get('tool') or '-'}{_marks(entry)}: {_request(entry)}".rstrip(": ")
+    return f"{entry['seq']:>6}  {when}  {who:<8}  {word!s:<7}  {said}"
+
+
+def _short(value: object) -> str:
+    text = str(value)
+    return text[:12] if len(text) == 64 and text.isalnum() else text
+
+
+def _marks(entry: Entry) -> str:
+    marks: list[object] = []
+    if outcome_of(entry) == "refused":
+        by = "guard" if entry.get("answer") == "deny" else str(entry.get("by"))
+        marks.append(f"by {_REFUSERS.get(by, 'Claude Code or a hook')}")
+    if entry.get("answer") == "observe":
+        marks.append("would be refused")
+    marks.append(entry.get("rule") or entry.get("reason"))
+    marks += [key for key in ("subagent", "unresolved", "drift", "cut") if entry.get(key)]
+    text = ", ".join(str(mark) for mark in marks if mark)
+    return f" ({text})" if text else ""
+
+
+def _request(entry: Entry) -> str:
+    if isinstance(entry.get("paths"), list):
+        return " ".join(map(str, entry["paths"]))
+    return str(entry.get("command") or "")
+
+
+def report_lines(report: Report) -> list[str]:
+    lines: list[str] = []
+    for finding in report.findings:
+        place = ":".join(str(part) for part in (finding.file, finding.line) if part)
+        lines.append(f"{place}: {finding.message}" if place else finding.message)
+        if finding.recorded and finding.computed:
+            lines += [
+                f"  recorded  {finding.recorded[:16]}",
+                f"  computed  {finding.computed[:16]}",
+            ]
+    lines += [f"note: {remark}" for remark in report.remarks]
+    return lines + (_intact(report) if report.intact else _damaged(report))
+
+
+def _intact(report: Report) -> list[str]:
+    checked = counted(report.entries - report.first + 1, "entry", "entries")
+    parts = [f"{checked} in {counted(report.segments, 'segment')}"]
+    parts.append(counted(report.checkpoints, "checkpoint"))
+    if report.signatures:
+        parts.append(counted(report.signatures, "good signature"))
+    uncovered = f"No outside anchor covers {counted(report.unanchored, 'entry', 'entries')}"
+    if not report.anchors:
+        cover = f"{uncovered}, so a full rewrite would not show. Check with --anchor FILE."
+    else:
+        cover = f"Anchored through entry {report.anchored} by {counted(report.anchors, 'note')}."
+        if report.unanchored:
+            cover += f" {uncovered} ({span(report.anchored + 1, report.entries)})."
+    return [f"Intact: {', '.join(parts)}; ledger {report.ledger}.", cover]
+
+
+def _damaged(report: Report) -> list[str]:
+    bad = report.first_bad
+    verdict = "Damaged." if bad is None else f"Damaged: the first bad entry is {bad}."
+    if bad and bad > report.first:
+        verdict += f" Before it, {span_is(report.first, bad - 1)} in an unbroken chain."
+    kinds = {finding.kind for finding in report.findings}
+    if kinds == {"signature"}:
+        return ["Not proven: the chain is whole, but the signatures do not vouch for it."]
+    if kinds == {"head"}:
+        return [verdict, "Check with --anchor FILE; `ledger checkpoint` then rebuilds the head."]
+    mend = "To keep the evidence and go on with a new ledger, run `ledger set-aside`."
+    if any("before this segment" in finding.message for finding in report.findings):
+        mend += " If segments were only moved, add --archive FOLDER."
+    return [verdict, mend]
+
+
+def report_json(report: Report) -> dict[str, object]:
+    summary: dict[str, object] = {"intact": report.intact, "first_bad": report.first_bad}
+    return {**summary, **asdict(report), "unanchored": report.unanchored}
