@@ -190,7 +190,8 @@ def set_aside(
     from ..ledger.set_aside import set_aside
 
     project = current_project()
-    folder = set_aside(_state(None, or_anchored=True), reason, anchors or (), force=force)
+    project.make_state()
+    folder = set_aside(project.state, reason, anchors or (), force=force)
     say(f"The old ledger is in {folder}.\nThe new one's first note is:")
     _checkpoint(project)
 
@@ -230,9 +231,10 @@ def _progress_bar() -> Generator[Callable[[int, int], None] | None]:
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True) as bar:
+    # No refreshing thread: verify may fork.
+    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
         task = bar.add_task("Verifying", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
 
 
 def main() -> None:

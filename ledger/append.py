@@ -76,7 +76,8 @@ class Writer:
         if head is not None:
             self.head = head
             try:
-                if head.size and os.stat(self.path).st_size == head.size:
+                # With a full segment, the next one may be there already.
+                if 0 < head.size == os.stat(self.path).st_size < layout.SEGMENT_BYTES:
                     return
             except FileNotFoundError:
                 pass

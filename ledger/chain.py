@@ -1,22 +1,28 @@
-"""Follow the hash chain through segments, and say exactly where it breaks. No I/O.
+"""Follow the hash chain through segments, and say exactly where it breaks.
 
-A segment gets a quick pass that hashes each line and compares the next line's opening, parsing
-nothing. Only if that stumbles (on damage, a fragment or one of the ledger's own entries) is the
-segment read again with care.
+A quick pass takes a block of lines at a time: it hashes them, builds the openings that they must
+have, and compares the two as one string, with no Python code run for each line. Only where that
+stumbles (on damage, a fragment or one of the ledger's own entries) are lines parsed one by one.
 """
 
 from __future__ import annotations
 
+import io
 from binascii import hexlify
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from hashlib import sha256
+from operator import itemgetter
+from typing import BinaryIO
 
 from .findings import Finding, span_is
 from .line import NO_HASH, OPENING, OWN_KINDS, is_fragment
 from .read import Entry, covers, parse
 
-_ORDINARY = OPENING + b'"time"'
+_BEFORE_LINK, _, _AFTER_LINK = (OPENING + b'"time"').partition(b"%s")
+_BLOCK = 1 << 17  # small enough to stay in the processor's cache
+_digest = type(sha256()).digest
+_without_newline = itemgetter(slice(-1))
 
 
 class Chain:
@@ -30,17 +36,18 @@ class Chain:
         self.torn = 0  # bytes after the last entry that no recovery entry covers yet
         self.place: tuple[str | None, int | None] = None, None  # of the last entry
         self._start = seq
-        self._wanted = sorted(wanted)
+        self.wanted = sorted(wanted)
 
-    def follow(self, file: str, data: bytes, later: bytes = b"") -> Finding | None:
-        """Go through one segment. `later` is whatever records the hash of its last entry."""
-        lines = data.split(b"\n")
-        if self._quickly(file, lines):
+    def follow(self, file: str, stream: BinaryIO, size: int, later: bytes) -> Finding | None:
+        """Go through `size` bytes of a segment. `later` records the hash of its last entry."""
+        done, offset = self._quickly(file, stream, size)
+        if offset == size:
             return None
-        if not lines[-1]:
-            lines.pop()
+        stream.seek(0)
+        data = stream.read(size)
+        lines = data.removesuffix(b"\n").split(b"\n")
         strays = 0
-        for index, line in enumerate(lines):
+        for index, line in enumerate(lines[done:], done):
             entry = parse(line)
             if entry is None:
                 strays += 1
@@ -50,8 +57,11 @@ class Chain:
                 return self._diagnose(file, lines, start, later)
             if not line.startswith(self._opening()):
                 return self._diagnose(file, lines, index, later)
+            if not strays and entry.get("kind") == "recovery" and "torn_sha256" in entry:
+                message = f"the fragment that entry {self.seq + 1} covers is missing"
+                return Finding("missing", self.seq + 1, message, file, index + 1)
             strays = 0
-            self._advance(file, index + 1, [hexlify(sha256(line).digest())])
+            self._advance(file, index + 1, sha256(line).digest())
             if entry.get("kind") in OWN_KINDS:
                 self.own.append(entry)
         if strays:
@@ -61,24 +71,46 @@ class Chain:
             self.torn = len(rest)
         return None
 
-    def _quickly(self, file: str, lines: list[bytes]) -> bool:
-        # A fragment may open correctly. It shows by the line after it, unless it is the last.
-        if len(lines) < 2 or lines[-1] or parse(lines[-2]) is None:
+    def join(self, stretch: Chain) -> bool:
+        """Take over a stretch that was followed apart, if it starts where this chain ends."""
+        if stretch._start != self.seq or stretch.hashes[self.seq] != self.head:
             return False
-        lines = lines[:-1]
-        hashes = [hexlify(sha256(line).digest()) for line in lines]
-        links = enumerate([self.head.encode(), *hashes], self.seq + 1)
-        if not all(map(bytes.startswith, lines, map(_ORDINARY.__mod__, links))):
-            return False
-        self._advance(file, len(lines), hashes)
+        if stretch.seq > self.seq:
+            self.seq, self.head, self.place = stretch.seq, stretch.head, stretch.place
+        self.hashes |= stretch.hashes
+        self.own += stretch.own
+        self.torn = stretch.torn
         return True
 
-    def _advance(self, file: str, line: int, hashes: list[bytes]) -> None:
-        first, self.seq = self.seq + 1, self.seq + len(hashes)
-        wanted = self._wanted
+    def _quickly(self, file: str, stream: BinaryIO, size: int) -> tuple[int, int]:
+        """Go as far as the lines are ordinary entries. Return how many lines and bytes that is."""
+        done = offset = 0
+        while block := stream.read(min(_BLOCK, size - offset)):
+            lines = io.BytesIO(block[: block.rfind(b"\n") + 1]).readlines()
+            first = self.seq + 1
+            # A block's openings must be of one width, so it ends where `seq` gains a digit.
+            del lines[10 ** len(str(first)) - first :]
+            # A fragment may open correctly. The line after it shows it up, unless it is the last.
+            if not lines or parse(lines[-1]) is None:
+                break
+            digests = b"".join(map(_digest, map(sha256, map(_without_newline, lines))))
+            links = hexlify(bytes.fromhex(self.head) + digests[:-32], b"|", 32)
+            template = _BEFORE_LINK + links.replace(b"|", _AFTER_LINK + _BEFORE_LINK) + _AFTER_LINK
+            expected = template % tuple(range(first, first + len(lines)))
+            opening = itemgetter(slice(len(expected) // len(lines)))
+            if b"".join(map(opening, lines)) != expected:
+                break
+            done += len(lines)
+            offset = stream.seek(offset + sum(map(len, lines)))
+            self._advance(file, done, digests)
+        return done, offset
+
+    def _advance(self, file: str, line: int, digests: bytes) -> None:
+        first, self.seq = self.seq + 1, self.seq + len(digests) // 32
+        wanted = self.wanted
         for seq in wanted[bisect_left(wanted, first) : bisect_right(wanted, self.seq)]:
-            self.hashes[seq] = hashes[seq - first].decode()
-        self.head, self.place = hashes[-1].decode(), (file, line)
+            self.hashes[seq] = digests[(seq - first) * 32 :][:32].hex()
+        self.head, self.place = digests[-32:].hex(), (file, line)
 
     def _opening(self) -> bytes:
         return OPENING % (self.seq + 1, self.head.encode())
@@ -99,7 +131,7 @@ class Chain:
         if prev != self.head and seq > due:
             return here("missing", f"{span_is(due, seq - 1)} missing")
         if prev != self.head and seq < due:
-            if seq == self.seq > 0 and hexlify(sha256(line).digest()).decode() != self.head:
+            if seq == self.seq > 0 and sha256(line).hexdigest() != self.head:
                 return here("inserted", f"two different lines claim to be entry {seq}", seq)
             return here("inserted", f"entry {seq} comes again where entry {due} should be")
         if not isinstance(prev, str) or prev == self.head or self.seq == self._start:

@@ -91,7 +91,7 @@ def exclusively(state: str) -> Generator[None]:
 
 def note_files(state: str) -> list[Path]:
     """The ledger's own checkpoints, oldest first."""
-    return sorted(Path(layout.checkpoints_folder(state)).glob("*.txt"))
+    return sorted(Path(layout.checkpoints_folder(state)).glob("*.txt"), key=str)
 
 
 def read_note(file: Path) -> Note | None:

@@ -32,8 +32,8 @@ def segment_path(state: str, first: int) -> str:
 def segments_in(folder: str) -> dict[int, str]:
     """Map the first entry of each segment in `folder` to its path, oldest first."""
     try:
-        names = sorted(os.listdir(folder))
-    except FileNotFoundError:
+        names = sorted(each.name for each in os.scandir(folder) if each.is_file())
+    except (FileNotFoundError, NotADirectoryError):
         return {}
     return {
         int(name[:12]): f"{folder}/{name}"

@@ -1,7 +1,7 @@
 """Make text fit to store: secrets masked, length bounded.
 
 Invariants: secrets are found before the text is cut, so a cut never exposes part of one. And a
-mask covers a value, never a command: it stops at a substitution and at the shell's separators.
+mask is meant for one value: it stops at a substitution and at the shell's separators.
 
 This runs on every call, and importing `re` would double the cost of the calls that needed it. So
 each finder starts from a substring search, which ordinary text fails at once.
@@ -21,6 +21,7 @@ MASK = "[masked]"
 
 # How far past the cut to look for the end of a secret that starts before it.
 _LOOKAHEAD = 2048
+_LONGEST_VARIABLE = 128
 
 _ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 _NAME = _ALPHANUMERIC + "_-"
@@ -91,18 +92,17 @@ def mask(text: str, limit: int) -> str:
 
 def unexpand(path: str, command: str) -> str:
     """Put `$NAME` back wherever `path` holds the value of a variable that `command` names."""
-    for at in _each(command, "$"):
-        braced = command.startswith("{", at + 1)
-        start = at + 1 + braced
-        end = _run_end(command, start, _ALPHANUMERIC + "_")
-        name = command[start:end]
+    for use in dict.fromkeys(part[:_LONGEST_VARIABLE] for part in command.split("$")[1:]):
+        start = int(use.startswith("{"))
+        end = _run_end(use, start, _ALPHANUMERIC + "_")
+        name = use[start:end]
         value = os.environ.get(name, "").rstrip("/") if name else ""
         # Every entry's `cwd` shows as much as these two do.
-        if name in ("HOME", "PWD") or f"${name}" in path:
+        if name in ("HOME", "PWD") or (name and f"${name}" in path):
             continue
         if value and value in path:
             path = path.replace(value, f"${name}")
-        elif braced and (value or command.startswith("!", start)) and command[end : end + 1] != "}":
+        elif start and (value or use.startswith("{!")) and not use.startswith("}", end):
             return MASK  # ${NAME:2} and its kin leave a part of the value that we cannot find
     return path
 
@@ -130,9 +130,8 @@ def _run_end(text: str, start: int, characters: str) -> int:
 
 
 def _first_of(text: str, start: int, characters: str) -> int:
-    while start < len(text) and text[start] not in characters:
-        start += 1
-    return start
+    found = (text.find(character, start) for character in characters)
+    return min((at for at in found if at >= 0), default=len(text))
 
 
 def _open_quote(text: str, at: int) -> str:
@@ -150,6 +149,7 @@ def _open_quote(text: str, at: int) -> str:
 
 def _value(text: str, start: int, ends: str = _WORD_ENDS) -> tuple[int, int]:
     """Return the span of the value at `start`, inside its quotes if it has any."""
+    escapable = " ;&|<>()" + ('"' if text.startswith('"', start) else "")
     start += text.startswith(('\\"', "$'"), start)
     quote = text[start : start + 1]
     if quote in ("'", '"'):
@@ -158,7 +158,7 @@ def _value(text: str, start: int, ends: str = _WORD_ENDS) -> tuple[int, int]:
         start += 1
         ends = _WORD_ENDS if closes else quote + "\n" + ("`" if quote == '"' else "")
     end = _first_of(text, start, ends)
-    while text[end - 1 : end] == "\\" and text[end : end + 1] in tuple(" ;&|<>()"):
+    while text[end - 1 : end] == "\\" and text[end : end + 1] in tuple(escapable):
         end = _first_of(text, end + 1, ends)
     value = text[start:end]
     if quote != "'":
@@ -189,10 +189,13 @@ def _url_passwords(text: str) -> Spans:
     for at in _each(text, "://") if "@" in text else ():
         start = at + 3
         url = text[start : _first_of(text, start, " \t\r\n'\"`")].partition("://")[0]
+        if "@" in url and not _open_quote(text, at):
+            url = url[: _first_of(url, 0, _WORD_ENDS)]
         user, colon, rest = url.partition(":")
         if colon and "/" not in user and "@" in rest and not rest.partition("/")[0].isdigit():
-            # A password may hold both "@" and "/": the host ends at the first "/" after an "@".
-            host_end = _first_of(rest, rest.index("@"), "/")
+            # A password may hold "@" and "/", and so may a path. A host is likely to hold a dot.
+            dot = rest.find(".", rest.index("@"))
+            host_end = _first_of(rest, max(dot, rest.index("@")), "/")
             password = rest[: rest.rindex("@", 0, host_end)]
             start += len(user) + 1
             if not (password[:1] == "$" and password[1:].strip("{}").isidentifier()):
@@ -237,7 +240,8 @@ def _header_value(text: str, lower: str, start: int) -> tuple[int, int]:
     quote = _open_quote(text, start)
     if lower.startswith(_SCHEMES, start):
         return _value(text, _run_end(text, lower.index(" ", start), " "))
-    return _value(text, start, quote + "\n`" if quote else ";&|\n`")
+    unquoted = ";&|\n`" if text[start - 1] == " " else _WORD_ENDS
+    return _value(text, start, quote + "\n`" if quote else unquoted)
 
 
 def _bearers(text: str, lower: str) -> Spans:
@@ -271,8 +275,15 @@ def _after(text: str, program: str, option: str) -> Iterator[int]:
 def _private_keys(text: str) -> Spans:
     for at in _each(text, "PRIVATE KEY-----"):
         if "-----BEGIN " in text[max(0, at - 24) : at]:
-            start = at + len("PRIVATE KEY-----")
-            yield start, _run_end(text, start, _ALPHANUMERIC + "+/=\\\r\n \t")
+            start = end = at + len("PRIVATE KEY-----")
+            while True:
+                line = _run_end(text, end, " \t\r\n")
+                line_end = _run_end(text, line, _ALPHANUMERIC + "+/=\\")
+                is_last = text[line_end:].lstrip().startswith("-----END")
+                if line_end - line < (1 if is_last else _SHORTEST_TOKEN):
+                    break
+                end = line_end
+            yield start, end
 
 
 def _inherited(text: str) -> Spans:

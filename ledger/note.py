@@ -14,6 +14,7 @@ import hashlib
 import os
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 MARKER = "hedgerow-checkpoint"
 
@@ -55,7 +56,7 @@ class Note:
             f"head:{self.head} previous:{self.previous} time:{self.time}"
         )
 
-    @property
+    @cached_property
     def hash(self) -> str:
         return hashlib.sha256(self.body.encode()).hexdigest()
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator
+from hashlib import sha256
 from typing import Any, cast
 
 import orjson
@@ -28,8 +30,6 @@ def parse(line: bytes) -> Entry | None:
 
 def covers(entry: Entry, fragment: bytes) -> bool:
     """Is `entry` the recovery entry that a writer put after `fragment`?"""
-    from hashlib import sha256
-
     recorded = entry.get("kind"), entry.get("torn_bytes"), entry.get("torn_sha256")
     return recorded == ("recovery", len(fragment), sha256(fragment).hexdigest())
 
@@ -76,7 +76,12 @@ def archive_entries(paths: Iterable[str]) -> Iterator[Entry]:
         with open(path, "rb") as file:
             lines = [line for line in file if b'","kind":"archive",' in line]
         for entry in map(parse, reversed(lines)):
-            if entry and entry.get("kind") == "archive" and type(entry.get("last")) is int:
+            if (
+                entry
+                and entry.get("kind") == "archive"
+                and type(entry.get("last")) is int
+                and re.fullmatch("[0-9a-f]{64}", str(entry.get("head")))
+            ):
                 yield entry
 
 
@@ -88,13 +93,15 @@ class Follower:
         # Keyed by first line too: after a set-aside, a new file takes an old file's name.
         self._offsets: dict[tuple[str, bytes], int] = {}
         self._oldest = max(layout.segments(state), default=1)
+        self._opening = self._first_entry()
         self.newest = max((entry["seq"] for entry in self.poll()), default=0)
 
     def poll(self) -> Iterator[Entry]:
         """Yield what has been appended since the last poll."""
-        segments = layout.segments(self._state)
-        self._oldest = min(self._oldest, max(segments, default=1))
-        for first, path in segments.items():
+        opening = self._first_entry()
+        if opening and opening != self._opening:
+            self._opening, self._oldest = opening, 1
+        for first, path in layout.segments(self._state).items():
             if first >= self._oldest:
                 self._oldest = first
                 yield from filter(None, map(parse, self._new_lines(path)))
@@ -103,6 +110,10 @@ class Follower:
         while True:
             yield from self.poll()
             time.sleep(0.2)
+
+    def _first_entry(self) -> Entry | None:
+        path = layout.segments(self._state).get(1)
+        return next(entries_in(path), None) if path else None
 
     def _new_lines(self, path: str) -> list[bytes]:
         with open(path, "rb") as file:

@@ -71,7 +71,7 @@ def _examine(state: str, anchors: Sequence[str]) -> Report:
 
 def _named_ledgers(state: str) -> set[str]:
     """The ledgers that the old files name, since damage may stop verify before it reads them."""
-    paths = list(filter(os.path.isfile, layout.segments(state).values()))
+    paths = list(layout.segments(state).values())
     records = [*islice(entries_in(paths[0]), 1), *archive_entries(paths)] if paths else []
     named = {str(ledger) for record in records for ledger in record.get("earlier") or ()}
     return named | {note.ledger for note in map(read_note, note_files(state)) if note}

@@ -11,9 +11,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import ahead, layout
 from . import anchors as notes
 from . import head as head_file
-from . import layout
 from .anchors import Kept
 from .chain import Chain
 from .checkpoint import note_files
@@ -60,7 +60,7 @@ def verify(
         own = notes.read_checkpoints(
             seen.checkpoints, seen.head.checkpoint if seen.head else NO_HASH, report
         )
-        report.ledger = seen.head.ledger if seen.head else None
+        report.ledger = seen.head.ledger if seen.head else own[-1].note.ledger if own else None
         for folder in archives:
             seen.segments = _with_archive(seen.segments, folder, report.ledger)
 
@@ -74,8 +74,8 @@ def verify(
         _describe(chain, seen, report)
         if broken:
             report.findings.append(broken)
-        elif 1 in chain.hashes:
-            _identify(chain.hashes[1][:32], state, report)
+        if 1 in chain.hashes and not (broken and seen.head):
+            _identify(chain.hashes[1][:32], seen.head, state, report)
 
         own, outside = _against_notes(chain, state, own, anchored, report)
         if signers:
@@ -111,11 +111,6 @@ def _with_archive(segments: dict[int, str], folder: str, ledger: str | None) -> 
     return dict(sorted((archived | segments).items()))
 
 
-def _first_line(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return file.readline()
-
-
 def _resume(seen: _Snapshot, entry: int, wanted: set[int], report: Report) -> Chain:
     """Start at the segment that holds `entry`, taking its first link on trust."""
     first = max((first for first in seen.segments if first <= entry), default=1)
@@ -124,8 +119,7 @@ def _resume(seen: _Snapshot, entry: int, wanted: set[int], report: Report) -> Ch
         return Chain(wanted=wanted)
     report.first = first
     report.remarks.append(f"{span_is(1, first - 1)} older than the last checkpoint: not checked")
-    link = re.search(rb'"prev":"([0-9a-f]{64})"', _first_line(seen.segments[first]))
-    return Chain(first - 1, link[1].decode() if link else NO_HASH, wanted)
+    return Chain(first - 1, ahead.first_link(seen.segments[first]), wanted)
 
 
 def _begin(seen: _Snapshot, outside: list[Kept], wanted: set[int], report: Report) -> Chain:
@@ -158,24 +152,23 @@ def _begin(seen: _Snapshot, outside: list[Kept], wanted: set[int], report: Repor
 def _walk(chain: Chain, seen: _Snapshot, progress: Progress | None) -> Finding | None:
     paths = list(seen.segments.values())
     sizes = [seen.sizes.get(path, os.path.getsize(path)) for path in paths]
-    for index, (first, path) in enumerate(seen.segments.items()):
-        due = chain.seq + 1
-        if first > due:
-            message = f"{span_is(due, first - 1)} missing before this segment"
-            return Finding("missing", due, message, path)
-        if first < due or chain.torn:
-            message = f"this segment does not start where the one before it ends, at entry {due}"
-            return Finding("inserted", min(first, due), message, path)
-        with open(path, "rb") as file:
-            data = file.read(sizes[index])
-        if index + 1 < len(paths):
-            later = _first_line(paths[index + 1])
-        else:
-            later = seen.head.hash.encode() if seen.head else b""
-        if finding := chain.follow(path, data, later):
-            return finding
-        if progress:
-            progress(sum(sizes[: index + 1]), sum(sizes))
+    with ahead.stretches(seen.segments, sizes, chain.wanted) as stretches:
+        for index, (first, stretch) in enumerate(zip(seen.segments, stretches, strict=False)):
+            path, due = paths[index], chain.seq + 1
+            if first > due:
+                message = f"{span_is(due, first - 1)} missing before this segment"
+                return Finding("missing", due, message, path)
+            if first < due or chain.torn:
+                message = f"this segment does not start at entry {due}, after the one before it"
+                return Finding("inserted", min(first, due), message, path)
+            if not (stretch and chain.join(stretch)):
+                last = seen.head.hash if seen.head else ""
+                later = ahead.first_link(paths[index + 1]) if paths[index + 1 :] else last
+                with open(path, "rb") as stream:
+                    if finding := chain.follow(path, stream, sizes[index], later.encode()):
+                        return finding
+            if progress:
+                progress(sum(sizes[: index + 1]), sum(sizes))
     return None
 
 
@@ -202,8 +195,8 @@ def _against_head(chain: Chain, seen: _Snapshot, state: str) -> Finding | None:
     return None
 
 
-def _identify(identity: str, state: str, report: Report) -> None:
-    if report.ledger not in (identity, head_file.NO_IDENTITY, None):
+def _identify(identity: str, head: Head | None, state: str, report: Report) -> None:
+    if head and head.ledger not in (identity, head_file.NO_IDENTITY):
         message = f"entry 1 is not that of ledger {report.ledger}, which the head file names"
         report.findings.append(Finding("rewritten", 1, message, layout.head_path(state)))
     report.ledger = identity

@@ -1,0 +1,191 @@
+"""The `ledger` command, as a person runs it."""
+
+import json
+import os
+import pty
+import shutil
+import subprocess
+import time
+from datetime import datetime, timedelta, timezone
+
+import pytest
+
+from hedgerow.ledger import line
+from hedgerow.ledger.errors import LedgerError
+from hedgerow.ledger.listing import Filter, listing
+from hedgerow.ledger.read import Follower
+from hedgerow.ledger.set_aside import set_aside
+from hedgerow.ledger.times import moment
+
+
+@pytest.fixture
+def week(book, monkeypatch, small_segments):
+    """Five entries, at noon on the first five days of March."""
+    days = iter(range(1, 99))
+    monkeypatch.setattr(line, "now", lambda: f"2026-03-{next(days):02}T12:00:00.000Z")
+    web, ads = {"agent": "web", "session": "aaaa-1"}, {"agent": "ads", "session": "bbbb-2"}
+    book.add(**web, tool_use_id="1", tool="Bash", command="make", answer="silent")
+    book.add(kind="outcome", **web, tool_use_id="1", tool="Bash", outcome="ran")
+    book.add(**web, tool_use_id="2", tool="Read", paths=["/x"], answer="deny", rule="closed[0]")
+    book.add(**ads, tool_use_id="3", tool="Bash", command="awk", answer="silent")
+    book.add(kind="outcome", **ads, tool_use_id="3", tool="Bash", outcome="refused", by="list")
+    return book
+
+
+@pytest.mark.parametrize(
+    ("options", "shown"),
+    [
+        ("", [1, 2, 3, 4, 5]),
+        ("--agent ads", [4, 5]),
+        ("--session aaaa --tool bash", [1, 2]),
+        ("--answer deny", [3]),
+        ("--refused", [3, 5]),
+        ("--since 2026-03-02 --until 2026-03-04", [2, 3, 4]),
+        ("--kind call --last 2", [3, 4]),
+        ("--calls --outcome refused --last 1", [4]),
+    ],
+)
+def test_show_filters(week, options, shown):
+    done = week.run("show", "--json", *options.split())
+    assert [json.loads(each)["seq"] for each in done.stdout.splitlines()] == shown
+
+
+@pytest.mark.parametrize("last", range(7))
+def test_last_reaches_across_segments(week, last):
+    assert list(listing(week.state, Filter(), last=last)) == week.entries[max(0, 5 - last) :]
+
+
+def test_show_says_who_refused_what(week):
+    assert week.run("show", "--calls").stdout.splitlines() == [
+        "     1  2026-03-01T12:00:00Z  web/aaaa-1  ran      Bash: make",
+        "     3  2026-03-03T12:00:00Z  web/aaaa-1  refused  Read (by the guard, closed[0]): /x",
+        "     4  2026-03-04T12:00:00Z  ads/bbbb-2  refused  Bash (by Claude Code's list): awk",
+    ]
+
+
+def test_show_escapes_control_characters_and_reads_no_markup(book):
+    book.add(tool="B\x07", command="a\x1b[2J\r\n[bold]\u202e\x9b", answer="silent")
+    (shown,) = book.run("show").stdout.splitlines()
+    assert shown.endswith(r"B\x07: a\x1b[2J\r\n[bold]\u202e\x9b")
+
+
+def test_show_warns_of_a_damaged_line_but_not_of_a_kept_fragment(book):
+    book.add().tack_on(b'{"v":1,')
+    book.add().tack_on(b"junk\n")
+    done = book.add().run("show")
+    assert len(done.stdout.splitlines()) == 4
+    assert done.stderr.count("\n") == 1
+    assert ".jsonl:5 is not an entry" in done.stderr
+
+
+def test_follow_prints_entries_as_they_come(book):
+    argv = book.add(3).command("show", "--follow", "--last", "1", "--json")
+    with subprocess.Popen(argv, cwd=book.root, env=book.env, stdout=subprocess.PIPE) as show:
+        try:
+            assert json.loads(show.stdout.readline())["seq"] == 3
+            book.add()
+            assert json.loads(show.stdout.readline())["seq"] == 4
+        finally:
+            show.kill()
+
+
+@pytest.mark.usefixtures("small_segments")
+def test_following_goes_on_through_new_segments_a_tear_and_a_set_aside(book):
+    follower = Follower(book.add(2).state)
+    book.add(6).tack_on(b'{"v":1')
+    assert [entry["seq"] for entry in follower.poll()] == [3, 4, 5, 6, 7, 8]
+    book.add()
+    assert [entry["seq"] for entry in follower.poll()] == [9, 10]
+    set_aside(book.state, force=True)
+    book.add(4)
+    assert [entry["seq"] for entry in follower.poll()] == [1, 2, 3, 4, 5]
+    assert list(follower.poll()) == []
+
+
+def test_checkpoint_verify_and_set_aside_in_turn(book):
+    note = book.add(3).run("checkpoint").stdout
+    assert note.startswith("hedgerow-checkpoint v1 ")
+    assert note.count("\n") == 1
+    done = book.add().run("verify", "--anchor", "-", stdin=note)
+    assert done.returncode == 0
+    assert "No outside anchor covers 1 entry (entry 4)" in done.stdout
+
+    book.write(
+        [each.replace(b"test", b"best") if b'"seq":2' in each else each for each in book.lines]
+    )
+    done = book.run("verify")
+    assert done.returncode == 1
+    assert done.stdout.startswith(f"{book.run('path').stdout.strip()}:2: entry 2 was edited")
+    assert json.loads(book.run("verify", "--json").stdout)["first_bad"] == 2
+
+    assert book.run("set-aside").returncode == 0
+    done = book.run("verify")
+    assert done.returncode == 0
+    assert "an earlier ledger was set aside" in done.stdout
+
+
+def test_a_removed_state_folder_never_passes(book):
+    anchor = book.add().anchor()
+    shutil.rmtree(book.state)
+    assert book.run("verify").returncode == 2
+    assert book.run("verify", "--anchor", anchor).returncode == 1
+    assert book.run("set-aside", "--anchor", anchor).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "arguments", ["verify --anchor nowhere", "verify --state .", "show --since soon", "checkpoint"]
+)
+def test_what_cannot_be_done_is_one_line_and_exit_2(book, arguments):
+    done = book.run(*arguments.split())
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+
+
+def test_verify_shows_progress_only_on_a_terminal(book):
+    assert book.add().run("verify").stderr == ""
+    screen, terminal = pty.openpty()
+    env = book.env | {"TERM": "xterm"}
+    subprocess.run(book.command("verify"), cwd=book.root, env=env, stderr=terminal, check=True)
+    assert b"Verifying" in os.read(screen, 4096)
+
+
+@pytest.fixture
+def two_hours_east(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "EET-2")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.mark.usefixtures("two_hours_east")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2026-03-01T12:30:00Z",
+        "2026-03-01 14:30",
+        "2026/03/01 14:30",
+        "1 March 2026 2:30pm",
+        "Mar 1, 2026 12:30 UTC",
+        "2026-03-01 15:30 UTC+3",
+        "Sun, 01 Mar 2026 07:30:00 -0500",
+    ],
+)
+def test_spellings_of_one_time(text):
+    assert moment(text) == "2026-03-01T12:30:00.000Z"
+    assert moment(text, end=True).startswith("2026-03-01T12:30:")
+
+
+@pytest.mark.parametrize("text", ["2h", "120 min", "2 hours ago"])
+def test_a_span_counts_back_from_now(text):
+    def back():
+        return (datetime.now(timezone.utc) - timedelta(hours=2)).isoformat()[:19]
+
+    assert back() <= moment(text)[:19] <= back()
+
+
+@pytest.mark.parametrize(
+    "text", ["01/02/2026", "5", "", "March", "2026-03", "12:00 XYZ", "2026-13-45"]
+)
+def test_a_time_in_doubt_is_not_guessed(text):
+    with pytest.raises(LedgerError):
+        moment(text)
