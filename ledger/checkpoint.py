@@ -103,8 +103,9 @@ def _next_note(state: str, head: Head) -> Note:
     files = note_files(state)
     newest = read_note(files[-1]) if files else None
     previous = head.checkpoint
-    # A crash can leave the head one note behind. Any other difference is kept, as a break.
-    if newest and head.checkpoint in (newest.hash, newest.previous, NO_HASH):
+    # A crash can leave the head naming an older note. One that is gone is kept, as a break.
+    known = previous == NO_HASH or any(file.stem.endswith(previous[:8]) for file in files)
+    if newest and known:
         if newest.head == head.hash:
             return newest
         previous = newest.hash

@@ -102,6 +102,9 @@ def _request(payload: dict[str, object], paths: list[str]) -> dict[str, object]:
     else:
         fields["paths"] = stored = [mask(path, PATH_LIMIT) for path in paths[:MOST_PATHS]]
         cut = len(paths) > MOST_PATHS or any(len(path) > PATH_LIMIT for path in paths)
+    if isinstance(url := members(tool_input).get("url"), str):
+        fields["url"] = masked = mask(url, PATH_LIMIT)
+        stored, cut = [*stored, masked], cut or len(url) > PATH_LIMIT
     if any(MASK in text for text in stored):
         fields["masked"] = True
     if cut:

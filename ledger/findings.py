@@ -19,6 +19,7 @@ class Finding:
 @dataclass
 class Report:
     ledger: str | None = None
+    began: str | None = None  # the time of entry 1, which gives away a ledger begun anew
     first: int = 1  # the first entry checked
     entries: int = 0  # the last entry that the chain reaches
     head: str | None = None

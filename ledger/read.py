@@ -85,6 +85,18 @@ def archive_entries(paths: Iterable[str]) -> Iterator[Entry]:
                 yield entry
 
 
+def first_entry(state: str) -> Entry | None:
+    """Entry 1, unless it is archived or gone."""
+    path = layout.segments(state).get(1)
+    return next(entries_in(path), None) if path else None
+
+
+def earlier_ledgers(state: str) -> list[str]:
+    """The ledgers set aside before this one. Entry 1 names them, and each archive entry again."""
+    entry = first_entry(state) or next(archive_entries(layout.segments(state).values()), None)
+    return re.findall("[0-9a-f]{32}", str((entry or {}).get("earlier")))
+
+
 class Follower:
     """Yields the entries appended after it was made, across segments, as `tail -F` would."""
 
@@ -93,12 +105,12 @@ class Follower:
         # Keyed by first line too: after a set-aside, a new file takes an old file's name.
         self._offsets: dict[tuple[str, bytes], int] = {}
         self._oldest = max(layout.segments(state), default=1)
-        self._opening = self._first_entry()
+        self._opening = first_entry(self._state)
         self.newest = max((entry["seq"] for entry in self.poll()), default=0)
 
     def poll(self) -> Iterator[Entry]:
         """Yield what has been appended since the last poll."""
-        opening = self._first_entry()
+        opening = first_entry(self._state)
         if opening and opening != self._opening:
             self._opening, self._oldest = opening, 1
         for first, path in layout.segments(self._state).items():
@@ -110,10 +122,6 @@ class Follower:
         while True:
             yield from self.poll()
             time.sleep(0.2)
-
-    def _first_entry(self) -> Entry | None:
-        path = layout.segments(self._state).get(1)
-        return next(entries_in(path), None) if path else None
 
     def _new_lines(self, path: str) -> list[bytes]:
         with open(path, "rb") as file:

@@ -7,16 +7,14 @@ import shutil
 import tempfile
 import time
 from collections.abc import Sequence
-from itertools import islice
 
 from . import layout
 from .append import Writer
-from .checkpoint import exclusively, note_files, read_note
+from .checkpoint import exclusively
 from .entries import PATH_LIMIT
 from .errors import LedgerError
 from .findings import Finding, Report
 from .mask import mask
-from .read import archive_entries, entries_in
 from .verify import verify
 
 
@@ -38,7 +36,7 @@ def set_aside(
                 "the ledger is intact, so nothing was set aside. Add --anchor FILE if only an "
                 "anchor shows the damage, or --force to start a new ledger anyway."
             )
-        earlier = {*report.earlier, *report.strangers, *_named_ledgers(state), report.ledger or ""}
+        earlier = {*report.earlier, *report.strangers, report.ledger or ""}
         os.makedirs(f"{state}/set-aside", 0o700, exist_ok=True)
         stamp = time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime())
         folder = tempfile.mkdtemp(prefix=stamp, dir=f"{state}/set-aside")
@@ -67,11 +65,3 @@ def _examine(state: str, anchors: Sequence[str]) -> Report:
         if anchors:
             raise
         return Report(findings=[Finding("missing", None, str(error))])
-
-
-def _named_ledgers(state: str) -> set[str]:
-    """The ledgers that the old files name, since damage may stop verify before it reads them."""
-    paths = list(layout.segments(state).values())
-    records = [*islice(entries_in(paths[0]), 1), *archive_entries(paths)] if paths else []
-    named = {str(ledger) for record in records for ledger in record.get("earlier") or ()}
-    return named | {note.ledger for note in map(read_note, note_files(state)) if note}

@@ -53,9 +53,9 @@ def _marks(entry: Entry) -> str:
 
 
 def _request(entry: Entry) -> str:
-    if isinstance(entry.get("paths"), list):
+    if isinstance(entry.get("paths"), list) and entry["paths"]:
         return " ".join(map(str, entry["paths"]))
-    return str(entry.get("command") or "")
+    return str(entry.get("command") or entry.get("url") or "")
 
 
 def report_lines(report: Report) -> list[str]:
@@ -85,7 +85,8 @@ def _intact(report: Report) -> list[str]:
         cover = f"Anchored through entry {report.anchored} by {counted(report.anchors, 'note')}."
         if report.unanchored:
             cover += f" {uncovered} ({span(report.anchored + 1, report.entries)})."
-    return [f"Intact: {', '.join(parts)}; ledger {report.ledger}.", cover]
+    name = f"Ledger {report.ledger}" + (f", begun {report.began}." if report.began else ".")
+    return [name, f"Intact: {', '.join(parts)}.", cover]
 
 
 def _damaged(report: Report) -> list[str]:

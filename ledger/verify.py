@@ -6,7 +6,6 @@ Verify changes nothing, and holds up writers only while it notes where the ledge
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +21,7 @@ from .findings import Finding, Report, counted, span, span_is
 from .head import Head
 from .line import NO_HASH
 from .note import project_name
-from .read import Entry, archive_entries
+from .read import archive_entries, earlier_ledgers, first_entry
 
 # Told the bytes done and the bytes in all, after each segment.
 Progress = Callable[[int, int], None]
@@ -61,6 +60,8 @@ def verify(
             seen.checkpoints, seen.head.checkpoint if seen.head else NO_HASH, report
         )
         report.ledger = seen.head.ledger if seen.head else own[-1].note.ledger if own else None
+        report.earlier = earlier_ledgers(state)
+        report.began = (first_entry(state) or {}).get("time")
         for folder in archives:
             seen.segments = _with_archive(seen.segments, folder, report.ledger)
 
@@ -141,7 +142,6 @@ def _begin(seen: _Snapshot, outside: list[Kept], wanted: set[int], report: Repor
             return _begin(seen, outside, wanted, report)
     report.first = record["last"] + 1
     report.ledger = report.ledger or record.get("ledger")
-    report.earlier = _earlier(record)
     report.remarks.append(
         f"{span_is(1, record['last'])} archived, most recently to {folder} at "
         f"{record.get('time')}: not checked without --archive"
@@ -185,7 +185,7 @@ def _against_head(chain: Chain, seen: _Snapshot, state: str) -> Finding | None:
         what = "the tail was cut" if chain.seq else "the ledger was emptied or removed"
         message = f"{what}: {span_is(chain.seq + 1, head.seq)} missing"
         return Finding("cut", chain.seq + 1, message, layout.segment_path(state, head.segment))
-    elif (computed := chain.hashes.get(head.seq)) != head.hash:
+    elif (computed := chain.hashes.get(head.seq, head.hash)) != head.hash:
         message = (
             f"entry {head.seq} is not what the head file recorded: "
             "it was edited, or the chain was rewritten up to it"
@@ -202,16 +202,11 @@ def _identify(identity: str, head: Head | None, state: str, report: Report) -> N
     report.ledger = identity
 
 
-def _earlier(entry: Entry) -> list[str]:
-    return re.findall("[0-9a-f]{32}", str(entry.get("earlier")))
-
-
 def _describe(chain: Chain, seen: _Snapshot, report: Report) -> None:
     report.entries, report.head, report.segments = chain.seq, chain.head, len(seen.segments)
     for entry in chain.own:
         said = f"entry {entry['seq']}, {entry.get('time')}:"
         if entry["kind"] == "set-aside":
-            report.earlier = _earlier(entry)
             report.remarks.append(
                 f"{said} an earlier ledger was set aside in {entry.get('to')} "
                 f"(found: {entry.get('finding') or 'no damage'}; "

@@ -57,6 +57,7 @@ def test_a_crash_between_a_note_and_the_head_is_not_damage(book):
     book.add().anchor()
     head = book.add().head_file.read_bytes()
     book.anchor()
+    book.add().anchor()
     book.head_file.write_bytes(head)
     assert book.verify().intact
     book.add().anchor()

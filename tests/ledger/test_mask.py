@@ -163,6 +163,11 @@ def test_file_contents_are_not_stored():
     assert "the contents" not in json.dumps(stored)
 
 
+def test_a_fetched_url_is_stored_masked():
+    stored = fields({"url": "https://example.invalid/?token=abc", "prompt": "summarise"})
+    assert (stored["url"], stored["masked"]) == (f"https://example.invalid/?token={MASK}", True)
+
+
 def test_values_of_inherited_variables_are_not_stored(monkeypatch):
     monkeypatch.setenv("CUSTOMER", "acme-ltd")
     monkeypatch.setenv("DEPLOY_TOKEN", "plain-looking")

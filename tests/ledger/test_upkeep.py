@@ -106,6 +106,7 @@ def test_old_anchors_alone_do_not_vouch_for_the_ledger_that_followed(book):
     report = book.verify(book.anchor())
     assert report.intact
     assert "was set aside" in report.remarks[-1]
+    assert book.verify(book.add(7).anchor(), since_checkpoint=True).intact
 
 
 def test_earlier_ledgers_are_remembered_through_archives_and_further_damage(book, attic):
