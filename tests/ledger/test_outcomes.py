@@ -62,6 +62,7 @@ def run(book):
             "rule",
             "deny-rule",
         ),
+        ("Permission to use Bash has been denied. IMPORTANT: You", "list", "unlisted"),
         ("Permission to read /p has been denied.", "rule", "deny-rule"),
         ("The user doesn't want to proceed with this tool use.", "person", "declined"),
         ("PreToolUse:Bash hook error: [./mine]: requires approval", "hook", "hook"),
