@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from .disk import Disk
+    from .errors import ShellError
 
 READ, LIST, ENTER, RUN, WRITE, DELETE = "read", "list", "enter", "run", "write", "delete"
 CHANGES = (WRITE, DELETE)
@@ -21,10 +22,11 @@ class Walk:
     skips    given a path relative to the top and whether it is a folder: is it left out?
     depth    how many levels it goes down
     without  given (relative path, is a folder) pairs: the same call, leaving those out
+    shows    for a search by name: given a relative path, is it reported?
     onto     for a copy: the tree that is walked is this one, laid over the access's path
     """
 
-    __slots__ = ("depth", "follow", "onto", "skips", "without")
+    __slots__ = ("depth", "follow", "onto", "shows", "skips", "without")
 
     def __init__(
         self,
@@ -33,13 +35,21 @@ class Walk:
         skips: Callable[[str, bool], bool] | None = None,
         depth: int = 4096,
         without: Callable[[list[tuple[str, bool]]], str] | None = None,
+        shows: Callable[[str], bool] | None = None,
         onto: str | None = None,
     ) -> None:
         self.follow = follow
         self.skips = skips
         self.depth = depth
         self.without = without
+        self.shows = shows
         self.onto = onto
+
+    def also_skip(self, more: Callable[[str, bool], bool]) -> None:
+        first = self.skips
+        self.skips = (
+            more if first is None else lambda path, kind: first(path, kind) or more(path, kind)
+        )
 
 
 class Access:
@@ -80,18 +90,18 @@ class Effects:
 
     commands    the words of each simple command, at each level of unwrapping
     unresolved  each path or command that depends on something unknown
-    inherited   the variables that came from the environment, whose values must not be recorded
     meddling    commands that would change the guard itself
+    unread      why the rest of the call could not be read
     """
 
-    __slots__ = ("accesses", "commands", "inherited", "meddling", "unresolved")
+    __slots__ = ("accesses", "commands", "meddling", "unread", "unresolved")
 
     def __init__(self) -> None:
         self.accesses: list[Access] = []
         self.commands: list[list[str]] = []
         self.unresolved: list[str] = []
-        self.inherited: dict[str, str] = {}
         self.meddling: list[str] = []
+        self.unread: ShellError | None = None
 
     def add(self, access: Access) -> None:
         """Note an access. Of a path that is partly unknown, what is known is kept."""

@@ -38,12 +38,16 @@ NOTHING, A_FILE, A_FOLDER = Node(MISSING), Node(FILE), Node(FOLDER)
 
 
 class Disk:
-    __slots__ = ("_changes", "_listings", "_nodes")
+    """`layout` is the same object for two disks on which every path leads to the same place."""
+
+    __slots__ = ("_cases", "_changes", "_listings", "_nodes", "layout")
 
     def __init__(self) -> None:
         self._changes: dict[str, Node] = {}
         self._nodes: dict[str, Node] = {}
         self._listings: dict[str, dict[str, str]] = {}
+        self._cases: dict[str, bool] = {}
+        self.layout = object()
 
     def resolve(self, path: str, cwd: str = "/", *, follow: bool = True) -> list[str]:
         """Walk `path` as the kernel does. Return each link and each folder left by `..`, then the
@@ -51,8 +55,11 @@ class Disk:
 
         `os.path.realpath` will not do: it answers wrongly once a chain of links passes PATH_MAX.
         """
+        whole = join(cwd, path)
+        if not whole.startswith("/"):
+            return [UNKNOWN]
         visited: list[str] = []
-        pending = join(cwd, path).split("/")[::-1]
+        pending = whole.split("/")[::-1]
         here, links, missing = "", 0, 0
         while pending:
             name = pending.pop()
@@ -136,22 +143,25 @@ class Disk:
             return found
         return {name: kind for name, kind in (found | changed).items() if kind != MISSING}
 
+    def is_changed(self, place: str) -> bool:
+        return self._change_over(place)[1] is not None
+
     def put(self, place: str, node: Node) -> Disk:
         """This disk with `node` at `place`, and nothing of what was there before."""
         if len(self._changes) >= MAX_CHANGES and place not in self._changes:
             if node.kind == LINK or node.origin:
                 raise LimitError(f"it makes or moves more than {MAX_CHANGES:,} links and folders")
             return self  # A plain file or folder cannot redirect a later path.
-        disk = Disk()
-        disk._nodes, disk._listings = self._nodes, self._listings
+        disk = self._unchanged()
         disk._changes = {at: old for at, old in self._changes.items() if not within(at, place)}
         disk._changes[place] = node
+        if node.kind == LINK or node.origin or self.find(place, follow=False).kind == LINK:
+            disk.layout = object()
         return disk
 
     def merged(self, other: Disk) -> Disk:
         """A disk with the changes of both. Where they disagree, a link outlives its removal."""
-        disk = Disk()
-        disk._nodes, disk._listings = self._nodes, self._listings
+        disk = self._unchanged()
         for place in {*self._changes, *other._changes}:
             choices = (self.find(place, follow=False), other.find(place, follow=False))
             disk._changes[place] = max(choices, key=lambda n: (n.kind == LINK, n.kind != MISSING))
@@ -161,13 +171,17 @@ class Disk:
 
     def ignores_case(self, place: str) -> bool:
         """Whether the volume that holds `place` takes `a` and `A` for one name."""
-        while place != "/":
-            folder, _, name = place.rpartition("/")
-            if name != name.swapcase() and os.path.lexists(place):
-                other = f"{folder}/{name.swapcase()}"
-                return os.path.lexists(other) and os.path.samestat(os.lstat(place), os.lstat(other))
-            place = folder or "/"
-        return False
+        folder = parent(place)
+        if folder not in self._cases:
+            self._cases[folder] = _ignores_case(place if folder == "/" else folder)
+        return self._cases[folder]
+
+    def _unchanged(self) -> Disk:
+        """The real disk, sharing what has been read of it."""
+        disk = Disk()
+        disk._nodes, disk._listings, disk._cases = self._nodes, self._listings, self._cases
+        disk.layout = self.layout
+        return disk
 
     def _change_over(self, place: str) -> tuple[str, Node | None]:
         while self._changes and place:
@@ -189,6 +203,16 @@ def _look(place: str) -> Node:
     if stat.S_ISLNK(mode):
         return Node(LINK, os.readlink(place))
     return A_FOLDER if stat.S_ISDIR(mode) else A_FILE
+
+
+def _ignores_case(place: str) -> bool:
+    while place != "/":
+        folder, _, name = place.rpartition("/")
+        if name != name.swapcase() and os.path.lexists(place):
+            other = f"{folder}/{name.swapcase()}"
+            return os.path.lexists(other) and os.path.samestat(os.lstat(place), os.lstat(other))
+        place = folder or "/"
+    return False
 
 
 def _list(folder: str) -> dict[str, str]:

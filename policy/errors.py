@@ -29,3 +29,9 @@ class LimitError(ShellError):
     """The shell text is past a stated limit."""
 
     rule = "limit"
+
+
+class LanguageError(ShellError):
+    """The command is for a shell that we do not read."""
+
+    rule = "not-analysed"

@@ -1,0 +1,96 @@
+"""Validate a scope's text and reduce it to the plain data that the hook reads.
+
+This is the one validator. The result is stored as `accepted.json`, so its format is a promise:
+
+    format     1
+    project    the resolved project folder
+    source     the text that was accepted
+    scopes     for each agent, and "" for no agent: the effective scope and its digest
+    ledger     the ledger's options
+    homes      home folders inside system folders
+    libraries  the folders that hedgerow's dependencies are imported from
+"""
+
+import hashlib
+import json
+import pwd
+import shlex
+import site
+import sys
+from typing import Any
+
+from pydantic import ValidationError
+
+from . import mistakes, strict_json
+from .errors import ScopeError
+from .paths import expand_home
+from .places import SYSTEM_RULE
+from .project import Project
+from .rules import split_pattern
+from .schema import Rules, ScopeFile
+
+FORMAT = 1
+_ADDED = ("read_only", "closed", "refuse")
+_PLACES = ("write", "read", "read_only", "closed")
+
+
+def compile_scope(project: Project, source: str) -> dict[str, Any]:
+    file = project.scope_file
+    try:
+        scope = ScopeFile.model_validate(strict_json.parse(source, file))
+    except ValidationError as error:
+        raise ScopeError(mistakes.describe(error, file)) from None
+    agents = {"": Rules(), **(scope.agents or {})}
+    return {
+        "format": FORMAT,
+        "project": project.root,
+        "source": source,
+        "named_agents": scope.agents is not None,
+        "scopes": {name: _effective(project, scope, name, agents[name]) for name in agents},
+        "ledger": scope.ledger.model_dump(exclude_none=True),
+        "homes": _homes_in_system_folders(project),
+        "libraries": libraries(),
+    }
+
+
+def libraries() -> list[str]:
+    return [at for at in (*site.getsitepackages(), site.getusersitepackages()) if at in sys.path]
+
+
+def _effective(project: Project, base: Rules, name: str, agent: Rules) -> dict[str, Any]:
+    effective = _named(base, set(Rules.model_fields), "")
+    for key, value in _named(agent, agent.model_fields_set, f"agents.{name}.").items():
+        effective[key] = effective[key] + value if key in _ADDED else value
+    # Taken before paths are resolved, so that one scope has one digest on every machine.
+    effective["digest"] = hashlib.sha256(json.dumps(effective, sort_keys=True).encode()).hexdigest()
+    for key in _PLACES:
+        for entry in effective[key]:
+            fixed = expand_home(split_pattern(entry["path"])[0], project.home)
+            entry["real"] = project.disk.real(fixed, project.root)
+    for entry in effective["refuse"]:
+        if "command" in entry:
+            entry["words"] = _words(entry["command"])
+    return effective
+
+
+def _named(rules: Rules, keys: set[str], prefix: str) -> dict[str, Any]:
+    """The given keys as plain data, each entry with the name by which a refusal cites it."""
+    data = rules.model_dump(include=keys, exclude_none=True)
+    for key in {*_PLACES, "refuse"} & keys:
+        for number, entry in enumerate(data[key]):
+            entry["name"] = f"{prefix}{key}[{number}]"
+    return data
+
+
+def _words(pattern: str) -> list[str]:
+    """`git push:*` and `git push*` take further words too, as they do in Claude Code's rules."""
+    words = shlex.split(pattern.removesuffix(":*") + " *" if pattern.endswith(":*") else pattern)
+    return [*words, "*"] if words[-1].endswith("*") and words[-1] != "*" else words
+
+
+def _homes_in_system_folders(project: Project) -> list[str]:
+    # Accounts of services have such homes as /usr/sbin, which stay readable.
+    first_person = 500 if sys.platform == "darwin" else 1000
+    people = (user for user in pwd.getpwall() if first_person <= user.pw_uid < 65534)
+    homes = {project.disk.real(user.pw_dir) for user in people} | {"/usr/home"}
+    return sorted(home for home in homes if SYSTEM_RULE.covers(home, False))

@@ -1,0 +1,68 @@
+"""A dry run against the scope file as it is, with the reasoning laid out."""
+
+import hashlib
+from dataclasses import dataclass
+
+from . import accepted, wording
+from .compiler import compile_scope
+from .decision import decide, rulings
+from .errors import ScopeError
+from .paths import shown
+from .project import Project
+from .tools import Call
+
+
+@dataclass(frozen=True)
+class Judged:
+    kind: str
+    path: str
+    recursive: bool
+    guessed: bool
+    rule: str
+    refused: bool
+
+
+@dataclass(frozen=True)
+class Explanation:
+    answer: str
+    rule: str | None
+    reason: str | None
+    accesses: list[Judged]
+    unresolved: list[str]
+    policy: str
+    accepted: bool  # Whether the file that was used is the one in force.
+
+
+def explain(project: Project, agent: str | None, call: Call) -> Explanation:
+    source = accepted.read_source(project)
+    policy = accepted.Policy(project, agent, compile_scope(project, source))
+    decision = decide(policy, call)
+    refusal = decision.refusal
+    judged = (
+        Judged(
+            kind=ruling.access.kind,
+            path=shown(ruling.place),
+            recursive=ruling.access.walk is not None,
+            guessed=ruling.access.guessed,
+            rule=ruling.rule.name,
+            refused=ruling.wall is not None,
+        )
+        for ruling in rulings(policy.scopes[0], call, decision.effects)
+    )
+    return Explanation(
+        answer=decision.answer,
+        rule=refusal.rule if refusal else None,
+        reason=wording.reason(policy, refusal) if refusal else None,
+        accesses=list(dict.fromkeys(judged)),
+        unresolved=list(dict.fromkeys(map(shown, decision.effects.unresolved))),
+        policy=hashlib.sha256(policy.identity).hexdigest(),
+        accepted=_is_accepted(project, source),
+    )
+
+
+def _is_accepted(project: Project, source: str) -> bool:
+    try:
+        compiled = accepted.read_accepted(project)
+    except ScopeError:
+        return False
+    return compiled is not None and compiled["source"] == source

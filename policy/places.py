@@ -1,0 +1,118 @@
+"""The places that no scope has to name: the system's, Claude Code's and the guard's own."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from .disk import LINK
+from .paths import join, parent
+from .project import LOCAL_SETTINGS_FILE, SCOPE_FILE, SETTINGS_FILE
+from .rules import Rule
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from .project import Project
+
+OWN, SYSTEM, DEVICE, CLIENT = "own", "system", "device", "client"
+
+SYSTEM_FOLDERS = (
+    "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /opt /etc /sys /proc /snap /run/systemd/resolve"
+    " /System/Library /System/Cryptexes /System/Volumes/Preboot /Library /Applications"
+    " /private/etc /private/var/select /private/var/db/timezone /nix /run/current-system /gnu/store"
+    " /home/linuxbrew/.linuxbrew"
+)
+DEVICES = (
+    "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/stdin /dev/stdout"
+    " /dev/stderr /dev/fd /proc/self/fd /proc/thread-self/fd"
+)
+MANAGED_SETTINGS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
+PACKAGE = __file__.rsplit("/", 2)[0]
+PACKAGE_FOLDERS = ("cli", "hooks", "install", "ledger", "policy")
+
+SYSTEM_RULE = Rule(SYSTEM, SYSTEM_FOLDERS.split())
+DEVICE_RULE = Rule(DEVICE, DEVICES.split())
+PROCESS_SECRETS = [
+    Rule(
+        "process",
+        ["/proc"],
+        pattern.split("/"),
+        text=f"/proc/{pattern}",
+        cause="settings",
+        instead="A process's environment and memory are never readable. Use the variable by name.",
+    )
+    for pattern in ("*/environ", "*/mem", "*/task/*/environ", "*/task/*/mem")
+]
+
+
+def client_folder(project: Project) -> str:
+    return project.environ.get("CLAUDE_CONFIG_DIR") or join(project.home, ".claude")
+
+
+def own_rule(project: Project, trees: list[str], libraries: list[str]) -> Rule:
+    """The files that decide whether the guard runs, and what it runs, with each link on the way."""
+    programs = parent(sys.executable)
+    files = [
+        *(join(tree, name) for tree in trees for name in (SCOPE_FILE, SETTINGS_FILE)),
+        *(join(tree, LOCAL_SETTINGS_FILE) for tree in trees),
+        *(
+            join(folder, name)
+            for folder in {client_folder(project), join(project.home, ".claude")}
+            for name in ("settings.json", "settings.local.json")
+        ),
+        *MANAGED_SETTINGS,
+        parent(project.wrapper),
+        project.states,
+        *(join(PACKAGE, name) for name in PACKAGE_FOLDERS),
+        *libraries,
+        sys.executable,
+        sys.executable + "._pth",
+        join(parent(programs), "pyvenv.cfg"),
+        *(join(programs, name) for name in ("pyvenv.cfg", "hedgerow", "ledger")),
+        *(entry for entry in sys.path if entry.endswith((".zip", "lib-dynload"))),
+        parent(os.__file__),
+    ]
+    disk = project.disk
+    bases: dict[str, None] = {}
+    for file in files:
+        try:
+            *visited, real = disk.resolve(file)
+        except OSError:
+            visited, real = [], file
+        bases |= dict.fromkeys([real, *(at for at in visited if disk.node(at).kind == LINK)])
+    return Rule(OWN, list(bases))
+
+
+def client_rules(project: Project, payload: Mapping[str, object]) -> tuple[list[Rule], list[Rule]]:
+    """Where Claude Code sends the model to write, and to read, in this session.
+
+    Only folders above the agent's reach are resolved, so a link that it plants opens nothing.
+    """
+    real = project.disk.real
+    writable = [join(real(client_folder(project)), "plans")]
+    readable: list[str] = []
+    session, transcript = payload.get("session_id"), payload.get("transcript_path")
+    if not isinstance(session, str) or not session.replace("-", "").replace("_", "").isalnum():
+        return [Rule(CLIENT, writable)], []
+    if isinstance(transcript, str) and transcript.startswith("/") and "\0" not in transcript:
+        folder = real(parent(transcript))
+        writable += [join(folder, "memory"), join(folder, f"{session}/workflows")]
+        readable.append(join(folder, session))
+    scratch = payload.get("scratchpad_dir")
+    if isinstance(scratch, str) and scratch.startswith("/") and "\0" not in scratch:
+        writable.append(real(scratch.rstrip("/"), follow=False))
+    temps = [
+        join(real(temp), f"claude-{os.getuid()}")
+        for temp in (
+            project.environ.get("CLAUDE_CODE_TMPDIR"),
+            project.environ.get("TMPDIR"),
+            "/tmp",
+        )
+        if temp
+    ]
+    return (
+        [Rule(CLIENT, writable), Rule(CLIENT, temps, ["*", session, "scratchpad"])],
+        [Rule(CLIENT, readable), Rule(CLIENT, temps, ["*", session, "tasks"])],
+    )

@@ -1,0 +1,173 @@
+"""The format of `.claude/scope.json`. The published JSON Schema is generated from these models."""
+
+import shlex
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
+
+from .rules import split_pattern
+
+
+def _check_path(path: str) -> str:
+    if not path.strip():
+        raise ValueError('is empty; write "." for the project')
+    if not path.isprintable():
+        raise ValueError("holds a control character; use / between names, not \\")
+    if path != path.strip():
+        raise ValueError("starts or ends with a space; remove it")
+    if path.startswith("$") or "${" in path:
+        raise ValueError("variables are not expanded; write ~ for the home folder, or the path")
+    if path.startswith("~") and path.split("/")[0] != "~":
+        raise ValueError("only ~ and ~/ are expanded; write the whole path")
+    if path.startswith("!"):
+        raise ValueError("! does not negate a path; write ./! if the name starts with it")
+    if ".." in split_pattern(path)[1]:
+        raise ValueError(".. cannot follow *; write the path without it")
+    return path
+
+
+def _check_command(pattern: str) -> str:
+    if pattern.startswith("Bash("):
+        raise ValueError('leave out Bash( ), as in "git push *"')
+    try:
+        words = shlex.split(pattern)
+    except ValueError:
+        raise ValueError("has an open quote; close it") from None
+    if not words:
+        raise ValueError('is empty; name a command, as in "git push *"')
+    if {"|", "||", "&&", ";"} & set(words):
+        raise ValueError("is matched against one simple command; make a rule for each")
+    return pattern
+
+
+def _check_version(value: Any) -> Any:
+    if type(value) is not int or value != 1:
+        raise ValueError("must be 1; a higher version needs a newer hedgerow")
+    return value
+
+
+def _path_alone(value: Any) -> Any:
+    return {"path": value} if isinstance(value, str) else value
+
+
+Text = Annotated[str, Field(min_length=1)]
+Door = Annotated[Text | None, Field(description="What a refused agent should do instead.")]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Place(Model):
+    path: Annotated[str, AfterValidator(_check_path)] = Field(
+        description="Relative to the project, or starting with ~ or /. * and ** work."
+    )
+    instead: Door = None
+
+
+class ClosedPlace(Place):
+    cause: Literal["closed-folder", "settings"] = Field(
+        default="closed-folder", description="What its refusals are counted as."
+    )
+    run: bool = Field(default=False, description="Programs here may be run, though not read.")
+
+
+Entry = Annotated[Place, BeforeValidator(_path_alone, json_schema_input_type=str | Place)]
+ClosedEntry = Annotated[
+    ClosedPlace, BeforeValidator(_path_alone, json_schema_input_type=str | ClosedPlace)
+]
+
+
+class Refuse(Model):
+    model_config = ConfigDict(
+        json_schema_extra={"oneOf": [{"required": ["command"]}, {"required": ["tool"]}]}
+    )
+
+    command: Annotated[str, AfterValidator(_check_command)] | None = Field(
+        default=None, description="A simple command, word by word. * stands for any words."
+    )
+    tool: Text | None = Field(default=None, description="A tool's name. * works.")
+    instead: Door = None
+
+    @model_validator(mode="after")
+    def _names_one_thing(self) -> "Refuse":
+        if (self.command is None) == (self.tool is None):
+            raise ValueError('needs either "command" or "tool"')
+        return self
+
+
+class Check(Model):
+    name: Text
+    run: Text = Field(description="A shell command, run in the project.")
+    timeout: float = Field(default=300, gt=0, allow_inf_nan=False, description="In seconds.")
+
+
+class Stop(Model):
+    checks: list[Check] = []
+    max_blocks: int = Field(default=3, ge=0)
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> "Stop":
+        names = [check.name for check in self.checks]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f'two checks are named "{twice}"; rename one')
+        return self
+
+
+class Ledger(Model):
+    anchor: Text | None = Field(
+        default=None, description="A shell command that gets each new checkpoint note on stdin."
+    )
+    signing_key: Annotated[str, AfterValidator(_check_path)] | None = Field(
+        default=None, description="An SSH key with which to sign checkpoint notes."
+    )
+
+
+class Rules(Model):
+    """An agent's `closed`, `read_only` and `refuse` add to the base; its other keys replace."""
+
+    mode: Literal["enforce", "observe"] = Field(
+        default="enforce", description="observe records what would be refused, and lets it run."
+    )
+    write: list[Entry] = Field(default=[], description="May be read and changed.")
+    read: list[Entry] = Field(default=[], description="May be read.")
+    read_only: list[Entry] = Field(default=[], description="Never changed, even inside write.")
+    closed: list[ClosedEntry] = Field(default=[], description="Never read, listed or changed.")
+    refuse: list[Refuse] = Field(default=[], description="Commands and tools that are refused.")
+    unresolved: Literal["pass", "deny"] = Field(
+        default="pass", description="The answer when a path depends on something unknown."
+    )
+    stop: Stop = Field(default=Stop(), description="Checks for the end of a run.")
+
+
+class ScopeFile(Rules):
+    """Where an agent may work. It takes effect with `hedgerow accept`."""
+
+    model_config = ConfigDict(
+        title="hedgerow scope", json_schema_extra={"required": ["version", "write"]}
+    )
+
+    schema_: str | None = Field(default=None, alias="$schema", description="For editors; unused.")
+    version: Annotated[Literal[1], BeforeValidator(_check_version)]
+    agents: dict[Text, Rules] | None = Field(
+        default=None, description="Scopes for the names that HEDGEROW_AGENT may hold."
+    )
+    ledger: Ledger = Ledger()
+
+    @model_validator(mode="after")
+    def _says_where_to_write(self) -> "ScopeFile":
+        if "write" not in self.model_fields_set:
+            raise ValueError('"write" is missing; add "write": ["."] to open the project')
+        return self
+
+
+def json_schema() -> dict[str, Any]:
+    dialect = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": dialect, **ScopeFile.model_json_schema()}

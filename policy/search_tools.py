@@ -1,0 +1,74 @@
+"""Glob and Grep. Both run ripgrep, and get their paths and patterns raw."""
+
+from __future__ import annotations
+
+from os.path import normpath
+
+from .access import LIST, READ, Access, Walk
+from .errors import ShellError
+from .ignore import fits, ripgrep_skips
+from .paths import expand_home, join, last_name, parent
+from .shell.braces import expand_braces
+from .shell.globs import expand_glob, has_wildcard
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .access import Effects
+    from .project import Project
+    from .tools import Call
+
+
+def grep(call: Call, project: Project, effects: Effects) -> None:
+    path = call.tidy(call.text("path", "."), project)
+    given = call.text("glob", "")
+    words = [
+        part for word in given.split() for part in ([word] if "{" in word else word.split(","))
+    ]
+    kind = call.text("type", "")
+    skips = ripgrep_skips(
+        project.disk,
+        project.disk.real(path),
+        project.disk.real(call.cwd),
+        globs=[*(glob for word in words for glob in _alternatives(word, effects)), "!.git"],
+        types=[kind] if kind else [],
+        hidden=True,
+        ignore_files=True,
+    )
+
+    def without(found: list[tuple[str, bool]]) -> str:
+        exclusions = dict.fromkeys(f"!{last_name(relative)}" for relative, _ in found)
+        return f'the same Grep with glob "{" ".join([*words, *exclusions])}"'
+
+    effects.add(Access(READ, path, call.cwd, project.disk, walk=Walk(skips=skips, without=without)))
+
+
+def glob(call: Call, project: Project, effects: Effects) -> None:
+    folder = call.tidy(call.text("path", "."), project)
+    for pattern in _alternatives(call.text("pattern"), effects):
+        _glob_one(expand_home(pattern, project.home), folder, project, effects)
+
+
+def _glob_one(pattern: str, folder: str, project: Project, effects: Effects) -> None:
+    disk = project.disk
+    pieces = pattern.split("/")
+    fixed = next((n for n, piece in enumerate(pieces) if has_wildcard(piece)), len(pieces) - 1)
+    start = join(folder, "".join(piece + "/" for piece in pieces[:fixed]))
+    rest = "/".join(pieces[fixed:])
+    # ripgrep fits a pattern with no slash at any depth.
+    anchored = f"/{rest}" if "/" in pattern else rest
+    walk = Walk(shows=lambda relative: fits(anchored, relative, False))
+    instead = "Search a folder that does not hold it, or use a narrower pattern."
+    for top in dict.fromkeys((normpath(start), start)):  # Either reading of `link/..`.
+        effects.add(Access(LIST, top, folder, disk))
+        effects.add(Access(LIST, top, folder, disk, walk=walk, instead=instead))
+    if "**" not in rest and "/" in rest:
+        for match in expand_glob(rest, disk.real(start), disk, effects):
+            effects.add(Access(LIST, parent(join(start, match)), folder, disk))
+
+
+def _alternatives(pattern: str, effects: Effects) -> list[str]:
+    try:
+        return ["".join(pieces) for pieces in expand_braces(list(pattern))]
+    except ShellError as error:
+        effects.unread = error
+        return []

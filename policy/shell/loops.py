@@ -1,0 +1,111 @@
+"""Loops: item by item where the items are known, and in summary where they are not."""
+
+from __future__ import annotations
+
+from ..paths import UNKNOWN, is_known, parent
+from . import tree
+from .expansion import fields
+from .limits import MAX_PASSES
+from .state import common_start, join_ways, read
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from .interpreter import Interpreter
+    from .state import State
+
+
+def loop(shell: Interpreter, state: State, command: tree.For | tree.While) -> list[State]:
+    if isinstance(command, tree.For):
+        items = (
+            state.arguments[1:] if command.words is None else fields(shell, state, command.words)
+        )
+        return _each(shell, state, command, items)
+    if _reads_a_line(command.condition) and not command.until:
+        text = read(state.stdin)
+        lines = text.split("\0") if "\0" in text else text.split("\n")
+        if text != UNKNOWN:
+            return _each(shell, state, command, list(filter(None, lines)))
+    return _repeat(shell, state, command)
+
+
+def one_by_one(shell: Interpreter, items: list[str]) -> Iterator[str]:
+    """The items or, once the call's passes are used up, one stand-in for each folder's worth."""
+    for number, item in enumerate(items):
+        if shell.budget.passes >= MAX_PASSES:
+            groups: dict[object, list[str]] = {}
+            for later in items[number:]:
+                groups.setdefault((parent(later), later.isdigit()), []).append(later)
+            summaries = [g[0] if len(g) == 1 else common_start(*g) for g in groups.values()]
+            yield from summaries if len(summaries) < 200 else [common_start(*items[number:])]
+            return
+        shell.budget.passes += 1
+        yield item
+
+
+def _each(
+    shell: Interpreter, state: State, command: tree.For | tree.While, items: list[str]
+) -> list[State]:
+    going, done = [state], list["State"]()
+    if not all(map(is_known, items)):
+        done.append(state.copy())  # There may be no item at all.
+    for item in one_by_one(shell, items) if items else [UNKNOWN]:
+        if not items:  # Judge the body all the same.
+            going, done = [state.copy()], [state]
+        spare = (going or done)[0].copy()
+        for way in (*going, spare):
+            if isinstance(command, tree.For):
+                way.assign(command.name, item)
+            else:
+                way.stdin = item + "\n"
+        if isinstance(command, tree.While):
+            going = [
+                way for way in shell.run_each(command.condition, going or [spare], spare) if going
+            ]
+        ends = shell.run_each(command.body, going, spare)
+        if not items:
+            return done
+        going, done = _sort(ends, done)
+    return going + done
+
+
+def _repeat(shell: Interpreter, state: State, command: tree.While) -> list[State]:
+    """Two passes as they come, then one with whatever was still changing made unknown."""
+    going, done = [state], list["State"]()
+    for number in range(3):
+        spare = (going or done)[0].copy()
+        now = shell.test(command.condition, going, spare)
+        going, over = (now.false, now.true) if command.until else (now.true, now.false)
+        going, done = _sort(shell.run_each(command.body, going, spare), done + over + now.left)
+        if all(
+            way.variables == spare.variables and way.arguments == spare.arguments for way in going
+        ):
+            break
+        for way in going if number else ():
+            for name, value in way.variables.items():
+                if name not in ("PWD", "OLDPWD") and value != spare.variables.get(name):
+                    way.variables[name] = common_start(way.text(name), spare.text(name))
+    for way in going + done:
+        way.status = way.status if way.leaving else None
+    return join_ways(going + done)
+
+
+def _sort(ends: list[State], done: list[State]) -> tuple[list[State], list[State]]:
+    """After a pass: the states that go round again, and those that have left the loop."""
+    going: list[State] = []
+    for end in ends:
+        (going if end.leaving in ("", "continue") else done).append(end)
+        if end.leaving in ("break", "continue"):
+            end.leaving = ""
+    return join_ways(going), join_ways(done)
+
+
+def _reads_a_line(condition: tree.Sequence) -> bool:
+    first = condition.commands[0]
+    first = first.first if isinstance(first, tree.Chain) else first
+    return (
+        isinstance(first, tree.Simple)
+        and not first.redirects
+        and any(tree.literal(word) == "read" for word in first.words[:1])
+    )

@@ -1,0 +1,138 @@
+"""A row says what a program does with its arguments. Its clauses are divided by `|`.
+
+The first clause gives the role of each operand in turn; `*` marks the one that repeats:
+
+    "grep": "text read* | read -f | text -e -m | given -e -f | recursive -r"
+
+A role followed by options says that they take a value, and what is done with it:
+
+    text     nothing: it is not a path     guess    perhaps a path, as for an unknown program
+    read     the file is read              tree     read, with all below it
+    write    written                        delete   removed
+    list     the folder is listed          names    listed, with all below it
+    enter    the program works there       at       read if it is `@file` or `name=@file`
+    shell    run by a shell                command  this and the words after it are a command
+    exclude  a pattern that a recursive access leaves out
+    attached takes a value only if it is joined on, as `-i.bak`
+    pair     takes two texts               named    takes a text, then a file to read
+
+Other clauses change how the operands are read. With options, they apply when one is given:
+
+    given     the first operand is absent   recursive  the operands are walked
+    follow    the walk follows links        nofollow   a link that is named is not followed
+    inplace   what is read is written too   replaces   the same, by putting a new file in its place
+    dry       what would change is only read
+    default   the operand when there is none
+    flags     these options take no value, and all other unlisted ones do
+    stops     options end at the first operand
+    whole     `-abc` is one option, not three
+    sub       the first operand may name a subcommand with a row of its own, such as "go build"
+    sure      it succeeds if its files exist
+    quiet     it prints nothing that a later command could use
+    by        `module.function` does the rest, for what a row cannot say
+"""
+
+from __future__ import annotations
+
+_ROLES = "text guess read tree write delete list names enter at shell exclude attached pair named"
+VALUE_ROLES = frozenset(_ROLES.split())
+
+
+class Row:
+    __slots__ = ("clauses", "operands", "takes")
+
+    def __init__(self, text: str, parent: Row | None = None) -> None:
+        first, *rest = text.split("|")
+        self.operands = first.split()
+        self.takes: dict[str, str] = dict(parent.takes) if parent else {}
+        self.clauses: dict[str, list[str]] = {}
+        for clause in rest:
+            name, *options = clause.split()
+            if name in VALUE_ROLES:
+                self.takes.update(dict.fromkeys(options, name))
+            else:
+                self.clauses[name] = options
+        for flag in self.clauses.get("flags", ()):
+            self.takes.pop(flag, None)
+
+    def roles(self, count: int, *, first_given: bool = False) -> list[str]:
+        """The role of each of `count` operands. Roles after the `*` are counted from the end."""
+        roles = self.operands[first_given:]
+        star = next((n for n, role in enumerate(roles) if role.endswith("*")), None)
+        if star is None:
+            return (roles + ["text"] * count)[:count]
+        repeated = [roles[star][:-1]] * (count - len(roles) + 1)
+        return (roles[:star] + repeated + roles[star + 1 :])[:count]
+
+
+class Arguments:
+    """`items` holds (option, value) in order; an operand's option is empty, and so is a flag's value."""
+
+    __slots__ = ("after_dashes", "items", "operands")
+
+    def __init__(self) -> None:
+        self.items: list[tuple[str, str]] = []
+        self.operands: list[str] = []
+        self.after_dashes: list[str] | None = None
+
+    def has(self, *options: str) -> bool:
+        return any(option in options for option, _ in self.items)
+
+    def all(self, *options: str) -> list[str]:
+        return [value for option, value in self.items if option in options]
+
+    def last(self, *options: str) -> str:
+        return ["", *self.all(*options)][-1]
+
+
+def read_arguments(row: Row, words: list[str], *, stops: bool = False) -> Arguments:
+    """Read a program's words as getopt does."""
+    given = Arguments()
+    stops = stops or "stops" in row.clauses or "command" in row.operands
+    rest = words[::-1]
+    while rest:
+        word = rest.pop()
+        if word == "--":
+            given.after_dashes = rest[::-1]
+            break
+        if word.startswith("-") and word != "-":
+            given.items += _options(row, word, rest)
+            continue
+        given.items.append(("", word))
+        if stops:
+            break
+    given.items += [("", word) for word in reversed(rest)]
+    given.operands = given.all("")
+    return given
+
+
+def _options(row: Row, word: str, rest: list[str]) -> list[tuple[str, str]]:
+    takes = row.takes
+    name, equals, value = word.partition("=")
+    if word in takes or word.startswith("--") or "whole" in row.clauses:
+        if not equals and word not in takes and word[:2] in takes and word[1] != "-":
+            return [(word[:2], word[2:])] if word[1].isupper() or word[2] in "/.~" else [(word, "")]
+        if not equals:
+            return [(word, _value(row, word, rest))]
+        if name not in takes and len(name) > 3:  # A long option may be cut short.
+            name = next((option for option in takes if option.startswith(name)), name)
+        return [(name, value)]
+    found: list[tuple[str, str]] = []
+    for at, letter in enumerate(word[1:], 2):
+        option = "-" + letter
+        if _role(row, option):
+            return [*found, (option, word[at:] or _value(row, option, rest))]
+        found.append((option, ""))
+    return found
+
+
+def _role(row: Row, option: str) -> str | None:
+    flags = row.clauses.get("flags")
+    return row.takes.get(option, "text" if flags and option not in flags else None)
+
+
+def _value(row: Row, option: str, rest: list[str]) -> str:
+    role = _role(row, option)
+    if role in ("pair", "named"):
+        del rest[-1:]
+    return rest.pop() if rest and role not in (None, "attached") else ""

@@ -1,0 +1,121 @@
+"""Turn a tool call into its effects."""
+
+from __future__ import annotations
+
+from os.path import normpath
+
+from .access import READ, WRITE, Access, Effects
+from .errors import CallError, LanguageError, ShellError
+from .lean_json import is_array, is_object, loads
+from .paths import as_sent, expand_home, join
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .project import Project
+
+MAX_NESTING = 100
+# The key that holds the path, and what is done to it.
+FILE_TOOLS = {
+    "Read": ("file_path", READ),
+    "Write": ("file_path", WRITE),
+    "Edit": ("file_path", WRITE),
+    "MultiEdit": ("file_path", WRITE),
+    "NotebookEdit": ("notebook_path", WRITE),
+}
+_TEXT_FIELDS = ("session_id", "tool_use_id", "transcript_path", "agent_id", "agent_type")
+
+
+class Call:
+    """A PreToolUse payload whose fields have the types that we rely on."""
+
+    __slots__ = ("cwd", "input", "payload", "tool")
+
+    def __init__(self, payload: dict[str, object]) -> None:
+        _check_nesting(payload)
+        self.payload = payload
+        self.tool = _text(payload, "tool_name", "")
+        self.cwd = _text(payload, "cwd", "")
+        if not self.cwd.startswith("/"):
+            raise CallError("cwd is not an absolute path.")
+        tool_input = payload.get("tool_input")
+        if not is_object(tool_input):
+            raise CallError("tool_input is missing or is not an object.")
+        self.input = tool_input
+        for key in _TEXT_FIELDS:
+            if not isinstance(payload.get(key), str | None):
+                raise CallError(f"{key} is not a string.")
+
+    def text(self, key: str, default: str | None = None) -> str:
+        """A string of the tool's input. Without a default, it is required."""
+        if default is not None and self.input.get(key) in (None, ""):
+            return default
+        return _text(self.input, key, "tool_input.")
+
+    def tidy(self, path: str, project: Project) -> str:
+        """A path as Claude Code's own tools take it: `..` is collapsed as text, before any link."""
+        return normpath(join(self.cwd, expand_home(path.strip(), project.home)))
+
+
+def call_from(tool: str, text: str, cwd: str) -> Call:
+    """A call as a person types it: a command, a path, a pattern, or the whole input as JSON."""
+    if tool in ("Bash", "Monitor", "PowerShell"):
+        given: object = {"command": text}
+    elif text.lstrip().startswith('{"') or text == "{}":
+        try:
+            given = loads(text)
+        except (ValueError, RecursionError) as error:
+            raise CallError(f"the tool's input is not JSON ({error}).") from None
+    else:
+        key = FILE_TOOLS[tool][0] if tool in FILE_TOOLS else "pattern" if tool == "Glob" else "path"
+        given = {key: text}
+    return Call({"tool_name": tool, "tool_input": given, "cwd": cwd})
+
+
+def effects_of(call: Call, project: Project) -> Effects:
+    """Each kind of tool is imported only when it is called, to keep the others quick."""
+    effects = Effects()
+    if call.tool in FILE_TOOLS:
+        key, kind = FILE_TOOLS[call.tool]
+        effects.add(Access(kind, call.tidy(call.text(key), project), call.cwd, project.disk))
+    elif call.tool == "Bash" or (call.tool == "Monitor" and "command" in call.input):
+        from .shell.interpreter import interpret
+
+        command = "" if call.input.get("command") == "" else call.text("command")
+        try:
+            interpret(command, call.cwd, project, effects)
+        except ShellError as error:
+            effects.unread = error
+    elif call.tool == "PowerShell":
+        effects.unread = LanguageError("PowerShell is not analysed")
+    elif call.tool in ("Glob", "Grep"):
+        from .search_tools import glob, grep
+
+        (glob if call.tool == "Glob" else grep)(call, project, effects)
+    else:
+        from .other_tools import other
+
+        other(call, project, effects)
+    return effects
+
+
+def _text(fields: dict[str, object], key: str, prefix: str) -> str:
+    value = fields.get(key)
+    if not isinstance(value, str) or not value:
+        raise CallError(f"{prefix}{key} is missing, empty or not a string.")
+    if "\0" in value:
+        raise CallError(f"{prefix}{key} holds a NUL character. Remove it.")
+    return as_sent(value)
+
+
+def _check_nesting(payload: object) -> None:
+    """How deep Python itself reads differs between versions; our limit does not."""
+    level = [payload]
+    for _ in range(MAX_NESTING):
+        level = [
+            inner
+            for value in level
+            for inner in (value.values() if is_object(value) else value if is_array(value) else ())
+        ]
+        if not level:
+            return
+    raise CallError("the hook's input is nested too deeply.")
