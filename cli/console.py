@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
+from ..install.errors import InstallError
 from ..ledger.errors import LedgerError
 from ..policy.errors import PolicyError, ScopeError
 from ..policy.project import SCOPE_FILE, Project
@@ -44,7 +45,7 @@ def run(app: Callable[[], object]) -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # A closed pipe ends us quietly, as it does cat.
     try:
         app()
-    except (PolicyError, LedgerError) as error:
+    except (PolicyError, LedgerError, InstallError) as error:
         fail(str(error))
     except OSError as error:
         fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))

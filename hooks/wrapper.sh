@@ -34,10 +34,10 @@ status=$?
 newline='
 '
 case $status in
-@SILENT@)
+86) # No objection.
     exit 0
     ;;
-@DENY@)
+87) # Deny.
     # The first line is the reason as a JSON string; the rest is the same as plain text.
     [ -n "$said" ] || fail "its guard gave no reason" "$mend"
     printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny",'

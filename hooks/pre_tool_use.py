@@ -1,0 +1,116 @@
+"""The scope guard. It denies or says nothing; the wrapper turns any other ending into a denial."""
+
+from __future__ import annotations
+
+import os
+
+from ..ledger.append import append
+from ..ledger.entries import call_fields
+from ..ledger.errors import LedgerError
+from ..ledger.lean import dumps, sha256_hex
+from ..policy import accepted
+from ..policy.decision import DENY, decide
+from ..policy.errors import PolicyError, ScopeError
+from ..policy.paths import shown
+from ..policy.tools import Call
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..policy.decision import Decision
+    from .event import Event
+
+# The private exit codes of wrapper.sh. Python ends with neither by accident.
+EXIT_SILENT, EXIT_DENY = 86, 87
+
+
+def handle(event: Event) -> int:
+    try:
+        reason = _answer(event)
+    except LedgerError as error:
+        reason = f"hedgerow refuses every call that it cannot record: {error}"
+    if reason is None:
+        return EXIT_SILENT
+    os.write(3, f"{dumps(reason)}\n{reason}".encode("utf-8", "replace"))
+    return EXIT_DENY
+
+
+def _answer(event: Event) -> str | None:
+    """Decide and record. Return the reason for refusing, if there is one."""
+
+    def note_drift(source: str, policy: accepted.Policy) -> None:
+        change = {"change": "drift", "scope": sha256_hex(source.encode()), "agent": event.agent}
+        append(
+            event.project.state,
+            "scope",
+            {**change, "policy": sha256_hex(policy.identity)},
+            sync=True,
+        )
+
+    try:
+        call = Call(event.read())
+        policy = accepted.load(event.project, event.agent, note_drift)
+        decision = decide(policy, call)
+    except LedgerError:
+        raise
+    except Exception as error:
+        return _failed(event, error)
+    refusal = decision.refusal
+    paths = [shown(access.path) for access in decision.effects.accesses[:100]]
+    extra = _details(decision) | ({"drift": True} if policy.drifted else {})
+    rule, fingerprint = refusal and refusal.rule, sha256_hex(policy.identity)
+    _record(event, decision.answer, rule, fingerprint, list(dict.fromkeys(paths)), extra)
+    if refusal is None or decision.answer != DENY:
+        return None
+    from ..policy.wording import reason
+
+    return reason(policy, refusal)
+
+
+def _details(decision: Decision) -> dict[str, object]:
+    extra: dict[str, object] = {"unresolved": True} if decision.effects.unresolved else {}
+    if refusal := decision.refusal:
+        from ..policy.wording import cause
+
+        extra["cause"] = cause(refusal)
+        if refusal.ruling:
+            extra |= {"path": shown(refusal.ruling.place), "access": refusal.ruling.access.kind}
+    return extra
+
+
+def _failed(event: Event, error: Exception) -> str:
+    """A call that could not be judged is refused, and that is recorded too."""
+    if isinstance(error, PolicyError):
+        rule, cause = error.rule, str(error)
+    else:
+        rule = "crash"
+        cause = (
+            f"its guard crashed ({error!a:.300}). Try a simpler call. If all fail, a person must"
+        )
+        cause += " reinstall hedgerow and run `hedgerow install`."
+    try:
+        event.project.make_state()
+        _record(event, DENY, rule, None, [], {})
+    except (LedgerError, OSError) as unrecorded:
+        cause += f"\nThis could not be recorded: {unrecorded}"
+    which = "every call" if isinstance(error, ScopeError) else "this call"
+    return f"hedgerow refuses {which}: {cause}"
+
+
+def _record(
+    event: Event,
+    answer: str,
+    rule: str | None,
+    policy: str | None,
+    paths: list[str],
+    extra: dict[str, object],
+) -> None:
+    fields = call_fields(
+        event.payload,
+        event.agent,
+        answer=answer,
+        rule=rule,
+        policy=policy,
+        paths=paths,
+        extra=extra,
+    )
+    append(event.project.state, "call", fields, sync=answer == DENY)

@@ -1,0 +1,44 @@
+"""Write the wrapper that the settings entries call, and compile the code that it starts."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from ..policy.compiler import libraries
+from ..policy.places import PACKAGE, PACKAGE_FOLDERS
+from ..policy.project import Project
+from ..policy.store import write_whole
+from .entries import DEADLINE
+
+
+def write_wrapper(project: Project) -> None:
+    # Some interpreters need the loader's path, so it is fixed at what it is now.
+    loader_path = os.environ.get("LD_LIBRARY_PATH")
+    values = {
+        "PYTHON": shlex.quote(sys.executable),
+        "BOOT": shlex.quote(f"{PACKAGE}/hooks/boot.py"),
+        "LIBRARIES": shlex.quote(":".join(libraries())),
+        "DEADLINE": str(DEADLINE),
+        "LOADER_PATH": f"export LD_LIBRARY_PATH={shlex.quote(loader_path)}"
+        if loader_path
+        else "unset LD_LIBRARY_PATH",
+    }
+    template = Path(PACKAGE, "hooks/wrapper.sh").read_text(encoding="utf-8")
+    text = re.sub("@([A-Z_]+)@", lambda found: values[found[1]], template)
+    file = Path(project.wrapper)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(file, os.X_OK) or file.read_bytes() != text.encode():
+        write_whole(file, text, 0o755)
+
+
+def compile_bytecode() -> bool:
+    """Some installers write none, and a hook would then be several times slower.
+
+    It is done as the hook's own interpreter would, so that PYTHON* cannot send it elsewhere.
+    """
+    folders = [f"{PACKAGE}/{name}" for name in PACKAGE_FOLDERS]
+    command = [sys.executable, "-I", "-S", "-m", "compileall", "-q", *folders]
+    return subprocess.run(command, capture_output=True).returncode == 0
