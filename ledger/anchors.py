@@ -74,12 +74,12 @@ def of_this_ledger(notes: Iterable[Kept], projects: set[str], report: Report) ->
         if ledger not in report.earlier:
             report.strangers.append(ledger)
             message = f"the ledger was replaced from entry 1 on: this note is of {had}"
+            report.findings.append(Finding("rewritten", 1, message, last.file))
         elif not ours:
             message = f"no note here is of the present ledger, only of {had} and was set aside"
+            report.findings.append(Finding("set-aside", 1, message, last.file))
         else:
             report.remarks.append(f"{last.file}: not checked: the notes of {had} and was set aside")
-            continue
-        report.findings.append(Finding("rewritten", 1, message, last.file))
     return ours
 
 

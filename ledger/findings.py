@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Finding:
-    kind: str  # edited, missing, inserted, reordered, cut, rewritten, head, checkpoint, signature
+    kind: str  # such as edited, missing or cut; docs/ledger.md lists them
     entry: int | None  # the first entry that cannot be trusted, if the damage is to entries
     message: str
     file: str | None = None

@@ -97,6 +97,8 @@ def _damaged(report: Report) -> list[str]:
     kinds = {finding.kind for finding in report.findings}
     if kinds == {"signature"}:
         return ["Not proven: the chain is whole, but the signatures do not vouch for it."]
+    if kinds == {"set-aside"}:
+        return ["Not proven. If the set-aside was yours, anchor a note from `ledger checkpoint`."]
     if kinds == {"head"}:
         return [verdict, "Check with --anchor FILE; `ledger checkpoint` then rebuilds the head."]
     mend = "To keep the evidence and go on with a new ledger, run `ledger set-aside`."

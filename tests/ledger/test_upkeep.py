@@ -102,7 +102,7 @@ def test_an_intact_ledger_is_set_aside_only_by_force(book):
 def test_old_anchors_alone_do_not_vouch_for_the_ledger_that_followed(book):
     anchor = book.add(2).anchor()
     set_aside(book.state, force=True)
-    assert not book.verify(anchor).intact
+    assert [finding.kind for finding in book.verify(anchor).findings] == ["set-aside"]
     report = book.verify(book.anchor())
     assert report.intact
     assert "was set aside" in report.remarks[-1]

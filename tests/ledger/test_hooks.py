@@ -1,0 +1,102 @@
+"""The recording hooks, started from the installed settings as Claude Code starts them."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hedgerow.install.entries import RECORDING, TIMEOUT
+from hedgerow.ledger import lean
+from hedgerow.ledger.checkpoint import LONGEST_SECONDS
+
+CALL = {"tool_name": "Bash", "tool_input": {"command": "TOKEN=abc make"}}
+
+
+def install(book, **ledger):
+    scope = {"version": 1, "write": ["."], "ledger": ledger}
+    (book.root / ".claude/scope.json").write_text(json.dumps(scope))
+    argv = [Path(sys.executable).with_name("hedgerow"), "install"]
+    subprocess.run(argv, cwd=book.root, env=book.env, check=True, capture_output=True)
+
+
+def fire(book, event, stdin=None, **payload):
+    hooks = json.loads((book.root / ".claude/settings.json").read_text())["hooks"]
+    payload |= {"hook_event_name": event, "session_id": "s1", "cwd": str(book.root)}
+    done = subprocess.run(
+        ["/bin/sh", "-c", hooks[event][0]["hooks"][0]["command"]],
+        input=json.dumps(payload) if stdin is None else stdin,
+        env=book.env | {"CLAUDE_PROJECT_DIR": str(book.root), "HEDGEROW_AGENT": "web"},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_a_session_is_recorded_from_start_to_anchor(book):
+    install(book, anchor="cat >> sent")
+    fire(book, "SessionStart", source="startup")
+    calls = [CALL | {"tool_use_id": str(number)} for number in range(4)]
+    for call in calls:
+        fire(book, "PreToolUse", **call)
+    fire(book, "PostToolUse", **calls[0], tool_response={"stdout": "private output"})
+    fire(book, "PostToolUseFailure", **calls[1], error="private output")
+    fire(book, "PermissionDenied", **calls[2], reason="private output")
+    text = "This command requires approval: private output"
+    fire(book, "PostToolBatch", tool_calls=[call | {"tool_response": text} for call in calls])
+    fire(book, "SessionEnd", reason="other")
+
+    session = [entry for entry in book.entries if entry.get("session") == "s1"]
+    assert [e.get("by") or e.get("outcome") or e["kind"] for e in session] == [
+        *("session-start", "call", "call", "call", "call"),
+        *("ran", "failed", "classifier", "list", "session-end"),
+    ]
+    assert {entry["agent"] for entry in session} == {"web"}
+    assert not any(b"private output" in line or b"=abc" in line for line in book.lines)
+    report = book.verify(book.root / "sent")
+    assert (report.intact, report.unanchored) == (True, 0)
+
+
+def test_recording_hooks_never_block(book):
+    install(book)
+    for event in RECORDING:
+        fire(book, event, stdin='{"cut')
+    shutil.rmtree(book.state)
+    for event in RECORDING:
+        fire(book, event, **CALL)
+
+
+def test_an_anchor_command_that_was_not_accepted_is_not_run(book):
+    install(book)
+    scope = {"version": 1, "write": ["."], "ledger": {"anchor": "touch ran"}}
+    (book.root / ".claude/scope.json").write_text(json.dumps(scope))
+    fire(book, "SessionEnd")
+    assert book.verify().checkpoints == 1
+    assert book.run("checkpoint").returncode == 0
+    assert not (book.root / "ran").exists()
+
+
+def test_claude_code_waits_longer_than_a_checkpoint_can_take():
+    assert LONGEST_SECONDS + 3 < TIMEOUT
+
+
+@pytest.mark.parametrize("event", ["post_tool_use", "post_tool_use_failure", "post_tool_batch"])
+def test_per_call_recording_imports_nothing_costly(book, event):
+    book.add()
+    payload = CALL | {"tool_calls": [CALL | {"tool_use_id": "1", "tool_response": "Contains x"}]}
+    code = f"""
+import os, sys
+before = set(sys.modules)
+sys.modules["hedgerow"] = package = type(sys)("hedgerow")
+package.__path__ = [{str(Path(lean.__file__).parent.parent)!r}]
+from hedgerow.hooks import event, {event}
+{event}.handle(event.Event())
+print(*(name for name in set(sys.modules) - before if not name.startswith("hedgerow")))
+"""
+    env = book.env | {"CLAUDE_PROJECT_DIR": str(book.root)}
+    argv = [sys.executable, "-I", "-S", "-B", "-c", code]
+    loaded = subprocess.check_output(argv, input=json.dumps(payload), env=env, text=True).split()
+    assert len(book.entries) == 2
+    assert set(loaded) <= {"__future__", "_json", "_sha2", "_sha256", "errno", "fcntl", "time"}
