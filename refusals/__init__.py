@@ -1,0 +1,1 @@
+"""What agents were refused, why, and which instruction to fix."""
