@@ -1,0 +1,131 @@
+"""Why a call was refused: the first of four causes that fits anything it does."""
+
+import re
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass
+from functools import cache
+
+from ..policy.accepted import Policy
+from ..policy.access import Effects
+from ..policy.below import judge_below
+from ..policy.decision import rulings
+from ..policy.errors import CallError
+from ..policy.judge import CLOSED, OWN, READ_ONLY, Ruling
+from ..policy.paths import is_known, last_name
+from ..policy.project import Project
+from ..policy.scope import Scope
+from ..policy.tools import Call, effects_of
+from ..policy.walk import Allowance
+from .shape import Shape, shape_of
+
+CLOSED_FOLDER, SETTINGS, SHELL_CONSTRUCT, OFF_LIST = CAUSES = (
+    "closed-folder",
+    "settings",
+    "shell-construct",
+    "off-list",
+)
+SHELL_TOOLS = ("Bash", "Monitor")
+
+# The arguments with which each of these prints the environment.
+_PRINTS_ENVIRONMENT = {
+    "printenv": re.compile(r".*", re.S),
+    "env": re.compile(r"( -0| --null| -u \S+| --unset=\S+| \w+=\S*)*"),
+    "set": re.compile(""),
+    "export": re.compile("( -p)?"),
+    "declare": re.compile("( -[px]+)*"),
+    "typeset": re.compile("( -[px]+)*"),
+}
+_PROCESS_ENVIRONMENT = re.compile(r"/proc/[^/]+/environ")
+# These only steer the shell: no list could name them as programs.
+STEERING = frozenset(
+    (
+        *(".", ":", "[", "alias", "break", "cd", "continue", "declare", "exit", "export", "local"),
+        *("popd", "pushd", "read", "readonly", "return", "set", "shift", "source", "trap", "unset"),
+    )
+)
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    cause: str
+    ruling: Ruling | None  # The wall that gave the cause or, failing that, a path outside.
+    shape: Shape
+    programs: tuple[str, ...]
+
+
+def cause_of(policy: Policy | None, call: Call) -> str:
+    """With no policy, no path is closed, so the first cause never fits."""
+    return diagnose(policy, call).cause
+
+
+def diagnose(policy: Policy | None, call: Call) -> Diagnosis:
+    scopes = policy.scopes if policy else []
+    command = call.input.get("command") if call.tool in SHELL_TOOLS else None
+    shape = shape_of(command) if isinstance(command, str) else Shape()
+    try:
+        effects = effects_of(call, scopes[0].project if scopes else _nowhere())
+    except CallError:
+        effects = Effects()
+    walls: dict[str, Ruling] = {}
+    for scope in scopes:
+        for ruling in _walls(scope, call, effects):
+            walls.setdefault(_cause_of_wall(ruling), ruling)
+    commands = [*shape.commands, *map(tuple, effects.commands)]
+    if CLOSED_FOLDER in walls or (scopes and effects.meddling):
+        cause = CLOSED_FOLDER
+    elif SETTINGS in walls or _prints_environment(commands, effects):
+        cause = SETTINGS
+    else:
+        cause = SHELL_CONSTRUCT if shape.constructs else OFF_LIST
+    ruling = walls.get(OFF_LIST if cause == SHELL_CONSTRUCT else cause)
+    return Diagnosis(cause, ruling, shape, _programs(commands, str(command)))
+
+
+@cache
+def _nowhere() -> Project:
+    """A project for reading commands in when there is no scope to judge them by."""
+    return Project("/", {"HOME": "/nonexistent"})
+
+
+def _walls(scope: Scope, call: Call, effects: Effects) -> Iterator[Ruling]:
+    """The guard stops a walk at its first wall. A cause must also know what lay behind that."""
+    for ruling in rulings(scope, call, effects):
+        if not ruling.wall:
+            continue
+        yield ruling
+        if ruling.access.walk and _cause_of_wall(ruling) != CLOSED_FOLDER:
+            access = ruling.access
+            top = Ruling(access, access.disk.real(access.path, access.cwd), ruling.rule)
+            for cause in (CLOSED_FOLDER, SETTINGS):
+                part = copy(scope)
+                part.closed = [r for r in scope.closed if (r.cause or CLOSED_FOLDER) == cause]
+                if cause == CLOSED_FOLDER and _is_settings(scope, top.place):
+                    continue
+                below = judge_below(part, top, call.payload, Allowance())
+                if below and below.wall == CLOSED:
+                    yield below
+
+
+def _is_settings(scope: Scope, place: str) -> bool:
+    return any(rule.cause == SETTINGS and rule.covers(place, False) for rule in scope.closed)
+
+
+def _cause_of_wall(ruling: Ruling) -> str:
+    if ruling.wall == CLOSED:
+        return ruling.rule.cause or CLOSED_FOLDER
+    return CLOSED_FOLDER if ruling.wall in (OWN, READ_ONLY) else OFF_LIST
+
+
+def _prints_environment(commands: list[tuple[str, ...]], effects: Effects) -> bool:
+    return any(
+        (arguments := _PRINTS_ENVIRONMENT.get(last_name(words[0])))
+        and arguments.fullmatch("".join(f" {word}" for word in words[1:]))
+        for words in commands
+    ) or any(_PROCESS_ENVIRONMENT.fullmatch(access.path) for access in effects.accesses)
+
+
+def _programs(commands: list[tuple[str, ...]], text: str) -> tuple[str, ...]:
+    """Only names that were typed: one that came out of a variable could be a secret."""
+    names = dict.fromkeys(last_name(words[0]) for words in commands)
+    return tuple(n for n in names if n and n not in STEERING and is_known(n) and n in text)
