@@ -8,9 +8,8 @@ from typing import Annotated
 import typer
 
 from ..install import demo as demonstration
-from ..install import setup
 from ..install.accept import accept as accept_scope
-from ..policy.project import SCOPE_FILE, SETTINGS_FILE, Project
+from ..policy.project import SCOPE_FILE
 from ..policy.schema import json_schema
 from . import ledger
 from .check import check
@@ -32,35 +31,6 @@ def hedgerow(
     ] = False,
 ) -> None:
     """Walls for an unattended Claude Code agent, and a record of what it tried."""
-
-
-@app.command()
-def install() -> None:
-    """Guard the project in this folder: write a scope if it has none, accept it, wire the hooks."""
-    project = Project(os.getcwd(), os.environ)
-    done = setup.install(project)
-    say(f"project   {project.root}")
-    say(
-        f"scope     {SCOPE_FILE}: {'a starter was written and' if done.wrote_scope else 'is'} accepted"
-    )
-    say(f"hooks     {SETTINGS_FILE}: {'entries added' if done.wired else 'already wired'}")
-    say(f"state     {project.state}")
-    say("proof     the hook refused a write to the scope, and passed a harmless call")
-    for warning in done.warnings:
-        say(f"warning   {warning}.")
-    say(
-        f"\nCommit {SCOPE_FILE} and {SETTINGS_FILE}. After editing the scope, run `hedgerow accept`."
-    )
-
-
-@app.command()
-def uninstall() -> None:
-    """Take hedgerow's entries out of the project's settings. The scope and the ledger stay."""
-    project = Project.around(os.getcwd(), os.environ) or Project(os.getcwd(), os.environ)
-    if setup.uninstall(project):
-        say(f"Removed hedgerow from {SETTINGS_FILE}. The ledger stays in {project.state}")
-    else:
-        say(f"hedgerow is not in {SETTINGS_FILE}; nothing was changed.")
 
 
 @app.command()
@@ -91,6 +61,9 @@ def demo() -> None:
         say(line)
 
 
+for _name in ("install", "doctor", "brief", "run", "refusals", "lint", "replay", "sandbox"):
+    if os.path.exists(os.path.join(os.path.dirname(__file__), f"{_name}.py")):
+        __import__(f"{__package__}.{_name}", fromlist=["mount"]).mount(app)
 app.add_typer(ledger.app, name="ledger")
 
 
