@@ -1,12 +1,14 @@
 """`hedgerow install` and `hedgerow uninstall`."""
 
+import difflib
 import os
 
 import typer
 
 from ..install import setup
+from ..install.accept import accept as accept_scope
 from ..policy.project import SCOPE_FILE, SETTINGS_FILE, Project
-from .console import say
+from .console import current_project, say
 
 
 def install() -> None:
@@ -36,6 +38,18 @@ def uninstall() -> None:
         say(f"hedgerow is not in {SETTINGS_FILE}; nothing was changed.")
 
 
+def accept() -> None:
+    """Validate .claude/scope.json and put it in force. Until then, only its tightenings apply."""
+    project = current_project()
+    done = accept_scope(project)
+    if done.before is not None:
+        lines = (text.splitlines() for text in (done.before, done.after))
+        for line in difflib.unified_diff(*lines, "accepted before", SCOPE_FILE, n=1, lineterm=""):
+            say(line.expandtabs())
+    say(f"Accepted {project.scope_file} (policy {done.fingerprint[:12]}).")
+
+
 def mount(app: typer.Typer) -> None:
     app.command()(install)
     app.command()(uninstall)
+    app.command()(accept)

@@ -1,6 +1,5 @@
 """The `hedgerow` command."""
 
-import difflib
 import os
 from importlib.metadata import version
 from typing import Annotated
@@ -8,12 +7,10 @@ from typing import Annotated
 import typer
 
 from ..install import demo as demonstration
-from ..install.accept import accept as accept_scope
-from ..policy.project import SCOPE_FILE
 from ..policy.schema import json_schema
 from . import ledger
 from .check import check
-from .console import current_project, run, say, say_json
+from .console import run, say, say_json
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -31,18 +28,6 @@ def hedgerow(
     ] = False,
 ) -> None:
     """Walls for an unattended Claude Code agent, and a record of what it tried."""
-
-
-@app.command()
-def accept() -> None:
-    """Validate .claude/scope.json and put it in force. Until then, only its tightenings apply."""
-    project = current_project()
-    done = accept_scope(project)
-    if done.before is not None:
-        lines = (text.splitlines() for text in (done.before, done.after))
-        for line in difflib.unified_diff(*lines, "accepted before", SCOPE_FILE, n=1, lineterm=""):
-            say(line.expandtabs())
-    say(f"Accepted {project.scope_file} (policy {done.fingerprint[:12]}).")
 
 
 app.command()(check)
