@@ -39,7 +39,7 @@ class Walk:
         onto: str | None = None,
     ) -> None:
         self.follow = follow
-        self.skips = skips
+        self.skips: Callable[[str, bool], bool] | None = skips
         self.depth = depth
         self.without = without
         self.shows = shows

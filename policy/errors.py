@@ -1,4 +1,4 @@
-"""Why a call could not be judged. Each message gives the cause and, where there is one, the mend."""
+"""Why a call could not be judged. Each message gives the cause, and the mend if there is one."""
 
 
 class PolicyError(Exception):

@@ -53,7 +53,7 @@ def fits(pattern: str, relative: str, is_folder: bool) -> bool:
 
 
 def last_word(patterns: Sequence[str], relative: str, is_folder: bool) -> bool | None:
-    """True if the last pattern that fits is plain, False if it starts with `!`, None if none fits."""
+    """Whether the last pattern that fits is a plain one, without `!`. None if none fits."""
     for pattern in reversed(patterns):
         if fits(pattern.removeprefix("!"), relative, is_folder):
             return not pattern.startswith("!")
@@ -98,7 +98,7 @@ def ripgrep_skips(
     hidden: bool,
     ignore_files: bool,
 ) -> Callable[[str, bool], bool]:
-    """What ripgrep leaves out below `top`. A glob outranks all else, then ignore files, then types."""
+    """What ripgrep leaves out below `top`. Globs come first, then ignore files, then types."""
     ignored = ignored_by(disk, top, (".rgignore", ".ignore")) if ignore_files else None
     only = any(not glob.startswith("!") for glob in globs)
     typed = [pattern for name in types for pattern in _TYPES.get(name, f"*.{name}").split()]

@@ -1,4 +1,4 @@
-"""MCP tools and tools that we do not know: keys that name local paths, used as the verb suggests."""
+"""MCP tools and unknown tools: keys that name local paths, used as the verb suggests."""
 
 from __future__ import annotations
 
@@ -93,9 +93,7 @@ def _paths(fields: dict[str, object], remote: bool = False) -> Iterator[tuple[li
 
                 yield words, unquote(urlsplit(item).path)
             elif _names_path(words) and "://" not in item and not _any_of(words, _NOT_LOCAL):
-                if not remote or _any_of(words, "local output save download upload"):
-                    yield words, item
-                elif item.startswith(("~/", "../")) or words != ["path"]:
+                if not remote or words != ["path"] or item.startswith(("~/", "../")):
                     yield words, item
 
 

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from .paths import prefix_lengths, within
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 
 class Rule:
     """Covers what matches `pattern` below one of `bases`, and all that lies inside a match.
@@ -18,8 +22,8 @@ class Rule:
     def __init__(
         self,
         name: str,
-        bases: list[str],
-        pattern: list[str] | None = None,
+        bases: Sequence[str],
+        pattern: Sequence[str] | None = None,
         *,
         text: str = "",
         instead: str | None = None,

@@ -38,7 +38,7 @@ def expand_parameter(shell: Interpreter, state: State, part: Parameter) -> list[
 
 
 def subscript(shell: Interpreter, state: State, index: Word, array: dict[str, str]) -> str:
-    """The key that an index means. We do not track `declare -A`: a name without a number is a key."""
+    """The key that an index means. `declare -A` is not tracked: a name with no number is a key."""
     from .arithmetic import evaluate
 
     key = string(shell, state, index)

@@ -315,7 +315,10 @@ class Parser(Scanner):
         for redirect, delimiter, quoted in waiting:
             body = self._heredoc(delimiter, quoted, redirect.operator == "<<-")
             plain = quoted or not any(c in body for c in "$`\\")
-            redirect.target = [Text(body, True)] if plain else Parser(body, self.budget).quoted("")
+            if plain:
+                redirect.target = [Text(body, True)]
+            else:
+                redirect.target = Parser(body, self.budget).quoted("")
 
     def _heredoc(self, delimiter: str, quoted: bool, strips_tabs: bool) -> str:
         text = self.text

@@ -228,7 +228,7 @@ class Scanner:
 
     def _operand(self, divider: str, quoted: bool) -> Word:
         parts: Word = []
-        stops = _ACTIVE | {"}", divider} | (frozenset() if quoted else {"<", ">"})
+        stops = _ACTIVE | {"}", divider} | set("" if quoted else "<>")
         while True:
             if plain := self._until(stops):
                 _append(parts, plain, quoted)

@@ -20,7 +20,7 @@ _LETTERS = {"e": "errexit", "f": "noglob", "a": "allexport", "P": "physical"}
 
 
 def declare_words(shell: Interpreter, state: State, words: list[Word]) -> list[str]:
-    """Carry out the assignments after `export` or its kin; return its words, with just their names."""
+    """Carry out the assignments after `export` or its kin. Return its words, without values."""
     found: list[str] = []
     for word in words:
         if isinstance(part := word[0], Assignment):

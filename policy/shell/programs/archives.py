@@ -21,7 +21,7 @@ def tar(call: Invocation) -> None:
     words = call.words[1:]
     if words and not words[0].startswith("-"):  # Old style: the values follow all the letters.
         letters, *rest = words
-        words = []
+        words = list[str]()
         for option in (f"-{letter}" for letter in letters):
             words += [option, rest.pop(0)] if option in call.row.takes and rest else [option]
         words += rest

@@ -1,4 +1,4 @@
-"""`find`: its expression is evaluated against the disk, so actions get the paths that they would."""
+"""`find`: its expression is evaluated against the disk, so that actions get their real paths."""
 
 from __future__ import annotations
 

@@ -80,7 +80,7 @@ class Invocation:
             self.state.disk = self.state.disk.put(place, node)
 
     def use_options(self) -> None:
-        """Judge the options' values. Folders come first: most programs move there before all else."""
+        """Judge the options' values. Folders come first, as most programs move there first."""
         takes = self.row.takes
         guesses = any(role.startswith("guess") for role in self.row.operands)
         for option, value in sorted(
@@ -155,7 +155,7 @@ class Invocation:
             self.state.status = None
 
     def guess(self, word: str) -> None:
-        """Judge a word that may hold a path: itself, or what follows `=`, `@` or an option letter."""
+        """Judge a word that may hold a path: itself, or what follows `=`, `@` or an option."""
         if len(word) > 4096 or "\n" in word:
             return
         readings = [

@@ -71,7 +71,7 @@ def apply(call: Invocation, name: str, rows: Callable[[str], str | None] | None 
 
 
 def find_row(name: str) -> str | None:
-    """`python3.12` and `gcc-13` have the rows of `python` and `gcc`. A row `=other` is that one's."""
+    """`python3.12` has the row of `python`, `gcc-13` that of `gcc`. `=other` is another's row."""
     for each in dict.fromkeys((name, name.rstrip("0123456789.").removesuffix("-"))):
         for table in TABLES:
             rows: dict[str, str] = __import__(f"{__package__}.{table}", fromlist=["ROWS"]).ROWS
@@ -93,7 +93,7 @@ def _other_name(program: str) -> str:
 
 
 def _runs_own_text(call: Invocation) -> bool:
-    """Judge the program's own file. True if this command wrote it, and it was judged as a script."""
+    """Judge the program's own file. True if this command wrote it, so its text was judged."""
     state, program = call.state, call.words[0]
     if not is_known(program):
         call.unresolved(f"the program {program}")

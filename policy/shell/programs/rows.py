@@ -66,7 +66,7 @@ class Row:
 
 
 class Arguments:
-    """`items` holds (option, value) in order; an operand's option is empty, and so is a flag's value."""
+    """`items` holds (option, value) in order. An operand has no option, and a flag no value."""
 
     __slots__ = ("after_dashes", "items", "operands")
 

@@ -65,7 +65,8 @@ def awk(call: Invocation) -> None:
     call.use_options()
     given = call.given
     programs = given.all("-e", "--source") if call.is_on("given") else given.operands[:1]
-    variables = dict(each.partition("=")[::2] for each in given.all("-v", "--assign"))
+    assigned = (each.partition("=") for each in given.all("-v", "--assign"))
+    variables = {name: value for name, _, value in assigned}
     for word in given.operands[not call.is_on("given") :]:
         name, equals, value = word.partition("=")
         if equals and name.isidentifier():

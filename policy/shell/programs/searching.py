@@ -92,7 +92,7 @@ def _print_some_of(call: Invocation, paths: list[str]) -> None:
 
 
 def _print_lines(call: Invocation) -> None:
-    """As a filter in a pipe. A pattern that is more than plain text and anchors lets all through."""
+    """As a filter in a pipe. Any pattern but plain text and anchors lets all through."""
     given, stdin = call.given, call.state.stdin
     if given.has("-o", "-c", "-n", "-q", "-b", "-f"):
         return

@@ -10,14 +10,15 @@ ROWS = {
     "node": "text* | text -e --eval -p --print --input-type -C --conditions"
     " | guess -r --require --import --loader | read --env-file | stops | by inline.node",
     **dict.fromkeys(("nodejs", "tsx", "ts-node"), "=node"),
-    "bun": "guess* | text -e --eval -p --print | read --env-file | enter --cwd | stops | by inline.bun",
+    "bun": "guess* | text -e --eval -p --print | read --env-file | enter --cwd | stops"
+    " | by inline.bun",
     "deno": "guess* | sub",
     "deno eval": "text* | stops | by inline.deno",
     "php": "text* | text -r -R -B -E -d -S | read -f -F -c | list -t | stops | by inline.php",
     "perl": "text* | text -e -E | attached -i -M -m -F -x -C | guess -I | replaces -i | stops"
     " | by inline.perl",
-    "ruby": "text* | text -e -r -E | attached -i -F -x -W | guess -I | enter -C | replaces -i | stops"
-    " | by inline.perl",
+    "ruby": "text* | text -e -r -E | attached -i -F -x -W | guess -I | enter -C | replaces -i"
+    " | stops | by inline.perl",
     "Rscript": "read guess* | text -e | given -e | stops",
     "lua": "=Rscript",
     # Modules of Python's own, as `python -m NAME`.
@@ -132,10 +133,12 @@ ROWS = {
     "direnv exec": "list command",
     **dict.fromkeys(("apt", "apt-get", "brew", "dnf", "yum", "apk"), "guess*"),
     # Databases and keys.
-    "sqlite3": "text* | whole | read -init | text -cmd -separator -newline -nullvalue | by scripts.sqlite",
+    "sqlite3": "text* | whole | read -init | text -cmd -separator -newline -nullvalue"
+    " | by scripts.sqlite",
     "psql": "text* | read -f --file | write -o --output -L | text -c -d -h -p -U -v -F -P",
     "pg_dump": "text* | write -f --file | text -d -h -p -U -F -t -n",
-    "mysql": "text* | read --defaults-file --defaults-extra-file | text -e -h -u -P -D | attached -p",
+    "mysql": "text* | read --defaults-file --defaults-extra-file | text -e -h -u -P -D"
+    " | attached -p",
     "mysqldump": "text* | write -r --result-file | read --defaults-file --defaults-extra-file",
     "openssl": "guess* | whole | read -in -key -inkey -CA -CAkey -CAfile -config -signkey"
     " | write -out -keyout | text -subj -connect",

@@ -35,11 +35,13 @@ ROWS = {
     "cat": "read* | by filters.concatenate | sure",
     "head": "read* | text -n -c --lines --bytes | by filters.some_lines | sure",
     "tail": "read* | text -n -c -s -b --lines --bytes --pid | by filters.some_lines | sure",
-    "sort": "read* | write -o --output -T --temporary-directory | read --files0-from --random-source"
-    " | text -k -t -S --key --field-separator --buffer-size --parallel | by filters.some_lines",
+    "sort": "read* | write -o --output -T --temporary-directory"
+    " | read --files0-from --random-source | text -k -t -S --key --field-separator --buffer-size"
+    " --parallel | by filters.some_lines",
     "uniq": "read write | text -f -s -w --skip-fields --skip-chars | by filters.some_lines",
     "tac": "read* | text -s --separator | by filters.some_lines",
-    "shuf": "read* | write -o --output | text -n -i --head-count --input-range | by filters.shuffle",
+    "shuf": "read* | write -o --output | text -n -i --head-count --input-range"
+    " | by filters.shuffle",
     "wc": "read* | read --files0-from | sure",
     "cut": "read* | text -b -c -d -f --bytes --characters --delimiter --fields --output-delimiter",
     "paste": "read* | text -d --delimiters",
@@ -94,11 +96,11 @@ ROWS = {
     " --directories --devices --include --exclude --exclude-dir --label --binary-files"
     " --group-separator | by searching.grep",
     **dict.fromkeys(("egrep", "fgrep", "zgrep", "ggrep", "rgrep"), "=grep"),
-    "rg": "text read* | read -f --file --ignore-file | given -e -f --regexp --file --files --type-list"
-    " | text -e --regexp -g --glob --iglob -t --type -T --type-not -m --max-count -A -B -C -d -E -j"
-    " -M -r --after-context --before-context --context --max-depth --replace --color --colors"
-    " --sort --sortr --type-add --encoding --max-columns --max-filesize --threads --engine --pre"
-    " --context-separator --path-separator | by searching.ripgrep",
+    "rg": "text read* | read -f --file --ignore-file | given -e -f --regexp --file --files"
+    " --type-list | text -e --regexp -g --glob --iglob -t --type -T --type-not -m --max-count -A"
+    " -B -C -d -E -j -M -r --after-context --before-context --context --max-depth --replace"
+    " --color --colors --sort --sortr --type-add --encoding --max-columns --max-filesize --threads"
+    " --engine --pre --context-separator --path-separator | by searching.ripgrep",
     "ag": "text read* | text -G -A -B -C -m --ignore --depth | given -g | by searching.ripgrep",
     "ack": "=ag",
     # Editors.
@@ -142,8 +144,9 @@ ROWS = {
     "split": "read text | text -a -b -C -l -n -t --lines --bytes --number --additional-suffix"
     " | shell --filter | by making.split",
     "csplit": "read text* | text -b -n -f --prefix --suffix-format | by making.split",
-    "cp": "text* | text -t --target-directory -S --suffix | recursive -r -R -a --recursive --archive"
-    " | follow -L --dereference | by copying.cp | sure | quiet",
+    "cp": "text* | text -t --target-directory -S --suffix"
+    " | recursive -r -R -a --recursive --archive | follow -L --dereference | by copying.cp | sure"
+    " | quiet",
     "mv": "text* | text -t --target-directory -S --suffix | by copying.mv | sure | quiet",
     "ln": "text* | text -t --target-directory -S --suffix | by copying.ln | sure | quiet",
     "link": "=ln",
@@ -152,10 +155,11 @@ ROWS = {
     "ditto": "tree* write",
     **{f"g{name}": f"={name}" for name in ("cp", "mv", "rm", "ln", "ls", "find", "xargs", "tar")},
     # Archives.
-    "tar": "text* | text -f --file -C --directory -T --files-from -b -H -I -K -N -V --format --owner"
-    " --group --mode --mtime --newer --strip-components --transform --sort --use-compress-program"
-    " | exclude --exclude | read -X --exclude-from | write -g --listed-incremental"
-    " | shell --to-command | follow -h --dereference | by archives.tar",
+    "tar": "text* | text -f --file -C --directory -T --files-from -b -H -I -K -N -V --format"
+    " --owner --group --mode --mtime --newer --strip-components --transform --sort"
+    " --use-compress-program | exclude --exclude | read -X --exclude-from"
+    " | write -g --listed-incremental | shell --to-command | follow -h --dereference"
+    " | by archives.tar",
     "bsdtar": "=tar",
     "zip": "text* | text -P -n -t -Z -s | write -b -O --out | by archives.zip_up",
     "unzip": "text* | text -d -P | by archives.unzip",

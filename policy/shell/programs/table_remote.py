@@ -6,9 +6,9 @@ _RUN_FLAGS = (
 )
 
 ROWS = {
-    "curl": "text* | write -D --dump-header -c --cookie-jar --trace --trace-ascii --stderr --etag-save"
-    " | read -T --upload-file -K --config --cacert --key --netrc-file -E --cert --unix-socket"
-    " | at -H --header -w --write-out --json"
+    "curl": "text* | write -D --dump-header -c --cookie-jar --trace --trace-ascii --stderr"
+    " --etag-save | read -T --upload-file -K --config --cacert --key --netrc-file -E --cert"
+    " --unix-socket | at -H --header -w --write-out --json"
     " | text -o --output --output-dir -d --data --data-binary --data-ascii --data-raw"
     " --data-urlencode -F --form --form-string -b --cookie -X --request -u --user -A --user-agent"
     " -e --referer -m --max-time --connect-timeout --retry -x --proxy -r --range -C -z --url"
@@ -22,7 +22,8 @@ ROWS = {
     "sftp": "text* | read -i -F -b | text -o -P -J",
     "ssh-add": "read* | text -t -E",
     "ssh-copy-id": "text* | read -i | text -p -o",
-    "scp": "text* | read -i -F | text -c -J -l -o -P -S | recursive -r | follow -r | by syncing.scp",
+    "scp": "text* | read -i -F | text -c -J -l -o -P -S | recursive -r | follow -r"
+    " | by syncing.scp",
     "rsync": "text* | exclude --exclude | read --exclude-from --include-from --files-from"
     " --password-file | write --log-file --backup-dir --partial-dir -T --temp-dir"
     " | text -e --rsh --include -f --filter --chmod --chown --rsync-path --port --timeout --bwlimit"
@@ -30,9 +31,11 @@ ROWS = {
     " | recursive -r -a --recursive --archive | follow -L --copy-links --copy-unsafe-links -k"
     " | by syncing.rsync",
     **dict.fromkeys(("ping", "dig", "nslookup", "host", "nc", "systemctl", "journalctl"), "text*"),
-    "gh": "text* | read -F --body-file --notes-file --template | text -R --repo -b --body -t --title"
-    " -q --jq --json -m -c --comment -n --notes -S --search | sub",
-    "gh api": "text* | at -F --field | read --input | text -f --raw-field -H -X --method --template",
+    "gh": "text* | read -F --body-file --notes-file --template"
+    " | text -R --repo -b --body -t --title -q --jq --json -m -c --comment -n --notes -S --search"
+    " | sub",
+    "gh api": "text* | at -F --field | read --input | text -f --raw-field -H -X --method"
+    " --template",
     "gh gist": "text read* | text -d --desc -f --filename",
     "gh repo": "text* | sub",
     "gh repo clone": "text write",
@@ -61,7 +64,8 @@ ROWS = {
     **dict.fromkeys(("rclone sync", "rclone move", "rclone copyto"), "=rclone copy"),
     "docker": "text* | text -H --host --context | list --config | sub",
     **dict.fromkeys(("podman", "nerdctl"), "=docker"),
-    "docker run": "text* | text -v --volume --mount | read --env-file --label-file | write --cidfile"
+    "docker run": "text* | text -v --volume --mount | read --env-file --label-file"
+    " | write --cidfile"
     f" | stops | {_RUN_FLAGS} | by containers.run",
     **dict.fromkeys(("docker create", "docker exec"), "=docker run"),
     "docker build": "text* | read -f --file | write --iidfile | text -t --tag --build-arg --target"
@@ -81,8 +85,9 @@ ROWS = {
     "docker-compose": "=docker compose",
     "docker compose run": "=docker run",
     "docker compose cp": "=docker cp",
-    "kubectl": "text* | guess -f --filename -k --kustomize | read --kubeconfig --from-env-file --cert"
-    " --key | guess --from-file | text -n --namespace --context -c --container -o -l -p | sub",
+    "kubectl": "text* | guess -f --filename -k --kustomize"
+    " | read --kubeconfig --from-env-file --cert --key | guess --from-file | text -n --namespace"
+    " --context -c --container -o -l -p | sub",
     "kubectl cp": "text* | recursive | by syncing.scp",
     **dict.fromkeys(("kubectl exec", "kubectl run", "kubectl logs"), "text* | flags -f | stops"),
     "oc": "=kubectl",
