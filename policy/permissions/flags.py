@@ -1,0 +1,107 @@
+"""Read the command line of `claude` as its own parser does."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+_ALIASES = {
+    "--allowed-tools": "--allowedTools",
+    "--disallowed-tools": "--disallowedTools",
+    "-c": "--continue",
+    "-d": "--debug",
+    "-n": "--name",
+    "-p": "--print",
+    "-r": "--resume",
+    "-w": "--worktree",
+}
+# These take every word up to the next option, a prompt included.
+_MANY = "--add-dir --allowedTools --betas --disallowedTools --file --mcp-config --tools"
+# These take the next word, even one that starts with a dash.
+_ONE = (
+    "--agent --agents --append-system-prompt --append-system-prompt-file --autocompact"
+    " --debug-file --effort --environment --fallback-model --input-format --json-schema"
+    " --max-budget-usd --max-thinking-tokens --max-turns --model --name --output-format"
+    " --permission-mode --permission-prompt-tool --permission-prompts --plugin-dir --plugin-url"
+    " --remote-control-session-name-prefix --resume-session-at --session-id --setting-sources"
+    " --settings --system-prompt --system-prompt-file --system-prompt-snapshot --thinking"
+)
+_OPTIONAL = (
+    "--cloud --debug --from-pr --prompt-suggestions --remote-control --resume --teleport --worktree"
+)
+_TAKES = {
+    name: takes
+    for takes, names in (("many", _MANY), ("one", _ONE), ("optional", _OPTIONAL))
+    for name in names.split()
+}
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str  # The long spelling. Empty for a prompt, and for `--` with all that follows it.
+    values: tuple[str, ...]
+    words: tuple[str, ...]  # As typed.
+
+
+@dataclass(frozen=True)
+class Flags:
+    options: tuple[Option, ...]
+
+    def has(self, name: str) -> bool:
+        return any(option.name == name for option in self.options)
+
+    def values(self, name: str) -> list[str]:
+        """For an option that adds up, such as --add-dir."""
+        return [value for each in self.options if each.name == name for value in each.values]
+
+    def value(self, name: str) -> str | None:
+        """For an option of which the last one counts, such as --settings."""
+        return next(reversed(self.values(name)), None)
+
+    def without(self, *names: str) -> list[str]:
+        """The arguments as typed, less these options and their values."""
+        return [word for each in self.options if each.name not in names for word in each.words]
+
+
+def parse_flags(args: Sequence[str]) -> Flags:
+    """`args` is what follows the program's name. An unknown option is taken to have no value."""
+    return Flags(tuple(_options(list(args))))
+
+
+def _options(args: list[str]) -> Iterator[Option]:
+    at = 0
+    while at < len(args):
+        word, start = args[at], at
+        at += 1
+        if word == "--":
+            yield Option("", tuple(args[at:]), tuple(args[start:]))
+            return
+        if not _is_option(word):
+            yield Option("", (word,), (word,))
+            continue
+        if word.startswith("--"):
+            name, equals, joined = word.partition("=")
+        else:
+            name, joined = word[:2], word[2:]
+            equals = joined
+        name = _ALIASES.get(name, name)
+        takes = _TAKES.get(name)
+        if equals and not takes and not word.startswith("--"):  # Several in one, as in -cp.
+            args[start : start + 1] = [word[:2], f"-{joined}"]
+            yield Option(name, (), (word[:2],))
+        elif equals:
+            yield Option(name, (joined,), (word,))
+        else:
+            at = _end_of_values(args, at, takes)
+            yield Option(name, tuple(args[start + 1 : at]), tuple(args[start:at]))
+
+
+def _end_of_values(args: list[str], at: int, takes: str | None) -> int:
+    if takes is None or at == len(args) or (takes == "optional" and _is_option(args[at])):
+        return at
+    at += 1
+    while takes == "many" and at < len(args) and not _is_option(args[at]):
+        at += 1
+    return at
+
+
+def _is_option(word: str) -> bool:
+    return word.startswith("-") and word != "-"

@@ -1,0 +1,114 @@
+"""Claude Code's effective permission list for one way of starting it."""
+
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..paths import expand_home, join
+from ..project import Project
+from .flags import Flags, parse_flags
+from .rules import ListRule, rules_in_flag
+from .sources import MANAGED, PROJECT, Source, is_trusted, settings_sources, start_folder
+
+DEFAULT, ACCEPT_EDITS, DONT_ASK, PLAN, BYPASS, AUTO = MODES = (
+    *("default", "acceptEdits", "dontAsk", "plan", "bypassPermissions", "auto"),
+)
+
+
+@dataclass(frozen=True)
+class Permissions:
+    project: Project
+    folder: str  # Where `claude` is started.
+    mode: str
+    allow: tuple[ListRule, ...]
+    deny: tuple[ListRule, ...]
+    ask: tuple[ListRule, ...]
+    folders: tuple[str, ...]  # The working folders: `folder` and the additional ones.
+    tools: tuple[str, ...] | None  # The built-in tools that --tools leaves. None is all.
+    untrusted: tuple[ListRule, ...]  # The project's allow rules, while they wait for trust.
+    sources: tuple[Source, ...]
+
+    @property
+    def digest(self) -> str:
+        """The same for the same list and mode, whichever file holds a rule and in what order."""
+        lists = [sorted(set(map(str, rules))) for rules in (self.allow, self.deny, self.ask)]
+        added = sorted(os.path.relpath(each, self.folder) for each in self.folders[1:])
+        tools = self.tools and sorted(self.tools)
+        return hashlib.sha256(json.dumps([self.mode, lists, added, tools]).encode()).hexdigest()
+
+    @property
+    def problems(self) -> list[str]:
+        """Why a settings file counts for nothing."""
+        return [source.problem for source in self.sources if source.problem]
+
+    def with_allowed(self, rule: str) -> "Permissions":
+        """As if the project's local settings also allowed `rule`."""
+        return replace(self, allow=(*self.allow, ListRule.parse(rule, "proposed", self.folder)))
+
+
+def load_permissions(
+    project: Project, claude_args: Sequence[str] = (), *, folder: str | None = None
+) -> Permissions:
+    """Never fails on a bad settings file: Claude Code passes over one, and `problems` says so."""
+    flags, folder = parse_flags(claude_args), folder or start_folder(project)
+    sources = settings_sources(project, claude_args, folder=folder)
+    waiting = [] if is_trusted(project) else [s for s in sources if s.level == PROJECT]
+    heeded = [source for source in sources if source not in waiting]
+    added = [path for source in heeded for path in _listed(source, "additionalDirectories")]
+    folders = [
+        project.disk.real(join(folder, expand_home(path, project.home)))
+        for path in (".", *added, *flags.values("--add-dir"))
+    ]
+    managed = [source for source in sources if source.level == MANAGED]
+    if any(source.data.get("allowManagedPermissionRulesOnly") is True for source in managed):
+        allowing, denying, waiting, flagged = managed, managed, [], parse_flags([])
+    else:
+        allowing, denying, flagged = heeded, sources, flags
+    tools = rules_in_flag(flags.values("--tools"))
+    return Permissions(
+        project=project,
+        folder=folder,
+        mode=_mode(flags, sources),
+        allow=_rules(allowing, "allow") + _flag_rules(flagged, "--allowedTools", folder),
+        deny=_rules(denying, "deny") + _flag_rules(flagged, "--disallowedTools", folder),
+        ask=_rules(denying, "ask"),
+        folders=tuple(dict.fromkeys(folders)),
+        tools=tuple(tools) if flags.has("--tools") and "default" not in tools else None,
+        untrusted=_rules(waiting, "allow"),
+        sources=tuple(sources),
+    )
+
+
+def _mode(flags: Flags, sources: list[Source]) -> str:
+    given = [_section(source) for source in reversed(sources)]
+    wishes = [
+        BYPASS if flags.has("--dangerously-skip-permissions") else None,
+        flags.value("--permission-mode"),
+        *(section.get("defaultMode") for section in given),
+    ]
+    no_bypass = any(section.get("disableBypassPermissionsMode") == "disable" for section in given)
+    for wish in wishes:
+        if wish == "manual":
+            return DEFAULT
+        if wish in MODES and not (wish == BYPASS and no_bypass):
+            return wish
+    return DEFAULT
+
+
+def _section(source: Source) -> dict[str, Any]:
+    return source.data.get("permissions", {})
+
+
+def _listed(source: Source, key: str) -> list[str]:
+    return [each for each in _section(source).get(key, []) if isinstance(each, str) and each]
+
+
+def _rules(sources: list[Source], key: str) -> tuple[ListRule, ...]:
+    return tuple(ListRule.parse(text, s.file, s.base) for s in sources for text in _listed(s, key))
+
+
+def _flag_rules(flags: Flags, name: str, folder: str) -> tuple[ListRule, ...]:
+    return tuple(ListRule.parse(text, name, folder) for text in rules_in_flag(flags.values(name)))
