@@ -15,7 +15,10 @@ def main() -> None:
     # The package is named by its place, so that nothing on a search path can stand in for it.
     package = sys.modules["hedgerow"] = type(sys)("hedgerow")
     package.__path__ = [__file__.rsplit("/", 2)[0]]
+    # Loading modules makes no garbage, and looking for it would take a millisecond.
+    __import__("gc").set_threshold(50_000)
     try:
+        __import__("hedgerow.hooks.loader")
         __import__("hedgerow.hooks.event", fromlist=["serve"]).serve(sys.argv[1], sys.argv[3])
     except Exception as error:
         with open(3, "wb") as wrapper:

@@ -61,7 +61,8 @@ class Redirect:
     __slots__ = ("descriptor", "operator", "target")
 
     def __init__(self, descriptor: str, operator: str, target: Word) -> None:
-        self.descriptor, self.operator, self.target = descriptor, operator, target
+        self.descriptor, self.operator = descriptor, operator
+        self.target: Word = target
 
 
 class Simple:
