@@ -1,0 +1,215 @@
+"""Would Claude Code, started in this way, run our hooks? Nothing is run or written to find out."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..policy.lean_json import is_array, is_object
+from ..policy.permissions.flags import parse_flags
+from ..policy.permissions.sources import LOCAL, MANAGED, USER, Source, settings_sources
+from ..policy.project import Project
+from .entries import DEADLINE, entries, is_ours
+from .findings import ERROR, WARNING, Finding
+from .shape import event_mistakes, fatal_mistake, hook_mistake
+
+GUARD = "PreToolUse"
+# Each leaves only the hooks of managed settings.
+OFF_FLAGS = ("--bare", "--safe-mode")
+OFF_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+# Names a program that is given each hook's command to run, and need not run it.
+PREFIX_VARIABLE = "CLAUDE_CODE_SHELL_PREFIX"
+MANAGED_VARIABLE = "HEDGEROW_MANAGED"
+_TRUE = ("1", "true", "yes", "on")
+
+
+@dataclass(frozen=True)
+class Hook:
+    """One hook in a settings file, ours or another's."""
+
+    source: Source
+    event: str
+    matcher: str
+    keys: dict[str, Any]
+
+    @property
+    def command(self) -> str:
+        return self.keys.get("command", "")
+
+    @property
+    def is_ours(self) -> bool:
+        return is_ours(self.command) or self.command.startswith(f"export {MANAGED_VARIABLE}=")
+
+
+def wanted_entries(project: Project) -> dict[str, dict[str, Any]]:
+    """Our entries; for a root-owned set-up, with root's wrapper in the place of the user's."""
+    return entries()
+
+
+class Wiring:
+    """`claude_args` may hold --settings, as a file or as JSON. The environment is the project's.
+
+    sources  every settings source, weakest first; one that Claude Code ignores has a `problem`
+    environ  what a hook would be given
+    hooks    every hook in the sources that count, ours and others'
+    """
+
+    def __init__(
+        self, project: Project, claude_args: Sequence[str] = (), *, folder: str | None = None
+    ) -> None:
+        self.project = project
+        self.sources = [_checked(s) for s in settings_sources(project, claude_args, folder=folder)]
+        self.hooks = [hook for source in self.sources for hook in _hooks_in(source)]
+        self.environ = dict(project.environ)
+        self._flags = parse_flags(claude_args)
+        self._set_by: dict[str, str] = {}
+        for source in self.sources:
+            for name, value in source.data.get("env", {}).items():
+                self.environ[name] = value if isinstance(value, str) else json.dumps(value)
+                self._set_by[name] = source.file
+
+    def ours(self, event: str) -> list[Hook]:
+        """Our hooks for an event. Where root has wired them, only root's are looked at."""
+        found = [hook for hook in self.hooks if hook.event == event and hook.is_ours]
+        return [hook for hook in found if hook.source.level == MANAGED] or found
+
+    @property
+    def holders(self) -> list[Source]:
+        """The sources that hold any of our entries."""
+        return [s for s in self.sources if any(h.source is s and h.is_ours for h in self.hooks)]
+
+    @property
+    def mend(self) -> str:
+        return _rewire(self.holders[-1]) if self.holders else "Run `hedgerow install`."
+
+    def off(self) -> list[Finding]:
+        """Why some call would not be put to the guard. Empty if every call would."""
+        unguarded = list(self._unguarded())
+        if unguarded and not self.ours(GUARD):
+            unguarded = self.ignored_files() or unguarded  # The entry may well be in one of those.
+        return [*unguarded, *self.switches()]
+
+    def findings(self) -> list[Finding]:
+        """All that is wrong, whether or not it stops the guard."""
+        found = [*self.ignored_files(), *self.off(), *self._lesser_faults()]
+        return list(dict.fromkeys(found))
+
+    def ignored_files(self) -> list[Finding]:
+        effect = "Claude Code silently ignores that file, with its hooks and deny rules."
+        return [
+            Finding(ERROR, "settings-file", f"{source.problem} {effect}", "Correct it.")
+            for source in self.sources
+            if source.problem
+        ]
+
+    def switches(self) -> list[Finding]:
+        """The flags, variables and keys that switch our hooks off, however well they are wired."""
+        managed = {k: (s, v) for s in self.sources if s.level == MANAGED for k, v in s.data.items()}
+        by_root = any(hook.source.level == MANAGED for hook in self.ours(GUARD))
+        found: list[Finding] = []
+        strongest = next((s for s in reversed(self.sources) if "disableAllHooks" in s.data), None)
+        if strongest and strongest.data["disableAllHooks"]:
+            if strongest.level == MANAGED or not by_root:
+                message = f'{strongest.file} has "disableAllHooks": true, so no hook runs.'
+                found.append(Finding(ERROR, "disable-all-hooks", message, "Remove that key."))
+        if by_root:
+            return found
+        for key in ("allowManagedHooksOnly", "strictPluginOnlyCustomization"):
+            source, value = managed.get(key, (None, None))
+            if source and (value is True or (is_array(value) and "hooks" in value)):
+                message = f'{source.file} has "{key}", so hooks in other settings do not run.'
+                mend = "Ask its owner to add what `hedgerow install --managed` prints."
+                found.append(Finding(ERROR, "managed-only", message, mend))
+        for flag in filter(self._flags.has, OFF_FLAGS):
+            found.append(Finding(ERROR, "flag", f"{flag} switches hooks off.", "Leave it out."))
+        for name in OFF_VARIABLES:
+            if self.environ.get(name, "").strip().lower() in _TRUE:
+                message = f"{name} is set in {self._origin(name)}, which switches hooks off."
+                found.append(Finding(ERROR, "environment", message, "Unset it."))
+        return found
+
+    def _origin(self, variable: str) -> str:
+        file = self._set_by.get(variable)
+        return f'"env" in {file}' if file else "the environment"
+
+    def _unguarded(self) -> Iterator[Finding]:
+        guards = self.ours(GUARD)
+        if not guards:
+            for flag in filter(self._flags.has, ("--restricted", "--setting-sources")):
+                message = f"with {flag}, Claude Code reads no settings that hold the guard."
+                yield Finding(ERROR, "flag", message, "Leave it out.")
+                return
+            message = f"no settings file has hedgerow's {GUARD} entry, so no call is judged."
+            yield Finding(ERROR, "missing-entry", message, self.mend)
+        elif all(weaknesses := [_weakness(hook) for hook in guards]):
+            message = f"{guards[0].source.file}: hedgerow's {GUARD} entry {weaknesses[0]}."
+            yield Finding(ERROR, "weak-entry", message, self.mend)
+
+    def _lesser_faults(self) -> Iterator[Finding]:
+        for source in self.sources:
+            for event, groups in source.data.get("hooks", {}).items():
+                for mistake in event_mistakes(event, groups):
+                    message = f"{source.file}: {mistake}. Claude Code silently skips that hook."
+                    yield Finding(WARNING, "bad-hook", message, "Correct it.")
+        if self.environ.get(PREFIX_VARIABLE):
+            message = (
+                f"{PREFIX_VARIABLE} is set in {self._origin(PREFIX_VARIABLE)},"
+                " so that program decides whether a hook runs."
+            )
+            yield Finding(WARNING, "shell-prefix", message, "Unset it, unless you trust it.")
+        if not self.ours(GUARD):
+            return
+        wanted = wanted_entries(self.project)
+        if missing := [event for event in wanted if not self.ours(event)]:
+            message = f"no settings file has hedgerow's entry for {', '.join(missing)}."
+            yield Finding(ERROR, "missing-entry", message, self.mend)
+        for source in self.holders:
+            changed = [
+                event
+                for event, group in wanted.items()
+                for hook in self.ours(event)
+                if hook.source is source
+                and (hook.keys not in group["hooks"] or hook.matcher != group.get("matcher", ""))
+            ]
+            if changed:
+                # Claude Code runs a command once however many files hold it, if it is the same.
+                twice = ", so calls may be recorded twice" if len(self.holders) > 1 else ""
+                message = (
+                    f"{source.file}: the entry for {', '.join(dict.fromkeys(changed))} is not the"
+                    f" one that this hedgerow writes{twice}."
+                )
+                yield Finding(WARNING, "old-entry", message, _rewire(source))
+
+
+def _rewire(source: Source) -> str:
+    if source.level == MANAGED:
+        return "Replace the managed settings with what `hedgerow install --managed` prints."
+    return f"Run `hedgerow install{f' --{source.level}' * (source.level in (LOCAL, USER))}`."
+
+
+def _checked(source: Source) -> Source:
+    mistake = fatal_mistake(source.data)
+    return replace(source, data={}, problem=f"{source.file}: {mistake}.") if mistake else source
+
+
+def _hooks_in(source: Source) -> Iterator[Hook]:
+    for event, groups in source.data.get("hooks", {}).items():
+        for group in filter(is_object, groups if is_array(groups) else []):
+            hooks, matcher = group.get("hooks"), group.get("matcher", "")
+            if is_array(hooks) and isinstance(matcher, str):
+                sound = (hook for hook in filter(is_object, hooks) if not hook_mistake(hook))
+                yield from (Hook(source, event, matcher, hook) for hook in sound)
+
+
+def _weakness(guard: Hook) -> str | None:
+    """How an edit of the guard's entry would let a call through."""
+    keys = guard.keys
+    if guard.matcher not in ("", "*", ".*"):
+        return f'matches only "{guard.matcher}", so other tools are not judged'
+    if key := next((key for key in ("if", "async", "asyncRewake", "once") if keys.get(key)), None):
+        return f'has "{key}", so not every call waits for its answer'
+    if "args" in keys or not guard.command.rstrip().endswith("pre-tool-use || exit 2"):
+        return "does not end in `pre-tool-use || exit 2`, so a failure would let a call run"
+    if keys.get("timeout", DEADLINE + 1) <= DEADLINE:
+        return f"has a timeout of {DEADLINE} seconds or less, so a slow call could run unjudged"
+    return None
