@@ -8,6 +8,7 @@ python=@PYTHON@
 boot=@BOOT@
 libraries=@LIBRARIES@
 deadline=@DEADLINE@
+loader_path=$LD_LIBRARY_PATH
 
 # -I and -S keep the project and PYTHON* out of the interpreter; these act before it starts.
 unset LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES PYTHONEXECUTABLE __PYVENV_LAUNCHER__
@@ -17,10 +18,36 @@ run() {
     exec "$python" -I -S -X utf8 "$boot" "$1" "$deadline" "$libraries" 3>&1 >/dev/null 2>&1
 }
 
-if [ "$1" != pre-tool-use ]; then
+case $1 in
+pre-tool-use) ;;
+post-* | permission-denied | session-end)
     (run "$1") >/dev/null 2>&1
     exit 0
-fi
+    ;;
+stop | subagent-stop)
+    # However the gate dies, a second process gets the same input and records that.
+    input=
+    while IFS= read -r line || [ -n "$line" ]; do input=$input$line; done
+    export HEDGEROW_LOADER_PATH="$loader_path"
+    {
+        said=$(printf %s "$input" | run "$1") ||
+            said=$(export HEDGEROW_CRASH="${said:-exit $?}" && printf %s "$input" | run crash) ||
+            said='{"systemMessage":"hedgerow: unproven. Its gate cannot run: see `hedgerow doctor`."}'
+    } 2>/dev/null
+    printf %s "$said"
+    exit 0
+    ;;
+config-change)
+    said=$(run "$1")
+    [ $? = 86 ] && exit 0
+    printf 'hedgerow keeps this change out of the session: %s\n' "${said:-it could not be judged}" >&2
+    exit 2
+    ;;
+*)
+    said=$(run "$1") && printf %s "$said"
+    exit 0
+    ;;
+esac
 
 fail() {
     printf 'hedgerow refuses every call: %s. A person must %s.\n' "$1" "$2" >&2

@@ -10,13 +10,22 @@ TIMEOUT = 30  # Claude Code's own limit. Above ours, since old clients run a cal
 # Claude Code's name for each event that is only recorded, and the wrapper's. The wrapper's name,
 # with `_` for `-`, is a module in hooks/.
 RECORDING: dict[str, str] = {
-    "SessionStart": "session-start",
     "PostToolUse": "post-tool-use",
     "PostToolUseFailure": "post-tool-use-failure",
     "PermissionDenied": "permission-denied",
     "PostToolBatch": "post-tool-batch",
     "SessionEnd": "session-end",
 }
+# The events whose hooks may answer, with a briefing or a block.
+ANSWERING: dict[str, str] = {
+    "SessionStart": "session-start",
+    "SubagentStart": "subagent-start",
+    "Stop": "stop",
+    "SubagentStop": "subagent-stop",
+    "ConfigChange": "config-change",
+}
+# These look at the whole tree, and the gate also runs the scope's checks.
+TIMEOUTS = {"SessionStart": 120, "SessionEnd": 60, "Stop": 3900, "SubagentStop": 3900}
 
 _WRAPPER = f'h="$HOME/{WRAPPER_FILE}"'
 _NOT_INSTALLED = (
@@ -37,10 +46,11 @@ def entries() -> dict[str, dict[str, Any]]:
         "onFailure": "block",
     }
     groups: dict[str, dict[str, Any]] = {"PreToolUse": {"matcher": "*", "hooks": [guard]}}
-    for event, name in RECORDING.items():
+    for event, name in (RECORDING | ANSWERING).items():
         # No `|| exit 2`: on these events it would halt the run or make it loop.
         command = f'{_WRAPPER}; [ ! -x "$h" ] || "$h" {name}'
-        groups[event] = {"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT}]}
+        timeout = TIMEOUTS.get(event, TIMEOUT)
+        groups[event] = {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
     return groups
 
 

@@ -19,7 +19,15 @@ _MODELS: dict[str, type[schema.Model]] = {
     "ledger": schema.Ledger,
 }
 # Other tools' words for our keys, which no likeness of spelling would find.
-_SYNONYMS = {"deny": "closed", "block": "closed", "allow": "write", "command": "run", "cmd": "run"}
+_SYNONYMS = {
+    "deny": "closed",
+    "block": "closed",
+    "allow": "write",
+    "command": "run",
+    "cmd": "run",
+    "retries": "max_blocks",
+    "max_retries": "max_blocks",
+}
 _PROBLEMS = {
     "missing": "is missing; add it",
     "list_type": "must be a list; put it in [ ]",

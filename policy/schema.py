@@ -14,6 +14,9 @@ from pydantic import (
 
 from .rules import split_pattern
 
+# What one agent's checks may take together. The Stop entry's own timeout is set above it.
+CHECK_SECONDS = 3600
+
 
 def _check_path(path: str) -> str:
     if not path.strip():
@@ -45,6 +48,14 @@ def _check_command(pattern: str) -> str:
     if {"|", "||", "&&", ";"} & set(words):
         raise ValueError("is matched against one simple command; make a rule for each")
     return pattern
+
+
+def _check_shell(command: str) -> str:
+    if not command.strip():
+        raise ValueError("is empty, so it would always pass; give a command")
+    if "\0" in command:
+        raise ValueError("holds a NUL character; remove it")
+    return command
 
 
 def _check_version(value: Any) -> Any:
@@ -105,13 +116,34 @@ class Refuse(Model):
 
 class Check(Model):
     name: Text
-    run: Text = Field(description="A shell command, run in the project.")
+    run: Annotated[str, AfterValidator(_check_shell)] = Field(
+        description="A shell command, run in the project. Exit 0 is a pass."
+    )
     timeout: float = Field(default=300, gt=0, allow_inf_nan=False, description="In seconds.")
+    always: bool = Field(default=False, description="Run it even when nothing has changed.")
+    subagents: bool = Field(default=False, description="Run it when a subagent stops, too.")
 
 
 class Stop(Model):
-    checks: list[Check] = []
-    max_blocks: int = Field(default=3, ge=0)
+    checks: list[Check] = Field(default=[], description="Must pass before the agent may finish.")
+    max_blocks: int = Field(
+        default=3, ge=0, description="How often the agent is sent back before it ends unproven."
+    )
+    explain_refusals: bool = Field(
+        default=False, description="Block once, to make the agent say what refusals left undone."
+    )
+    sandbox: bool = Field(
+        default=False, description="Run the checks inside @anthropic-ai/sandbox-runtime."
+    )
+
+    @model_validator(mode="after")
+    def _ends_in_time(self) -> "Stop":
+        if (total := sum(check.timeout for check in self.checks)) > CHECK_SECONDS:
+            raise ValueError(
+                f"the checks' timeouts add up to {total:g} seconds, and the Stop hook has"
+                f" {CHECK_SECONDS} for them; lower a timeout"
+            )
+        return self
 
     @model_validator(mode="after")
     def _names_differ(self) -> "Stop":
