@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..ledger.append import append
 from ..policy import store
-from ..policy.accepted import Policy, read_accepted, read_source
+from ..policy.accepted import Policy, read_own, read_own_source
 from ..policy.compiler import compile_scope
 from ..policy.errors import ScopeError
 from ..policy.project import Project
@@ -19,12 +19,12 @@ class Acceptance:
 
 
 def accept(project: Project) -> Acceptance:
-    source = read_source(project)
+    source = read_own_source(project)
     compiled = compile_scope(project, source)
     fingerprint = hashlib.sha256(Policy(project, None, compiled).identity).hexdigest()
     with store.locked(project):
         try:
-            old = read_accepted(project)
+            old = read_own(project)
         except ScopeError:
             old = None  # Accepting is how a damaged copy is mended.
         if old != compiled:

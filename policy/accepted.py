@@ -11,27 +11,34 @@ import stat
 from .errors import ScopeError
 from .lean_json import loads
 from .paths import join
+from .project import SCOPE_FILE
 from .scope import Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Mapping, Sequence
     from typing import Any
 
     from .project import Project
 
-ACCEPTED_FILE, DRIFT_FILE = "accepted.json", "drift.json"
+DRIFT_FILE = "drift.json"
 MAX_SCOPE = 1 << 20
 # Raise this when a release answers differently under the same scope. It is in the fingerprint.
 RULES_VERSION = 1
 
 
 class Policy:
-    __slots__ = ("scopes",)
+    """`files` gives the name by which a message cites each scope's file."""
+
+    __slots__ = ("files", "scopes")
 
     def __init__(self, project: Project, agent: str | None, *compiled: Mapping[str, Any]) -> None:
         scopes = [Scope(project, each, _agent_key(project, each, agent)) for each in compiled]
         self.scopes = scopes[:1] + [new for new in scopes[1:] if new.digest != scopes[0].digest]
+        self.files = {
+            scope: str(each.get("file", SCOPE_FILE))
+            for scope, each in zip(scopes, compiled, strict=True)
+        }
 
     @property
     def drifted(self) -> bool:
@@ -48,21 +55,37 @@ def load(
     project: Project, agent: str | None, on_drift: Callable[[str, Policy], None] | None = None
 ) -> Policy:
     """The policy for one call. `on_drift` is told of each new text of the file, once."""
-    source = read_source(project)
-    accepted = read_accepted(project)
+    accepted = read_own(project)
     if accepted is None:
-        raise ScopeError(
-            f"{project.scope_file} was never accepted (nothing in {project.state})."
-            " A person must review it and run `hedgerow accept` in the project."
-        )
+        from .user_level import load_inherited
+
+        return load_inherited(project, agent, on_drift)
+    if on_drift and project.named != project.root:
+        # The agent can cut a worktree loose, which must not win it the user-level scope.
+        project.mark_accepted(project.named)
+    source = read_own_source(project)
     if source == accepted["source"]:
         return Policy(project, agent, accepted)
-    drift = _read_compiled(project, DRIFT_FILE)
-    if drift and drift["source"] == source:
-        return Policy(project, agent, accepted, drift)
-    from .store import drift_of
+    drift = drift_from(project, agent, [accepted], source, on_drift, DRIFT_FILE)
+    return Policy(project, agent, accepted, drift)
 
-    return drift_of(project, agent, accepted, source, on_drift)
+
+def drift_from(
+    project: Project,
+    agent: str | None,
+    held: Sequence[Mapping[str, Any]],
+    source: str,
+    on_drift: Callable[[str, Policy], None] | None,
+    cache: str,
+    file: str | None = None,
+) -> dict[str, Any]:
+    """An unaccepted text, compiled. `held` is what applies beside it, the accepted scope first."""
+    drift = _read_compiled(project, join(project.state, cache))
+    if drift and drift["source"] == source:
+        return drift
+    from .store import compile_drift
+
+    return compile_drift(project, agent, held, source, on_drift, cache, file)
 
 
 def ledger_options(project: Project) -> dict[str, str]:
@@ -72,6 +95,16 @@ def ledger_options(project: Project) -> dict[str, str]:
 
 
 def read_source(project: Project) -> str:
+    """The text of the project's scope file or, where that stands in for it, of the user's."""
+    if not os.path.lexists(project.scope_file):
+        from .user_level import UserLevel, inherited
+
+        if inherited(project):
+            return read_own_source(UserLevel(project.environ))
+    return read_own_source(project)
+
+
+def read_own_source(project: Project) -> str:
     """The scope's text, the same whether or not it was saved with a BOM or CRLF."""
     file = project.scope_file
     try:
@@ -91,19 +124,28 @@ def read_source(project: Project) -> str:
 
 
 def read_accepted(project: Project) -> dict[str, Any] | None:
-    accepted = _read_compiled(project, ACCEPTED_FILE)
-    file = join(project.state, ACCEPTED_FILE)
+    """The accepted scope that applies: the project's or, if it never had one, the user's."""
+    if accepted := read_own(project):
+        return accepted
+    from .user_level import inherited
+
+    return inherited(project)
+
+
+def read_own(project: Project) -> dict[str, Any] | None:
+    file = project.accepted_file
+    accepted = _read_compiled(project, file)
     if accepted is None and os.path.lexists(file):
         raise ScopeError(
             f"{file} is damaged, unreadable or from a newer hedgerow."
-            " A person must run `hedgerow accept` in the project."
+            f" A person must run `{project.accept_command}` in the project."
         )
     return accepted
 
 
-def _read_compiled(project: Project, name: str) -> dict[str, Any] | None:
+def _read_compiled(project: Project, file: str) -> dict[str, Any] | None:
     try:
-        with open(join(project.state, name), "rb") as stream:
+        with open(file, "rb") as stream:
             compiled = loads(stream.read().decode())
         return compiled if (compiled["format"], compiled["project"]) == (1, project.root) else None
     except (OSError, ValueError, LookupError, TypeError):
@@ -115,8 +157,9 @@ def _agent_key(project: Project, compiled: Mapping[str, Any], agent: str | None)
         return ""
     if agent not in compiled["scopes"]:
         known = ", ".join(filter(None, compiled["scopes"])) or "none"
+        file = compiled.get("file", project.scope_file)
         raise ScopeError(
-            f'HEDGEROW_AGENT is "{agent}", which "agents" in {project.scope_file} lacks'
+            f'HEDGEROW_AGENT is "{agent}", which "agents" in {file} lacks'
             f" (it has: {known}). Correct the name, or add it and run `hedgerow accept`."
         )
     return agent

@@ -9,6 +9,7 @@ This is the one validator. The result is stored as `accepted.json`, so its forma
     ledger     the ledger's options
     homes      home folders inside system folders
     libraries  the folders that hedgerow's dependencies are imported from
+    file       only if the text is the user-level scope's: that file
 """
 
 import hashlib
@@ -34,8 +35,10 @@ _ADDED = ("read_only", "closed", "refuse")
 _PLACES = ("write", "read", "read_only", "closed")
 
 
-def compile_scope(project: Project, source: str) -> dict[str, Any]:
-    file = project.scope_file
+def compile_scope(project: Project, source: str, file: str | None = None) -> dict[str, Any]:
+    """`file` is where the text is from, if that is not the project's own scope file."""
+    cited = {"file": file} if file else {}
+    file = file or project.scope_file
     try:
         scope = ScopeFile.model_validate(strict_json.parse(source, file))
     except ValidationError as error:
@@ -50,6 +53,7 @@ def compile_scope(project: Project, source: str) -> dict[str, Any]:
         "ledger": scope.ledger.model_dump(exclude_none=True),
         "homes": _homes_in_system_folders(project),
         "libraries": libraries(),
+        **cited,
     }
 
 

@@ -6,7 +6,7 @@ import os
 
 from .disk import FILE, MISSING, Disk
 from .errors import ScopeError
-from .paths import join, last_name, parent
+from .paths import join, last_name, parent, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,12 +16,17 @@ SCOPE_FILE = ".claude/scope.json"
 SETTINGS_FILE = ".claude/settings.json"
 LOCAL_SETTINGS_FILE = ".claude/settings.local.json"
 WRAPPER_FILE = ".hedgerow/hook"  # Below the home folder.
+USER_SCOPE_FILE = ".hedgerow/scope.json"  # Likewise, and so among the guard's own files.
+ACCEPTED_FILE = "accepted.json"
+# In a root-owned set-up the wrapper and the accepted scopes are in this folder, and the entries
+# name it in this variable.
+MANAGED_FOLDER, MANAGED_VARIABLE = "/etc/hedgerow", "HEDGEROW_MANAGED"
 
 
 class Project:
-    """A guarded folder. A git worktree of it is the same project."""
+    """A guarded folder. A git worktree of it is the same project, `named` by another folder."""
 
-    __slots__ = ("disk", "environ", "home", "root", "state", "states")
+    __slots__ = ("disk", "environ", "home", "managed", "named", "root", "state", "states")
 
     def __init__(self, folder: str, environ: Mapping[str, str]) -> None:
         self.environ = environ
@@ -29,27 +34,45 @@ class Project:
         self.home = environ.get("HOME", "")
         if not self.home.startswith("/"):
             raise ScopeError("HOME is not an absolute path. Set it, as hedgerow's state is there.")
-        states = environ.get("XDG_STATE_HOME", "")
+        managed = environ.get(MANAGED_VARIABLE, "")
+        self.managed = managed if managed.startswith("/") else ""
+        # Root prepares the state without the account's environment, so there it has one place.
+        states = "" if self.managed else environ.get("XDG_STATE_HOME", "")
         if not states.startswith("/"):
             states = join(self.home, ".local/state")
         self.states = join(states, "hedgerow")
-        self.root = self.disk.real(os.path.abspath(folder))
-        # A folder with state of its own stays itself, whatever its `.git` comes to say.
-        if self.disk.find(self._state_of(self.root)).kind == MISSING:
-            self.root = self._main_tree() or self.root
+        self.root = self.named = self.disk.real(os.path.abspath(folder))
         self.state = self._state_of(self.root)
+        # A folder with state of its own stays itself, whatever its `.git` comes to say.
+        if self.disk.find(self.accepted_file if self.managed else self.state).kind == MISSING:
+            self.root = self._main_tree() or self.root
+            self.state = self._state_of(self.root)
 
     @classmethod
     def around(cls, folder: str, environ: Mapping[str, str]) -> Project | None:
-        """The nearest project with a scope or with state, at or above `folder`."""
-        folder = os.path.abspath(folder)
+        """The project that a person in `folder` means: the nearest with a scope, else with state.
+
+        Under a user-level scope, any folder is a project.
+        """
+        start = folder = os.path.abspath(folder)
+        recorded: Project | None = None
         while True:
             project = cls(folder, environ)
-            if os.path.lexists(project.scope_file) or os.path.isdir(project.state):
+            roots = cls(folder, {MANAGED_VARIABLE: MANAGED_FOLDER, **environ})
+            if os.path.lexists(roots.accepted_file):
+                return roots
+            if project.had_scope(project.root) or os.path.lexists(project.scope_file):
                 return project
+            if recorded is None and os.path.isdir(project.state):
+                recorded = project
             if folder == "/":
-                return None
+                break
             folder = parent(folder)
+        if not os.path.lexists(f"{project.states}/user/{ACCEPTED_FILE}"):
+            return recorded
+        here = cls(start, environ)
+        top = repository(here.disk, here.root) or here.root
+        return recorded if recorded and within(recorded.root, top) else here
 
     @property
     def scope_file(self) -> str:
@@ -57,7 +80,35 @@ class Project:
 
     @property
     def wrapper(self) -> str:
-        return join(self.home, WRAPPER_FILE)
+        return f"{self.managed}/hook" if self.managed else join(self.home, WRAPPER_FILE)
+
+    @property
+    def accepted_file(self) -> str:
+        if self.managed:
+            return f"{self.managed}/accepted/{last_name(self.state)}.json"
+        return join(self.state, ACCEPTED_FILE)
+
+    @property
+    def accept_command(self) -> str:
+        return "sudo hedgerow accept --managed" if self.managed else "hedgerow accept"
+
+    def mark_accepted(self, folder: str) -> None:
+        """The mark lies outside the folder's state, so that it outlives the removal of that."""
+        if not os.path.isdir(self._mark_of(folder)):
+            os.makedirs(self._mark_of(folder), mode=0o700, exist_ok=True)
+
+    def had_scope(self, folder: str) -> bool:
+        traces = (self._mark_of(folder), join(self._state_of(folder), ACCEPTED_FILE))
+        return any(map(os.path.lexists, traces))
+
+    def nearest_accepted(self) -> str | None:
+        """The nearest folder, from the project upwards, in which a scope was ever accepted."""
+        folder = self.root
+        while not self.had_scope(folder):
+            if folder == "/":
+                return None
+            folder = parent(folder)
+        return folder
 
     def make_state(self) -> None:
         for folder in (self.states, self.state):
@@ -77,6 +128,9 @@ class Project:
         # the accepted scope records its project's whole path.
         number = int.from_bytes(os.fsencode(root), "big") % (2**64 - 59)
         return f"{self.states}/{last_name(root)[:48]}-{number:016x}"
+
+    def _mark_of(self, folder: str) -> str:
+        return f"{self.states}/.accepted/{last_name(self._state_of(folder))}"
 
     def _main_tree(self) -> str | None:
         top = repository(self.disk, self.root)

@@ -3,13 +3,13 @@
 import json
 import os
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from filelock import BaseFileLock, FileLock
 
-from .accepted import ACCEPTED_FILE, DRIFT_FILE, Policy
+from .accepted import DRIFT_FILE, Policy
 from .compiler import compile_scope
 from .errors import ScopeError
 from .project import Project
@@ -22,32 +22,36 @@ def locked(project: Project) -> BaseFileLock:
 
 
 def save_accepted(project: Project, compiled: Mapping[str, Any]) -> None:
-    write_whole(Path(project.state, ACCEPTED_FILE), json.dumps(compiled), 0o600)
+    project.mark_accepted(project.root)
+    write_whole(Path(project.accepted_file), json.dumps(compiled), 0o600)
     Path(project.state, DRIFT_FILE).unlink(missing_ok=True)
 
 
-def drift_of(
+def compile_drift(
     project: Project,
     agent: str | None,
-    accepted: Mapping[str, Any],
+    held: Sequence[Mapping[str, Any]],
     source: str,
     on_drift: Callable[[str, Policy], None] | None,
-) -> Policy:
+    cache: str,
+    file: str | None,
+) -> dict[str, Any]:
     """Compile a text that differs from the accepted one. It is kept once `on_drift` has it."""
     try:
-        drift = compile_scope(project, source)
+        drift = compile_scope(project, source, file)
     except ScopeError as error:
-        raise ScopeError(f"{error}\nA person must mend it and run `hedgerow accept`.") from None
-    drift["libraries"] = accepted["libraries"]  # A hook's interpreter does not know its own.
-    policy = Policy(project, agent, accepted, drift)
+        command = "hedgerow accept --user" if file else project.accept_command
+        raise ScopeError(f"{error}\nA person must mend it and run `{command}`.") from None
+    drift["libraries"] = held[0]["libraries"]  # A hook's interpreter does not know its own.
+    policy = Policy(project, agent, *held, drift)
     if on_drift:
-        file, text = Path(project.state, DRIFT_FILE), json.dumps(drift)
+        kept, text = Path(project.state, cache), json.dumps(drift)
         with locked(project):  # Hooks of one batch run together.
-            if not file.is_file() or file.read_bytes() != text.encode():
-                if not same_meaning(accepted, drift):
+            if not kept.is_file() or kept.read_bytes() != text.encode():
+                if not same_meaning(held[0], drift):
                     on_drift(source, policy)
-                write_whole(file, text, 0o600)
-    return policy
+                write_whole(kept, text, 0o600)
+    return drift
 
 
 def same_meaning(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
