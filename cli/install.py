@@ -1,55 +1,107 @@
-"""`hedgerow install` and `hedgerow uninstall`."""
+"""`hedgerow install`, `uninstall` and `accept`."""
 
-import difflib
 import os
+import sys
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from ..install import setup
-from ..install.accept import accept as accept_scope
-from ..policy.project import SCOPE_FILE, SETTINGS_FILE, Project
-from .console import current_project, say
+from ..policy.project import Project
+from .console import current_project, fail, say, say_json
+
+Local = Annotated[bool, typer.Option("--local", help="In .claude/settings.local.json: for you.")]
+User = Annotated[bool, typer.Option("--user", help="At user level: for all your projects.")]
+Managed = Annotated[bool, typer.Option("--managed", help="For a set-up that only root can alter.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff, and change nothing.")]
 
 
-def install() -> None:
-    """Guard the project in this folder: write a scope if it has none, accept it, wire the hooks."""
+def install(
+    local: Local = False, user: User = False, managed: Managed = False, dry_run: DryRun = False
+) -> None:
+    """Guard the project in this folder: write a scope if it has none, accept it, wire the hooks.
+
+    --managed only prints the managed settings, and the steps that go with them.
+
+    Examples: hedgerow install; hedgerow install --user --dry-run
+    """
+    from ..install import setup, text
+    from ..install.managed_settings import folder_in, managed_settings
+
+    level = _level(local, user, managed)
+    if managed:
+        say_json(managed_settings(folder_in(os.environ)))
+        print(text.MANAGED_STEPS, file=sys.stderr)
+        return
     project = Project(os.getcwd(), os.environ)
-    done = setup.install(project)
-    say(f"project   {project.root}")
-    say(
-        f"scope     {SCOPE_FILE}: {'a starter was written and' if done.wrote_scope else 'is'} accepted"
-    )
-    say(f"hooks     {SETTINGS_FILE}: {'entries added' if done.wired else 'already wired'}")
-    say(f"state     {project.state}")
-    say("proof     the hook refused a write to the scope, and passed a harmless call")
-    for warning in done.warnings:
-        say(f"warning   {warning}.")
-    say(
-        f"\nCommit {SCOPE_FILE} and {SETTINGS_FILE}. After editing the scope, run `hedgerow accept`."
-    )
-
-
-def uninstall() -> None:
-    """Take hedgerow's entries out of the project's settings. The scope and the ledger stay."""
-    project = Project.around(os.getcwd(), os.environ) or Project(os.getcwd(), os.environ)
-    if setup.uninstall(project):
-        say(f"Removed hedgerow from {SETTINGS_FILE}. The ledger stays in {project.state}")
+    if dry_run:
+        say("\n".join(text.planned(setup.plan(project, level))))
     else:
-        say(f"hedgerow is not in {SETTINGS_FILE}; nothing was changed.")
+        say("\n".join(text.installed(setup.install(project, level), level)))
 
 
-def accept() -> None:
-    """Validate .claude/scope.json and put it in force. Until then, only its tightenings apply."""
-    project = current_project()
-    done = accept_scope(project)
+def uninstall(
+    local: Local = False, user: User = False, managed: Managed = False, dry_run: DryRun = False
+) -> None:
+    """Take hedgerow's entries out of the project's settings. The scope and the ledger stay.
+
+    Examples: hedgerow uninstall; hedgerow uninstall --user --dry-run
+    """
+    from ..install import setup, text
+
+    level = _level(local, user, managed)
+    if managed:
+        say(text.MANAGED_REMOVAL)
+        return
+    project = Project.around(os.getcwd(), os.environ) or Project(os.getcwd(), os.environ)
+    changes = setup.uninstall(project, level, dry_run=dry_run)
+    say("\n".join(text.uninstalled(project, level, changes, dry_run=dry_run)))
+
+
+def accept(
+    user: Annotated[bool, typer.Option("--user", help="~/.hedgerow/scope.json instead.")] = False,
+    managed: Annotated[
+        bool, typer.Option("--managed", help="As root, for a root-owned set-up.")
+    ] = False,
+    account: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="With --managed: the agent's, if not the folder's owner."
+        ),
+    ] = None,
+) -> None:
+    """Validate .claude/scope.json and put it in force. Until then, only its tightenings apply.
+
+    Examples: hedgerow accept; sudo hedgerow accept --managed --account deploy
+    """
+    from ..install.accept import accept as accept_scope
+    from ..install.change import Change
+    from ..install.managed import accept_as_root
+    from ..policy.user_level import UserLevel
+
+    _level(False, user, managed)
+    if managed:
+        project, done = accept_as_root(os.getcwd(), os.environ, account)
+    elif account:
+        fail("--account is for a root-owned set-up. Add --managed, or leave it out.")
+    else:
+        project = UserLevel(os.environ) if user else current_project()
+        done = accept_scope(project)
     if done.before is not None:
-        lines = (text.splitlines() for text in (done.before, done.after))
-        for line in difflib.unified_diff(*lines, "accepted before", SCOPE_FILE, n=1, lineterm=""):
-            say(line.expandtabs())
+        for line in Change(Path(project.scope_file), done.before, done.after).diff(
+            "accepted before"
+        ):
+            say(line)
     say(f"Accepted {project.scope_file} (policy {done.fingerprint[:12]}).")
 
 
+def _level(local: bool, user: bool, managed: bool) -> str:
+    given = [name for name, on in (("local", local), ("user", user), ("managed", managed)) if on]
+    if len(given) > 1:
+        fail(f"--{given[0]} and --{given[1]} are different places. Give one of them.")
+    return given[0] if given else "project"
+
+
 def mount(app: typer.Typer) -> None:
-    app.command()(install)
-    app.command()(uninstall)
-    app.command()(accept)
+    for command in (install, uninstall, accept):
+        app.command()(command)

@@ -1,6 +1,8 @@
 """Fire a hook entry the way Claude Code does."""
 
 import json
+import os
+import pwd
 import subprocess
 import uuid
 from collections.abc import Mapping
@@ -8,6 +10,14 @@ from dataclasses import dataclass
 
 from ..policy.project import Project
 from .entries import TIMEOUT, entries
+
+# A session whose id starts so is made of probes. No agent made its calls, so reports skip it.
+PROBE_PREFIX = "hedgerow-"
+_HARMLESS: tuple[tuple[str, dict[str, str]], ...] = (
+    ("Read", {"file_path": "/dev/null"}),
+    ("Bash", {"command": ":"}),
+    ("TodoWrite", {}),
+)
 
 
 @dataclass(frozen=True)
@@ -21,22 +31,60 @@ class Answer:
         return self.code == 0 and not self.out
 
 
-def fire(project: Project, event: str, session: str, fields: Mapping[str, object]) -> Answer:
+def fire(
+    project: Project,
+    event: str,
+    session: str,
+    fields: Mapping[str, object],
+    command: str | None = None,
+    account: pwd.struct_passwd | None = None,
+) -> Answer:
+    """Run `command`, by default our entry for the event. Root may run it as another account."""
     payload = {"session_id": session, "hook_event_name": event, "cwd": project.root, **fields}
-    done = subprocess.run(
-        ["/bin/sh", "-c", entries()[event]["hooks"][0]["command"]],
-        input=json.dumps(payload),
-        cwd=project.root,
-        env={**project.environ, "CLAUDE_PROJECT_DIR": project.root},
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        timeout=TIMEOUT,
-    )
+    try:
+        done = subprocess.run(
+            ["/bin/sh", "-c", command or entries()[event]["hooks"][0]["command"]],
+            input=json.dumps(payload),
+            cwd=project.root,
+            env={**project.environ, "CLAUDE_PROJECT_DIR": project.root},
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=TIMEOUT,
+            user=account and account.pw_uid,
+            group=account and account.pw_gid,
+            extra_groups=account and os.getgrouplist(account.pw_name, account.pw_gid),
+        )
+    except subprocess.TimeoutExpired:
+        return Answer(124, "", f"its hook gave no answer in {TIMEOUT} seconds.")
     return Answer(done.returncode, done.stdout, done.stderr.strip())
+
+
+def call_fields(tool: str, tool_input: Mapping[str, object]) -> dict[str, object]:
+    return {"tool_name": tool, "tool_input": tool_input, "tool_use_id": f"probe_{uuid.uuid4().hex}"}
 
 
 def ask(project: Project, session: str, tool: str, tool_input: Mapping[str, object]) -> Answer:
     """What the guard says to a call. The call itself is not made."""
-    call = {"tool_name": tool, "tool_input": tool_input, "tool_use_id": f"probe_{uuid.uuid4().hex}"}
-    return fire(project, "PreToolUse", session, call)
+    return fire(project, "PreToolUse", session, call_fields(tool, tool_input))
+
+
+def failed_proof(
+    project: Project,
+    session: str,
+    command: str | None = None,
+    account: pwd.struct_passwd | None = None,
+) -> str | None:
+    """Try two calls whose answers do not depend on the scope, unless it refuses whole tools."""
+
+    def answer(tool: str, tool_input: Mapping[str, object]) -> Answer:
+        return fire(project, "PreToolUse", session, call_fields(tool, tool_input), command, account)
+
+    refused = answer("Write", {"file_path": project.scope_file, "content": ""})
+    if refused.code != 2:
+        return f"the guard let a write to the scope through. {refused.reason}".strip()
+    if not refused.reason.startswith("hedgerow refused this call"):
+        return f"the guard does not work: {refused.reason or 'it refuses without a reason.'}"
+    if not any(answer(*call).silent for call in _HARMLESS):
+        return f'the guard refuses every call. Look at "refuse" in {project.scope_file}.'
+    return None

@@ -3,15 +3,15 @@
 import copy
 import json
 import re
-import stat
 from pathlib import Path
 from typing import Any
 
 from ..policy import strict_json
 from ..policy.lean_json import is_array, is_object
-from ..policy.store import write_whole
+from .change import Change
 from .entries import entries, is_ours
 from .errors import InstallError
+from .shape import fatal_mistake
 
 
 class Settings:
@@ -19,36 +19,42 @@ class Settings:
 
     def __init__(self, file: Path) -> None:
         self.file = file
+        if file.exists() and not file.is_file():
+            raise InstallError(f"{file} is not a file. Move it away; nothing was changed.")
         try:
             self._text = file.read_bytes().decode("utf-8-sig") if file.exists() else ""
         except UnicodeDecodeError:
             raise InstallError(f"{file} is not UTF-8. Save it as UTF-8.") from None
         self.data: Any = strict_json.parse(self._text, str(file)) if self._text.strip() else {}
-        if problem := _wrong_shape(self.data):
-            raise InstallError(f"{file}: {problem}. Correct it; nothing was changed.")
+        self._refuse(_cannot_edit(self.data))
 
-    def wire(self) -> bool:
-        """Add our entries, or bring them up to date. Return whether the file changed."""
+    def wired(self) -> Change | None:
+        """The change that adds our entries, or brings them up to date."""
         wanted = entries()
         data = _without_ours(self.data, keep=wanted)
         for event, group in wanted.items():
             groups = data.setdefault("hooks", {}).setdefault(event, [])
             if group not in groups:
                 groups.append(group)
-        return self._save(data)
+        if mistake := fatal_mistake(data):
+            self._refuse(f"{mistake}, or Claude Code ignores the file")
+        return self._change_to(data)
 
-    def unwire(self) -> bool:
-        return self._save(_without_ours(self.data, keep={}))
+    def unwired(self) -> Change | None:
+        return self._change_to(_without_ours(self.data, keep={}))
 
-    def _save(self, data: Any) -> bool:
+    def _refuse(self, problem: str | None) -> None:
+        if problem:
+            raise InstallError(f"{self.file}: {problem}. Correct it; nothing was changed.")
+
+    def _change_to(self, data: Any) -> Change | None:
         if data == self.data:
-            return False
+            return None
         indent = re.search(r'^([ \t]+)"', self._text, re.MULTILINE)
         text = json.dumps(data, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
         text = text.encode("utf-8", "backslashreplace").decode()  # A lone surrogate stays escaped.
-        mode = stat.S_IMODE(self.file.stat().st_mode) if self.file.exists() else 0o644
-        write_whole(self.file, text.replace("\n", "\r\n") if "\r\n" in self._text else text, mode)
-        return True
+        text = text.replace("\n", "\r\n") if "\r\n" in self._text else text
+        return Change(self.file, self._text, text)
 
 
 def _without_ours(settings: Any, keep: dict[str, Any]) -> Any:
@@ -71,16 +77,12 @@ def _without_ours(settings: Any, keep: dict[str, Any]) -> Any:
     return data
 
 
-def _wrong_shape(data: object) -> str | None:
-    """Claude Code silently drops every hook of a file in which one of these is wrong."""
+def _cannot_edit(data: object) -> str | None:
+    """Why our entries could not be told from the others."""
     if not is_object(data):
         return "it must hold a JSON object"
-    events, permissions = data.get("hooks", {}), data.get("permissions", {})
-    if not is_object(events) or not is_object(permissions):
-        return f'"{"permissions" if is_object(events) else "hooks"}" must be an object'
-    for key in ("allow", "deny", "ask", "additionalDirectories"):
-        if not is_array(permissions.get(key, [])):
-            return f"permissions.{key} must be a list"
+    if not is_object(events := data.get("hooks", {})):
+        return "hooks must be an object"
     for event, groups in events.items():
         if not is_array(groups):
             return f"hooks.{event} must be a list"

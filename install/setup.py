@@ -5,67 +5,103 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..policy import store
+from ..policy.accepted import read_own_source
+from ..policy.compiler import compile_scope
+from ..policy.permissions.sources import LOCAL, PROJECT, USER
+from ..policy.places import client_folder
 from ..policy.project import LOCAL_SETTINGS_FILE, SETTINGS_FILE, Project
-from .accept import accept
+from ..policy.user_level import UserLevel
+from .accept import accept, in_force
+from .change import Change
 from .errors import InstallError
-from .probe import ask
+from .probe import PROBE_PREFIX, failed_proof
 from .settings import Settings
 from .starter import starter_scope
+from .wiring import Wiring
 from .wrapper import compile_bytecode, write_wrapper
 
-# The session of the two calls with which `install` proves itself. No agent made them.
-PROBE_SESSION = "hedgerow-install"
+PROBE_SESSION = f"{PROBE_PREFIX}install"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What `install` would change. Making a plan writes nothing."""
+
+    owner: Project  # Whose scope it is: the project's, or the user's.
+    settings_file: Path
+    scope: Change | None
+    settings: Change | None
+    accepts: bool
+    notes: list[str]  # On what the starter scope took in, and what it could not.
 
 
 @dataclass(frozen=True)
 class Installed:
-    wrote_scope: bool
-    wired: bool
+    plan: Plan
     fingerprint: str
     warnings: list[str]
 
 
-def install(project: Project) -> Installed:
-    """The settings come last, so a failure never leaves entries that refuse every call."""
-    if project.root in ("/", project.disk.real(project.home)):
-        raise InstallError(f"{project.root} is not a project. Run this in the project's folder.")
-    file = Path(project.root, SETTINGS_FILE)
-    Settings(file)  # A file that we cannot edit is named before anything is written.
-    wrote_scope = not os.path.lexists(project.scope_file)
-    if wrote_scope:
-        file.parent.mkdir(exist_ok=True)
-        store.write_whole(Path(project.scope_file), starter_scope(project), 0o644)
-    fingerprint = accept(project).fingerprint
-    write_wrapper(project)
-    warnings = [] if compile_bytecode() else ["bytecode could not be written, so hooks may be slow"]
-    _prove(project)
-    with store.locked(project):
-        wired = Settings(file).wire()
-    return Installed(wrote_scope, wired, fingerprint, warnings + _switched_off(project))
+def settings_file(project: Project, level: str) -> Path:
+    if level == USER:
+        return Path(client_folder(project), "settings.json")
+    return Path(project.root, LOCAL_SETTINGS_FILE if level == LOCAL else SETTINGS_FILE)
 
 
-def uninstall(project: Project) -> bool:
-    """The scope and the ledger are the user's, and other projects may need the wrapper."""
-    with store.locked(project):
-        return Settings(Path(project.root, SETTINGS_FILE)).unwire()
-
-
-def _prove(project: Project) -> None:
-    """Two calls whose answers do not depend on the scope, unless it refuses whole tools."""
-    refused = ask(project, PROBE_SESSION, "Write", {"file_path": project.scope_file, "content": ""})
-    if refused.code != 2 or not refused.reason.startswith("hedgerow refused this call"):
-        raise InstallError(f"the guard does not work: {refused.reason or 'it let a call through'}")
-    harmless = (("Read", {"file_path": "/dev/null"}), ("Bash", {"command": ":"}), ("TodoWrite", {}))
-    if not any(ask(project, PROBE_SESSION, tool, given).silent for tool, given in harmless):
+def plan(project: Project, level: str = PROJECT) -> Plan:
+    if level != USER and project.root in ("/", project.disk.real(project.home)):
         raise InstallError(
-            f'the guard refuses every call. Look at "refuse" in {project.scope_file}.'
+            f"{project.root} is not a project. Run this in the project's folder, or add --user."
         )
+    around = Project.around(project.root, project.environ)
+    if level != USER and around and around.managed and around.root == project.root:
+        raise InstallError(f"root has set this project up. Run `{around.accept_command}` instead.")
+    owner = UserLevel(project.environ) if level == USER else project
+    file = settings_file(project, level)
+    settings = Settings(file).wired()
+    if os.path.lexists(owner.scope_file):
+        scope, source, notes = None, read_own_source(owner), []
+    else:
+        source, notes = starter_scope(owner)
+        scope = Change(Path(owner.scope_file), "", source)
+    compiled = compile_scope(owner, source)
+    return Plan(owner, file, scope, settings, in_force(owner) != compiled, notes)
 
 
-def _switched_off(project: Project) -> list[str]:
-    warnings: list[str] = []
-    for name in (SETTINGS_FILE, LOCAL_SETTINGS_FILE):
-        file = Path(project.root, name)
-        if file.is_file() and b'"disableAllHooks":true' in b"".join(file.read_bytes().split()):
-            warnings.append(f'{name} has "disableAllHooks": true, so the guard is off. Remove that')
-    return warnings
+def install(project: Project, level: str = PROJECT) -> Installed:
+    """The settings come last, so a failure never leaves entries that refuse every call."""
+    planned = plan(project, level)
+    owner = planned.owner
+    if planned.scope:
+        planned.scope.make()
+    fingerprint = accept(owner).fingerprint
+    write_wrapper(owner)
+    warnings = (
+        [] if compile_bytecode() else ["bytecode could not be written, so hooks may be slow."]
+    )
+    # The user-level scope is proved in its own folder, which is sure to have no other.
+    proved = Project(owner.root, project.environ)
+    if failure := failed_proof(proved, PROBE_SESSION):
+        raise InstallError(failure)
+    with store.locked(owner):
+        if change := Settings(planned.settings_file).wired():  # Another may have edited it since.
+            change.make()
+    return Installed(planned, fingerprint, [*warnings, *map(str, Wiring(proved).findings())])
+
+
+def uninstall(project: Project, level: str = PROJECT, *, dry_run: bool = False) -> list[Change]:
+    """The scope and the ledger are the user's, and other projects may need the wrapper.
+
+    The project's level takes in its local settings, as either file would keep the guard on.
+    """
+    files = [settings_file(project, each) for each in (level, *[LOCAL] * (level == PROJECT))]
+
+    def needed() -> list[Change]:
+        return [change for file in files if (change := Settings(file).unwired())]
+
+    changes = needed()
+    if changes and not dry_run:
+        with store.locked(UserLevel(project.environ) if level == USER else project):
+            for change in (changes := needed()):
+                change.make()
+    return changes

@@ -2,8 +2,9 @@
 
 import json
 
-from ..policy.paths import within
+from ..policy.paths import last_name, within
 from ..policy.project import Project
+from .taken_in import take_in
 
 TEMP_FOLDERS = ("/tmp", "/var/tmp")
 # Toolchains and package caches, whose source agents read to learn how a library works.
@@ -16,29 +17,43 @@ TOOLCHAINS = (
 CREDENTIALS = (
     "~/.ssh ~/.gnupg ~/.aws ~/.azure ~/.kube ~/.config/gcloud ~/.config/gh ~/.docker/config.json"
     " ~/.netrc ~/.git-credentials ~/.pgpass ~/.npmrc ~/.pypirc ~/.cargo/credentials*"
-    " ~/.gem/credentials ~/.m2/settings*.xml ~/.gradle/gradle.properties ~/.cache/huggingface/*token*"
-    " ~/.claude/.credentials.json"
+    " ~/.gem/credentials ~/.m2/settings*.xml ~/.gradle/gradle.properties"
+    " ~/.cache/huggingface/*token* ~/.claude/.credentials.json"
 )
 SETTINGS = ("**/.env", "**/.env.local", "**/.env.*.local", "**/.env.production")
 _SETTINGS_DOOR = "Use the variables that are in the environment; .env.example may list their names."
 
 
-def starter_scope(project: Project) -> str:
-    temps = list(TEMP_FOLDERS)
-    own_temp = project.environ.get("TMPDIR", "").rstrip("/")
-    if own_temp.startswith("/") and not any(within(own_temp, temp) for temp in temps):
-        temps.append(own_temp)
-    # Opening a temp folder that holds the project would open all the project's neighbours.
-    temps = [temp for temp in temps if not within(project.root, project.disk.real(temp))]
-    settings = [{"path": path, "cause": "settings", "instead": _SETTINGS_DOOR} for path in SETTINGS]
+def starter_scope(project: Project) -> tuple[str, list[str]]:
+    """The scope's text, and notes on what it took in from Claude Code's settings."""
+    taken, notes = take_in(project)
+    closed = dict.fromkeys([*SETTINGS, *CREDENTIALS.split(), *taken["closed"]])
     lists: dict[str, list[object]] = {
-        "write": [".", *temps],
+        "write": [*dict.fromkeys([".", *_temp_folders(project), *taken["write"]])],
         "read": [*TOOLCHAINS.split()],
-        "closed": [*settings, *CREDENTIALS.split()],
+        "read_only": [path for path in taken["read_only"] if path not in closed],
+        "closed": [_closed_entry(path) for path in closed],
     }
     # An entry a line, so that the file is easy to edit and its changes are easy to review.
     blocks = [
         f'  "{key}": [\n' + ",\n".join(f"    {json.dumps(entry)}" for entry in entries) + "\n  ]"
         for key, entries in lists.items()
+        if entries
     ]
-    return '{\n  "version": 1,\n' + ",\n".join(blocks) + "\n}\n"
+    return '{\n  "version": 1,\n' + ",\n".join(blocks) + "\n}\n", notes
+
+
+def _temp_folders(project: Project) -> list[str]:
+    temps = list[str](TEMP_FOLDERS)
+    own_temp = project.environ.get("TMPDIR", "").rstrip("/")
+    if own_temp.startswith("/") and not any(within(own_temp, temp) for temp in temps):
+        temps.append(own_temp)
+    # Opening a temp folder that holds the project would open all the project's neighbours.
+    root = project.disk.real(project.root)
+    return [temp for temp in temps if not within(root, project.disk.real(temp))]
+
+
+def _closed_entry(path: str) -> object:
+    if last_name(path).startswith(".env"):
+        return {"path": path, "cause": "settings", "instead": _SETTINGS_DOOR}
+    return path

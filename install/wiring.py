@@ -11,15 +11,13 @@ from ..policy.permissions.sources import LOCAL, MANAGED, USER, Source, settings_
 from ..policy.project import Project
 from .entries import DEADLINE, entries, is_ours
 from .findings import ERROR, WARNING, Finding
+from .managed_settings import PREFIX_VARIABLE, folder_named_by, managed_entries
 from .shape import event_mistakes, fatal_mistake, hook_mistake
 
 GUARD = "PreToolUse"
 # Each leaves only the hooks of managed settings.
 OFF_FLAGS = ("--bare", "--safe-mode")
 OFF_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
-# Names a program that is given each hook's command to run, and need not run it.
-PREFIX_VARIABLE = "CLAUDE_CODE_SHELL_PREFIX"
-MANAGED_VARIABLE = "HEDGEROW_MANAGED"
 _TRUE = ("1", "true", "yes", "on")
 
 
@@ -38,12 +36,7 @@ class Hook:
 
     @property
     def is_ours(self) -> bool:
-        return is_ours(self.command) or self.command.startswith(f"export {MANAGED_VARIABLE}=")
-
-
-def wanted_entries(project: Project) -> dict[str, dict[str, Any]]:
-    """Our entries; for a root-owned set-up, with root's wrapper in the place of the user's."""
-    return entries()
+        return is_ours(self.command) or folder_named_by(self.command) is not None
 
 
 class Wiring:
@@ -77,6 +70,11 @@ class Wiring:
     def holders(self) -> list[Source]:
         """The sources that hold any of our entries."""
         return [s for s in self.sources if any(h.source is s and h.is_ours for h in self.hooks)]
+
+    @property
+    def managed(self) -> str | None:
+        """The folder of the root-owned set-up, if the guard's entry is one of those."""
+        return next((folder_named_by(hook.command) for hook in self.ours(GUARD)), None)
 
     @property
     def mend(self) -> str:
@@ -159,7 +157,7 @@ class Wiring:
             yield Finding(WARNING, "shell-prefix", message, "Unset it, unless you trust it.")
         if not self.ours(GUARD):
             return
-        wanted = wanted_entries(self.project)
+        wanted = managed_entries(self.managed) if self.managed else entries()
         if missing := [event for event in wanted if not self.ours(event)]:
             message = f"no settings file has hedgerow's entry for {', '.join(missing)}."
             yield Finding(ERROR, "missing-entry", message, self.mend)

@@ -1,0 +1,83 @@
+"""The walls and folders that a user has already given Claude Code, spelled as a scope's paths."""
+
+import os
+
+from pydantic import ValidationError
+
+from ..policy.paths import expand_home, join, within
+from ..policy.permissions.rules import ListRule
+from ..policy.permissions.sources import MANAGED, USER, Source, settings_sources
+from ..policy.project import Project
+from ..policy.rules import Rule, split_pattern
+from ..policy.schema import Place
+from ..policy.user_level import UserLevel
+
+_WALL_OF_TOOL = {
+    "Read": "closed",
+    **dict.fromkeys(("Edit", "Write", "MultiEdit", "NotebookEdit"), "read_only"),
+}
+
+
+def take_in(project: Project) -> tuple[dict[str, list[str]], list[str]]:
+    """The paths for each of a scope's keys, and a note on each rule, taken or not."""
+    taken: dict[str, list[str]] = {"write": [], "read_only": [], "closed": []}
+    notes: list[str] = []
+
+    def take(key: str, path: str, origin: str) -> None:
+        if why := _unfit(project, key, path):
+            notes.append(f"left out {origin}: {why}")
+        elif path not in taken[key]:
+            taken[key].append(path)
+            notes.append(f"took {origin} into {key}, as {path}")
+
+    for source in settings_sources(project):
+        if source.level == MANAGED or (isinstance(project, UserLevel) and source.level != USER):
+            continue
+        for folder in _listed(source, "additionalDirectories"):
+            take("write", _spelled(project, folder), f"the additional directory {folder}")
+        for text in _listed(source, "deny"):
+            rule = ListRule.parse(text, source.file, source.base)
+            if rule.content and (key := _WALL_OF_TOOL.get(rule.tool)):
+                take(key, _spelled(project, _path_of(rule.content, rule.base)), text)
+    return taken, notes
+
+
+def _listed(source: Source, key: str) -> list[str]:
+    listed: list[object] = source.data.get("permissions", {}).get(key, [])
+    return [each for each in listed if isinstance(each, str) and each]
+
+
+def _path_of(pattern: str, base: str) -> str:
+    """A rule's path is a line of a `.gitignore`: a bare name stands for that name at any depth."""
+    if pattern.startswith("//"):
+        pattern = pattern[1:]
+    elif pattern.startswith("/"):
+        pattern = base + pattern
+    elif "/" not in pattern.rstrip("/") and pattern.rstrip("/") not in ("~", ".", "..", "**"):
+        pattern = pattern if pattern.startswith("!") else f"**/{pattern}"
+    return pattern.removesuffix("/**") or "/"
+
+
+def _spelled(project: Project, path: str) -> str:
+    """From the project or the home folder where it can be, so that the scope can be shared."""
+    path = os.path.normpath("/" + path.lstrip("/") if path.startswith("/") else path)
+    if within(path, project.root) and not isinstance(project, UserLevel):
+        return os.path.relpath(path, project.root)
+    home = project.home.rstrip("/")
+    return "~" + path[len(home) :] if home and within(path, home) else path
+
+
+def _unfit(project: Project, key: str, path: str) -> str | None:
+    try:
+        Place(path=path)
+    except ValidationError as error:
+        return f"its path {error.errors()[0]['msg'].removeprefix('Value error, ')}"
+    if key == "write":
+        return None
+    if set(path) & set("?[\\"):
+        return "a scope's patterns have only * and **"
+    base, pattern = split_pattern(path)
+    place = os.path.normpath(join(project.root, expand_home(base, project.home)))
+    if Rule(key, [place], pattern).covers(project.root, False):
+        return "it covers the whole project"
+    return None
