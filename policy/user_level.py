@@ -38,6 +38,9 @@ class UserLevel(Project):
     def scope_file(self) -> str:
         return join(self.home, USER_SCOPE_FILE)
 
+    def mark_accepted(self, folder: str) -> None:
+        """No folder has a scope of its own by this."""
+
 
 def inherited(project: Project) -> dict[str, Any] | None:
     """The accepted user-level scope as it applies to a project, if it does."""
