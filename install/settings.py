@@ -8,10 +8,10 @@ from typing import Any
 
 from ..policy import strict_json
 from ..policy.lean_json import is_array, is_object
+from ..policy.permissions.shape import fatal_mistake
 from .change import Change
 from .entries import entries, is_ours
 from .errors import InstallError
-from .shape import fatal_mistake
 
 
 class Settings:

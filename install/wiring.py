@@ -7,12 +7,12 @@ from typing import Any
 
 from ..policy.lean_json import is_array, is_object
 from ..policy.permissions.flags import parse_flags
+from ..policy.permissions.shape import event_mistakes, fatal_mistake, hook_mistake
 from ..policy.permissions.sources import LOCAL, MANAGED, USER, Source, settings_sources
 from ..policy.project import Project
 from .entries import DEADLINE, entries, is_ours
 from .findings import ERROR, WARNING, Finding
 from .managed_settings import PREFIX_VARIABLE, folder_named_by, managed_entries
-from .shape import event_mistakes, fatal_mistake, hook_mistake
 
 GUARD = "PreToolUse"
 # Each leaves only the hooks of managed settings.

@@ -1,31 +1,115 @@
-"""The model's one question: would Claude Code's own list let this call run, unattended?"""
+"""The model's one question: would Claude Code's own list let this call run, unattended?
 
+The guard never asks it. It is for telling agents and people what to expect.
+"""
+
+import re
 from collections.abc import Mapping
+from urllib.parse import urlsplit
 
-from ..errors import ShellError
-from ..shell import tree
-from ..shell.parser import parse
-from .load import BYPASS, Permissions
-from .verdict import OFF_LIST, REFUSED, RUNS, UNSURE, Answer
+from ..paths import as_sent, join, star_match, within
+from ..places import client_folder
+from ..tools import FILE_TOOLS
+from .bash import answer_command
+from .files import EDIT, READ, File
+from .load import Permissions
+from .modes import AUTO, BYPASS, PLAN
+from .rules import ListRule
+from .verdict import REFUSED, RUNS, UNSURE, Answer, by_rule, off_list, runs
 
 __all__ = ["REFUSED", "RUNS", "UNSURE", "Answer", "answer"]
+
+_SHELLS = ("Bash", "Monitor")
+_READERS = ("Read", "Grep", "Glob")
+_NEED_NO_RULE = (
+    *("Agent", "CronCreate", "CronDelete", "CronList", "ListAgents", "SendMessage", "TaskCreate"),
+    *("TaskGet", "TaskList", "TaskOutput", "TaskStop", "TaskUpdate", "TodoWrite", "ToolSearch"),
+)
+# The key of the input that a rule's parentheses are matched against.
+_SUBJECTS = {"Agent": "subagent_type", "Skill": "skill", "WebFetch": "url"}
 
 
 def answer(
     permissions: Permissions, tool: str, tool_input: Mapping[str, object], cwd: str
 ) -> Answer:
-    command = tool_input.get("command")
-    text = command if tool == "Bash" and isinstance(command, str) else ""
-    for rule in permissions.deny + permissions.ask:
-        if rule.names_tool(tool) and rule.fits_command(text):
-            return Answer(REFUSED, f"{rule} refuses it", OFF_LIST, rule=str(rule))
-    if permissions.mode == BYPASS:
-        return Answer(RUNS, f"the mode is {BYPASS}")
+    given = {key: as_sent(value) for key, value in tool_input.items() if isinstance(value, str)}
+    tool = ListRule.parse(tool, "", "").tool
+    if not permissions.offers(tool):
+        why = f"the client is started without the tool {tool}"
+        return off_list(why, "Use another tool.", rule="--tools")
+    for rules, asks in ((permissions.deny, False), (permissions.ask, True)):
+        if rule := next((each for each in rules if _covers(each, tool, given)), None):
+            return by_rule(rule, asks=asks)
+    if tool in _SHELLS and "command" in given:
+        found = answer_command(permissions, tool, given["command"], cwd)
+    elif tool in FILE_TOOLS or tool in _READERS:
+        found = _file_tool(permissions, tool, given, cwd)
+    else:
+        found = _other_tool(permissions, tool, given)
+    approver = permissions.approver(tool)
+    if found.verdict == REFUSED and not found.rule and approver:
+        return Answer(UNSURE, f"{found.why}, so {approver} decides")
+    return found
+
+
+def _covers(rule: ListRule, tool: str, given: Mapping[str, str]) -> bool:
+    if not rule.names_tool(tool) or rule.content is None:
+        return rule.names_tool(tool)
+    subject = given.get(_SUBJECTS.get(tool, ""))
+    if subject is None:
+        return False
+    if tool == "WebFetch":
+        return star_match(rule.content.lower(), f"domain:{_host(subject)}")
+    return rule.fits_command(subject.removeprefix("/"))
+
+
+def _host(url: str) -> str | None:
     try:
-        plain = [type(each) for each in parse(text).commands] == [tree.Simple]
-    except ShellError:
-        plain = False
-    for rule in permissions.allow:
-        if rule.names_tool(tool) and (rule.content is None or (plain and rule.fits_command(text))):
-            return Answer(RUNS, f"{rule} allows it")
-    return Answer(UNSURE, "no rule settles it")
+        return urlsplit(url).hostname
+    except ValueError:
+        return None
+
+
+def _file_tool(permissions: Permissions, tool: str, given: Mapping[str, str], cwd: str) -> Answer:
+    path = given.get(FILE_TOOLS[tool][0]) if tool in FILE_TOOLS else given.get("path", ".")
+    if path is None or "\0" in path:
+        return Answer(UNSURE, "the call names no file")
+    if tool == "Glob":
+        path = join(path, re.split(r"[^/]*[*?[{]", given.get("pattern", ""))[0].replace("\0", ""))
+    file, reads = File(permissions, path.strip(), cwd), tool in _READERS
+    if rule := file.rule_against(permissions.deny, READ, *[EDIT] * (not reads)):
+        return by_rule(rule)
+    if rule := file.rule_against(permissions.ask, READ if reads else EDIT):
+        return by_rule(rule, asks=True)
+    if permissions.mode == BYPASS:
+        return runs(f"the mode is {BYPASS}")
+    own = client_folder(permissions.project)
+    is_plan = within(file.path, join(own, "plans")) and (reads or permissions.mode == PLAN)
+    if is_plan or within(file.path, join(own, "projects")):
+        return Answer(UNSURE, "Claude Code opens some of its own files to each session")
+    whole = any(rule.tool == tool and rule.content is None for rule in permissions.heeded)
+    if reads:
+        refusal = None if whole or permissions.mode in (AUTO, PLAN) else file.unreadable(READ, EDIT)
+    elif permissions.mode == PLAN:
+        refusal = off_list(f"{PLAN} mode changes no file", "Run in another mode.", rule=PLAN)
+    else:
+        refusal = file.protected() or (None if whole and not file.is_link else file.unwritable())
+    return refusal or runs(f"{file} may be {'read' if reads else 'changed'}")
+
+
+def _other_tool(permissions: Permissions, tool: str, given: Mapping[str, str]) -> Answer:
+    if permissions.mode == BYPASS:
+        return runs(f"the mode is {BYPASS}")
+    if rule := next((each for each in permissions.heeded if _covers(each, tool, given)), None):
+        return runs(f"{rule} allows it")
+    if tool in _NEED_NO_RULE:
+        return runs(f"{tool} needs no rule")
+    if tool == "WebFetch" and _looks_like_documentation(_host(given.get("url", "")) or ""):
+        return Answer(UNSURE, "Claude Code lets some documentation sites be fetched with no rule")
+    if tool in ("WebFetch", "WebSearch") or tool.startswith("mcp__"):
+        return off_list(f"no rule allows {tool}", "Do without it, or add a rule for it.")
+    return Answer(UNSURE, f"no rule names {tool}, and it may need none")
+
+
+def _looks_like_documentation(host: str) -> bool:
+    return bool(re.search(r"(^|\.)(docs?|developer|learn|readthedocs|claude)\.|\.dev$", host))

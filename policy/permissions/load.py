@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,12 +11,13 @@ from typing import Any
 from ..paths import expand_home, join
 from ..project import Project
 from .flags import Flags, parse_flags
+from .modes import AUTO, BYPASS, DEFAULT, DONT_ASK, MODES, PLAN
+from .programs import INTERPRETERS
 from .rules import ListRule, rules_in_flag
-from .sources import MANAGED, PROJECT, Source, is_trusted, settings_sources, start_folder
+from .sources import LOCAL, MANAGED, PROJECT, Source, is_trusted, settings_sources, start_folder
 
-DEFAULT, ACCEPT_EDITS, DONT_ASK, PLAN, BYPASS, AUTO = MODES = (
-    *("default", "acceptEdits", "dontAsk", "plan", "bypassPermissions", "auto"),
-)
+_SANDBOX_APPROVES = "autoAllowBashIfSandboxed"
+_RESTRICTED = ("Bash", "Monitor", "PowerShell", "WebFetch", "Workflow")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,29 @@ class Permissions:
     tools: tuple[str, ...] | None  # The built-in tools that --tools leaves. None is all.
     untrusted: tuple[ListRule, ...]  # The project's allow rules, while they wait for trust.
     sources: tuple[Source, ...]
+    flags: Flags
+
+    @property
+    def heeded(self) -> tuple[ListRule, ...]:
+        """The allow rules in force. Under a classifier, those that admit any code are not."""
+        if self.mode not in (AUTO, PLAN):
+            return self.allow
+        return tuple(rule for rule in self.allow if not admits_any_code(rule))
+
+    def offers(self, tool: str) -> bool:
+        if self.tools is None:
+            return not (self.flags.has("--restricted") and tool in _RESTRICTED)
+        return tool in self.tools or tool.startswith("mcp__")
+
+    def approver(self, tool: str) -> str | None:
+        """What may approve a call that the list does not allow, with no person there."""
+        sandbox = {k: v for each in self.sources for k, v in each.data.get("sandbox", {}).items()}
+        if tool == "Bash" and sandbox.get("enabled") and sandbox.get(_SANDBOX_APPROVES, True):
+            return "the sandbox"
+        if self.mode in (AUTO, PLAN):
+            return "Claude Code's classifier"
+        asks = self.flags.has("--permission-prompt-tool") and self.mode != DONT_ASK
+        return "the permission prompt tool" if asks else None
 
     @property
     def digest(self) -> str:
@@ -67,29 +92,42 @@ def load_permissions(
         allowing, denying, waiting, flagged = managed, managed, [], parse_flags([])
     else:
         allowing, denying, flagged = heeded, sources, flags
+    allow = _rules(allowing, "allow") + _flag_rules(flagged, "--allowedTools", folder)
     tools = rules_in_flag(flags.values("--tools"))
     return Permissions(
         project=project,
         folder=folder,
         mode=_mode(flags, sources),
-        allow=_rules(allowing, "allow") + _flag_rules(flagged, "--allowedTools", folder),
+        allow=tuple(rule for rule in allow if "*" not in rule.tool or rule.tool.count("__") > 1),
         deny=_rules(denying, "deny") + _flag_rules(flagged, "--disallowedTools", folder),
         ask=_rules(denying, "ask"),
         folders=tuple(dict.fromkeys(folders)),
         tools=tuple(tools) if flags.has("--tools") and "default" not in tools else None,
         untrusted=_rules(waiting, "allow"),
         sources=tuple(sources),
+        flags=flags,
     )
 
 
+def admits_any_code(rule: ListRule) -> bool:
+    if rule.tool != "Bash" or rule.content is None:
+        return rule.tool == "Bash"
+    return re.sub(r"( -\S*)?[ :]?\*$", "", rule.content) in INTERPRETERS
+
+
 def _mode(flags: Flags, sources: list[Source]) -> str:
-    given = [_section(source) for source in reversed(sources)]
+    given = [(source.level, _section(source)) for source in reversed(sources)]
     wishes = [
         BYPASS if flags.has("--dangerously-skip-permissions") else None,
         flags.value("--permission-mode"),
-        *(section.get("defaultMode") for section in given),
+        *(
+            section.get("defaultMode")
+            for level, section in given
+            # A repository cannot choose these two for whoever clones it.
+            if level not in (PROJECT, LOCAL) or section.get("defaultMode") not in (BYPASS, AUTO)
+        ),
     ]
-    no_bypass = any(section.get("disableBypassPermissionsMode") == "disable" for section in given)
+    no_bypass = any("disableBypassPermissionsMode" in section for _, section in given)
     for wish in wishes:
         if wish == "manual":
             return DEFAULT

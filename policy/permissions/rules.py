@@ -8,9 +8,8 @@ from ..ignore import fits
 from ..paths import parent, star_match, within
 
 _RENAMED = {"Task": "Agent", "KillShell": "TaskStop", "BashOutput": "TaskOutput"}
-_RULE = re.compile(r"([^()]+)\((.*)\)", re.S)
+_RULE = re.compile(r"([^()]+)\((.+)\)", re.S)
 _IN_FLAG = re.compile(r"(?:\([^)]*\)?|[^(, ])+")
-_STAR = "\ud802"  # Stands for `\*`, a star that is no wildcard.
 
 
 @dataclass(frozen=True)
@@ -42,21 +41,26 @@ class ListRule:
         pattern = self.content.strip()
         if pattern.endswith(":*"):
             return f"{command} ".startswith(f"{pattern[:-2]} ")
-        pattern = pattern.replace("\\*", _STAR)
-        command = command.replace("*", _STAR) if _STAR in pattern else command
         bare = pattern.count("*") == 1 and pattern == f"{command} *"
         return bare or star_match(pattern, command)
 
-    def fits_path(self, path: str, folder: str, home: str) -> bool:
-        """The pattern is a line of a `.gitignore`, so it covers all that is inside a match."""
+    def fits_path(self, path: str, folder: str, home: str, *, any_depth: bool) -> bool:
+        """The pattern is a line of a `.gitignore`, so it covers all that is inside a match.
+
+        `any_depth` is how deny and ask rules take `name/**`: as a folder of that name anywhere.
+        """
         if self.content is None:
-            return True
+            return False
         top, pattern = self._anchored(self.content, folder, home)
         if not within(path, top):
             return False
-        pattern, is_folder = pattern.removesuffix("/**"), os.path.isdir(path)
+        if pattern.endswith("/**"):
+            pattern = pattern[:-3] if any_depth else "/" + pattern[:-3].lstrip("/")
+        is_folder = os.path.isdir(path)
+        if not pattern.strip("/") or pattern == "**":
+            return True
         while path != top:
-            if not pattern or fits(pattern, path[len(top) :].lstrip("/"), is_folder):
+            if fits(pattern, path[len(top) :].lstrip("/"), is_folder):
                 return True
             path, is_folder = parent(path), True
         return False

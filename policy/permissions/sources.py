@@ -11,11 +11,12 @@ from typing import Any
 
 from .. import strict_json
 from ..errors import ScopeError
-from ..lean_json import is_array, is_object
+from ..lean_json import is_object
 from ..paths import join, parent
 from ..places import MANAGED_SETTINGS, client_folder
 from ..project import LOCAL_SETTINGS_FILE, SETTINGS_FILE, Project, repository
 from .flags import parse_flags
+from .shape import wrong_key
 
 USER, PROJECT, LOCAL, FLAG, MANAGED = "user", "project", "local", "flag", "managed"
 MAX_SETTINGS = 16 << 20
@@ -108,7 +109,7 @@ def _parsed(level: str, file: str, base: str, text: str) -> Source:
         data = json.loads(text) if text.strip() else dict[str, Any]()
     except (ValueError, RecursionError):
         return Source(level, file, base, True, problem=_slip(text, file))
-    if problem := wrong_shape(data):
+    if problem := wrong_key(data) if is_object(data) else "it must hold a JSON object":
         return Source(level, file, base, True, problem=f"{file}: {problem}.")
     return Source(level, file, base, True, data)
 
@@ -119,15 +120,3 @@ def _slip(text: str, file: str) -> str:
     except ScopeError as error:
         return str(error)
     return f"{file} is not JSON."
-
-
-def wrong_shape(data: object) -> str | None:
-    if not is_object(data):
-        return "it must hold a JSON object"
-    permissions = data.get("permissions", {})
-    if not is_object(permissions):
-        return '"permissions" must be an object'
-    for key in ("allow", "deny", "ask", "additionalDirectories"):
-        if not is_array(permissions.get(key, [])):
-            return f"permissions.{key} must be a list"
-    return None

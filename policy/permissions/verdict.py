@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from .rules import ListRule
+
 RUNS, REFUSED, UNSURE = "runs", "refused", "unsure"
 # The list knows nothing of the scope's closed places, so it has only the last two of the causes.
 SHELL_CONSTRUCT, OFF_LIST = "shell-construct", "off-list"
@@ -13,4 +15,21 @@ class Answer:
     why: str
     cause: str | None = None  # Of a refusal.
     door: str | None = None  # What the author of the call can do about a refusal.
-    rule: str | None = None  # The deny or ask rule behind it. No mode or allow rule lifts that.
+    rule: str | None = None  # The rule or setting behind a refusal that no approval lifts.
+
+
+def runs(why: str) -> Answer:
+    return Answer(RUNS, why)
+
+
+def off_list(why: str, door: str, *, rule: str | None = None) -> Answer:
+    return Answer(REFUSED, why, OFF_LIST, door, rule)
+
+
+def by_form(why: str, door: str) -> Answer:
+    return Answer(REFUSED, why, SHELL_CONSTRUCT, door)
+
+
+def by_rule(rule: ListRule, *, asks: bool = False) -> Answer:
+    why = f"the {'ask' if asks else 'deny'} rule {rule} in {rule.source} covers it"
+    return Answer(REFUSED, why, OFF_LIST, "Leave it to a person.", str(rule))

@@ -8,8 +8,8 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ..policy.lean_json import is_array, is_object
-from ..policy.permissions.load import MODES
+from ..lean_json import is_array, is_object
+from .modes import MODES
 
 Kind = tuple[str, Callable[[object], bool]]
 
@@ -80,8 +80,8 @@ _HOOK_KEYS = {
 DECIDING_EVENTS = ("PreToolUse", "PermissionRequest")
 
 
-def fatal_mistake(data: dict[str, Any]) -> str | None:
-    """Why Claude Code would run none of the hooks in these settings."""
+def wrong_key(data: dict[str, Any]) -> str | None:
+    """Why Claude Code would ignore all of these settings."""
     for key, (wanted, fits) in KINDS.items():
         *outer, last = key.split(".")
         section: object = data
@@ -89,6 +89,13 @@ def fatal_mistake(data: dict[str, Any]) -> str | None:
             section = section.get(name) if is_object(section) else None
         if is_object(section) and last in section and not fits(section[last]):
             return f"{key} must be {wanted}"
+    return None
+
+
+def fatal_mistake(data: dict[str, Any]) -> str | None:
+    """Why Claude Code would run none of the hooks in these settings."""
+    if mistake := wrong_key(data):
+        return mistake
     events = data.get("hooks", {})
     if not is_object(events):
         return "hooks must be an object"

@@ -1,0 +1,198 @@
+"""The list's answer to a shell command.
+
+Claude Code asks in this order: what no mode lifts (deny and ask rules, a ruinous `rm`); what only
+bypassPermissions lifts (protected files); what a bare `Bash` rule lifts (the form, the paths); and
+last whether each simple command is listed or read-only.
+"""
+
+import re
+from collections.abc import Iterator
+from os.path import normpath
+
+from ..paths import last_name, parent, within
+from . import programs
+from .files import EDIT, READ, File
+from .forms import Form
+from .load import Permissions
+from .modes import ACCEPT_EDITS, AUTO, BYPASS
+from .operands import core, layers, named_files
+from .read_only import is_read_only
+from .reading import LATER, Argument, Part, Reading
+from .rules import ListRule
+from .verdict import Answer, by_form, by_rule, off_list, runs
+
+_DOWN_THEN_UP = re.compile(r"(^|/)(?!\.\.?/)[^/]+/(\./)*\.\.(/|$)")
+_VARIABLE_AT_ROOT = re.compile(rf"{LATER}/?\*?")
+_WITHOUT_CD = "Leave out the `cd`, and give paths from the project's root."
+_REDIRECT_DOOR = "Write the file with the Write tool, or use the program's own output option."
+_PLAIN_PATH = "Write the path out in full, with no `..`, `~`, `$` or `*`."
+
+
+def answer_command(permissions: Permissions, tool: str, command: str, cwd: str) -> Answer:
+    return _Command(permissions, tool, command.strip(), cwd).answer()
+
+
+class _Command:
+    def __init__(self, permissions: Permissions, tool: str, text: str, cwd: str) -> None:
+        self.permissions, self.tool, self.text = permissions, tool, text
+        self.cwd = permissions.project.disk.real(cwd)
+        self.reading = Reading(text, permissions.project.home)
+        self.allow = [r for r in permissions.heeded if r.tool == "Bash" and r.content is not None]
+        # A `cd` to where it already is counts for nothing.
+        self.parts = [part for part in self.reading.parts if not self._stays(part)]
+        self.moves = [part for part in self.parts if _name(core(part)) == "cd"]
+        first = self.parts[0].words if self.parts else []
+        # Only a leading `cd` to an absolute path is followed.
+        self.is_lost = bool(self.moves)
+        if (
+            len(self.moves) == 1
+            and _name(first) == "cd"
+            and first[-1].typed.lstrip("\"'")[0] == "/"
+        ):
+            self.cwd, self.is_lost = normpath(first[-1].value), False
+
+    def answer(self) -> Answer:
+        permissions = self.permissions
+        if refusal := next(self._in_every_mode(), None):
+            return refusal
+        if permissions.mode == BYPASS:
+            return runs(f"the mode is {BYPASS}")
+        changed = (word for part in self.parts for word in part.writes + named_files(core(part))[1])
+        if refusal := next(filter(None, (self._file(word).protected() for word in changed)), None):
+            return refusal
+        if any(rule.tool == self.tool and rule.content is None for rule in permissions.heeded):
+            return runs(f"{self.tool} is allowed as a whole")
+        exact = None if self.reading.has_pipe else self._rule_for(self.text, exact=True)
+        forms = [*self.reading.forms, *filter(None, map(_runs_text, self.parts))]
+        if forms and not exact:
+            return by_form(f"it holds {forms[0].what}, which no rule can match", forms[0].door)
+        if refusal := next(self._by_place(), None):
+            return refusal
+        if exact:
+            return runs(f"{exact} allows it")
+        answers = list(map(self._by_name, self.parts))
+        reasons = "; ".join(dict.fromkeys(each.why for each in answers)) or "it runs no program"
+        return next((each for each in answers if each.cause), runs(reasons))
+
+    def _in_every_mode(self) -> Iterator[Answer]:
+        texts = [self.text] * (len(self.parts) < 2)
+        for part in self.parts:
+            texts.append(_typed(part.settings + part.words))
+            for words in filter(None, layers(part.words, programs.LAUNCHERS)):
+                rest = [word.value for word in words[1:]]
+                texts += [_typed(words), " ".join([last_name(words[0].value), *rest])]
+        for rules, asks in ((self.permissions.deny, False), (self.permissions.ask, True)):
+            for rule in rules:
+                if rule.tool == "Bash" and any(map(rule.fits_command, texts)):
+                    yield by_rule(rule, asks=asks)
+        for part in self.parts:
+            words = core(part)
+            read, changed = named_files(words)
+            read = words[1:] if _name(words) in programs.OTHER_READERS else read
+            for kind, files in ((READ, part.reads + read), (EDIT, part.writes + changed)):
+                for word in files:
+                    if rule := self._file(word).rule_against(self.permissions.deny, kind):
+                        yield by_rule(rule)
+            if _name(words) in ("rm", "rmdir") and any(map(self._is_vital, changed)):
+                why = "it could remove the project, the home folder or a system folder"
+                yield off_list(why, "Name what is to be removed.", rule="built-in")
+
+    def _is_vital(self, word: Argument) -> bool:
+        path = self._file(word).path.removesuffix("/*")
+        kept = (self.permissions.folder, self.permissions.project.home)
+        is_above = any(within(each, path or "/") for each in kept) or parent(path) == "/"
+        return is_above or bool(_VARIABLE_AT_ROOT.fullmatch(word.value))
+
+    def _by_place(self) -> Iterator[Answer]:
+        if len(self.moves) > 1:
+            yield by_form("it changes folder more than once", _WITHOUT_CD)
+        hides = any(rule.tool == READ for rule in self.permissions.deny)
+        for part in self.parts:
+            words = core(part)
+            name, (read, changed) = _name(words), named_files(words)
+            if name == "cd" and not read:
+                read = [Argument("~", "~")] * (len(words) == 1)
+            if self.moves and name == "git":
+                yield by_form("it changes folder and runs git", _WITHOUT_CD)
+            if self.is_lost and (changed or part.writes or part.reads):
+                yield by_form("it changes folder, then redirects or writes", _WITHOUT_CD)
+            if name in ("cp", "mv") and any(word.value.startswith("-") for word in words[1:]):
+                yield off_list(f"`{name}` with an option always needs approval", "Leave it out.")
+            for word in part.reads + read:
+                if self.is_lost and hides and name != "cd" and not word.value.startswith("/"):
+                    yield by_form("a Read deny rule cannot be checked after a `cd`", _WITHOUT_CD)
+                yield from filter(None, [_unclear(word) or self._file(word).unreadable(READ)])
+            for word in changed + [each for each in read if name == "cp" and each.is_glob]:
+                refusal = self._file(word).unwritable(by_listed_program=True)
+                yield from filter(None, [_unclear(word, word.is_glob) or refusal])
+            for word in part.writes:
+                refusal = _unclear(word, word.is_glob or word.typed.startswith(("~", "$")))
+                if refusal := refusal or self._file(word).unwritable():
+                    yield by_form(f"it redirects to a file, and {refusal.why}", _REDIRECT_DOOR)
+
+    def _by_name(self, part: Part) -> Answer:
+        words = core(part)
+        if not words:
+            return runs("it runs no program")
+        name, arguments = _name(words), " ".join(word.value for word in words[1:])
+        risky = programs.NEVER_BY_WILDCARD.get(name)
+        exact = bool(risky and re.search(risky, arguments)) or (
+            name == "find" and any(word.is_glob for word in words)
+        )
+        texts = [_typed(part.settings + part.words), _typed(words)]
+        texts.append(" ".join([name, *(word.typed for word in words[1:])]))
+        for text in texts if name != "xargs" else [*texts, _typed(words[1:])]:
+            if rule := self._rule_for(text, exact=exact):
+                return runs(f"{rule} allows it")
+        if is_read_only(words):
+            return runs(f"`{name}` is read-only")
+        accepted = programs.ACCEPTED_EDITS.get(name)
+        if self.permissions.mode in (ACCEPT_EDITS, AUTO) and accepted:
+            if re.fullmatch(accepted, arguments, re.S):
+                return runs(f"the mode lets `{name}` change the working folders")
+        shown = _shortened(_typed(words))
+        if exact:
+            door = "Quote its patterns, and leave out what runs, loads or removes other things."
+            return off_list(f"no rule with a * can allow `{shown}`", door)
+        if part.settings and words[0] is part.settings[0]:
+            why = f"no rule allows a command that starts with `{_shortened(words[0].typed)}`"
+            return by_form(why, "Set the variable under `env` in the settings, and leave it out.")
+        return off_list(f"no rule allows `{shown}`", "Use a listed command, or add a rule for it.")
+
+    def _rule_for(self, text: str, *, exact: bool) -> ListRule | None:
+        fits = (r for r in self.allow if (r.content == text if exact else r.fits_command(text)))
+        return next(fits, None)
+
+    def _stays(self, part: Part) -> bool:
+        words = part.words
+        return len(words) == 2 and _name(words) == "cd" and self._file(words[1]).path == self.cwd
+
+    def _file(self, word: Argument) -> File:
+        return File(self.permissions, word.value.replace(LATER, "…"), self.cwd)
+
+
+def _runs_text(part: Part) -> Form | None:
+    name = _name(core(part))
+    if name in (".", "source"):
+        return Form.SOURCE
+    return Form.RUNS_TEXT if name in programs.RUN_TEXT else None
+
+
+def _unclear(word: Argument, also: bool = False) -> Answer | None:
+    path = word.value
+    if also or "$" in path or _DOWN_THEN_UP.search(path) or re.match(r"~[^/]", path):
+        return off_list(f"the path {_shortened(word.typed)} is not plain", _PLAIN_PATH)
+    return None
+
+
+def _name(words: list[Argument]) -> str:
+    return words[0].value if words else ""
+
+
+def _typed(words: list[Argument]) -> str:
+    return " ".join(word.typed for word in words)
+
+
+def _shortened(text: str) -> str:
+    line = text.partition("\n")[0][:60]
+    return line if line == text else f"{line}…"

@@ -1,0 +1,38 @@
+"""The shell forms that Claude Code will not match against its list, whatever the list allows."""
+
+from enum import Enum
+
+_FIRST = "Run the inner command first, then write its result out."
+_ONE_EACH = "Send one plain command a call."
+_IN_A_FILE = "Put the text in a file with the Write tool, and pass the file."
+
+
+class Form(Enum):
+    """What it is called, and what to write instead."""
+
+    UNPARSED = "text that does not parse", "Correct the command."
+    BACKGROUND = "`&`", "Use the Bash tool's run_in_background."
+    GROUP = "a group in ( ) or { }", _ONE_EACH
+    BLOCK = "a case, a function or a counting loop", _ONE_EACH
+    PIPE_IN_BLOCK = "a pipe inside a loop or an if", _ONE_EACH
+    BLOCK_REDIRECT = "a redirect on a loop or an if", _ONE_EACH
+    VARIABLE = "a variable", "Write the value out, one call for each value."
+    ASSIGNMENT = "an assignment that steers the shell", "Leave the assignment out."
+    SUBSTITUTION = "a nested command", _FIRST
+    BRACES = "a brace pattern", "Write each name out, or put the argument in quotes."
+    BRACE_QUOTE = "a quote after an opening brace", _IN_A_FILE
+    HASH_LINE = "a quoted line that starts with #", _IN_A_FILE
+    ESCAPE = "an escaped space or an odd character", "Put the argument in plain quotes."
+    HEREDOC = "a heredoc with an unquoted end marker", "Quote the marker: <<'EOF'."
+    AFTER_HEREDOC = "text after a heredoc's marker", "End the line with the marker."
+    REDIRECT = "an unusual redirect", "Leave the redirect out."
+    RUNS_TEXT = "a command that runs other text", "Run the command itself."
+    SOURCE = "`source` or `.`", "Have the variables in the environment before `claude` starts."
+
+    @property
+    def what(self) -> str:
+        return self.value[0]
+
+    @property
+    def door(self) -> str:
+        return self.value[1]

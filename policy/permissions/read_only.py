@@ -1,0 +1,64 @@
+"""The commands that Claude Code runs with no rule, because it takes them to be read-only."""
+
+import re
+
+from . import programs
+from .options import LISTING_OPTIONS, READ_ONLY_OPTIONS
+from .reading import LATER, Argument
+
+_SPECIAL_VARIABLE = re.compile(r"\$[?$#-]")
+_COULD_EXPAND = re.compile(r"\$|\{.*(,|\.\.)", re.S)
+_XARGS_OPTIONS = dict.fromkeys(("-0", "-r", "-t"), 1) | dict.fromkeys(("-I", "-n", "-P", "-d"), 2)
+
+
+def is_read_only(words: list[Argument]) -> bool:
+    name, *arguments = values = [word.value for word in words]
+    if any(word.is_glob for word in words[1:]) and name not in programs.TAKE_GLOBS:
+        return False
+    if any(LATER in word.value and _SPECIAL_VARIABLE.search(word.typed) for word in words):
+        return False
+    if name in programs.ANY_ARGUMENTS:
+        return True
+    if name in programs.ARGUMENTS_MATCHING:
+        text = " ".join(arguments)
+        fits = re.fullmatch(programs.ARGUMENTS_MATCHING[name], text, re.S)
+        return bool(fits) and LATER not in text
+    if any(map(_COULD_EXPAND.search, arguments)):
+        return False
+    if name == "xargs":
+        while arguments and arguments[0] in _XARGS_OPTIONS:
+            del arguments[: _XARGS_OPTIONS[arguments[0]]]
+        return not arguments or arguments[0] in programs.XARGS_MAY_RUN
+    for length in (3, 2, 1):
+        if row := READ_ONLY_OPTIONS.get(" ".join(values[:length])):
+            return _keeps_to(name, values[length:], *row)
+    return False
+
+
+def _keeps_to(name: str, arguments: list[str], plain: str, valued: str, operands: str) -> bool:
+    switches, with_value = set(plain.split()), set(valued.split())
+    found: list[str] = []
+    waiting = iter(arguments)
+    for word in waiting:
+        option, equals, value = word.partition("=")
+        if word == "--":
+            found += waiting
+        elif word == "-" or not word.startswith("-"):
+            found.append(word)
+        elif option in with_value:
+            value = value if equals else next(waiting, "-")
+            if value.startswith("-") and (name, option) != ("git", "--sort"):
+                return False
+        elif not (word in switches or _is_short(name, word, switches, with_value)):
+            return False
+    lists = name == "git" and not LISTING_OPTIONS.isdisjoint(arguments)
+    return lists or bool(re.fullmatch(operands, " ".join(found), re.S))
+
+
+def _is_short(name: str, word: str, switches: set[str], with_value: set[str]) -> bool:
+    """Several switches in one word, git's `-5`, or grep's `-A3`."""
+    if name == "git" and word[1:].isdigit():
+        return True
+    if name in ("grep", "rg") and word[:2] in with_value and word[2:].isdigit():
+        return True
+    return all(f"-{letter}" in switches for letter in word[1:])
