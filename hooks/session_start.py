@@ -1,12 +1,20 @@
-"""SessionStart: record that a run began, or went on after compaction."""
+"""SessionStart: record that a run began or went on, take its baseline, and brief the agent."""
 
 from __future__ import annotations
 
-from ..ledger.append import append
-from ..ledger.entries import session_fields
+import signal
+from contextlib import suppress
+
+from ..install.entries import TIMEOUTS
+from ..ledger.errors import LedgerError
+from ..session.lifetime import begin
 from .event import Event
+from .subagent_start import brief
 
 
 def handle(event: Event) -> None:
-    fields = session_fields(event.read(), event.agent, "source")
-    append(event.project.state, "session-start", fields)
+    signal.alarm(TIMEOUTS["SessionStart"] - 5)
+    payload = event.read()
+    with suppress(LedgerError, OSError):  # The guard will name that fault at the first call.
+        begin(event.project, event.agent, payload)
+    brief(event, "SessionStart")

@@ -14,7 +14,7 @@ from ..policy.store import write_whole
 from .entries import DEADLINE
 
 
-def write_wrapper(project: Project) -> None:
+def wrapper_text() -> str:
     # Some interpreters need the loader's path, so it is fixed at what it is now.
     loader_path = os.environ.get("LD_LIBRARY_PATH")
     values = {
@@ -27,8 +27,11 @@ def write_wrapper(project: Project) -> None:
         else "unset LD_LIBRARY_PATH",
     }
     template = Path(PACKAGE, "hooks/wrapper.sh").read_text(encoding="utf-8")
-    text = re.sub("@([A-Z_]+)@", lambda found: values[found[1]], template)
-    file = Path(project.wrapper)
+    return re.sub("@([A-Z_]+)@", lambda found: values[found[1]], template)
+
+
+def write_wrapper(project: Project) -> None:
+    file, text = Path(project.wrapper), wrapper_text()
     file.parent.mkdir(parents=True, exist_ok=True)
     if not os.access(file, os.X_OK) or file.read_bytes() != text.encode():
         write_whole(file, text, 0o755)

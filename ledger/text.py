@@ -30,7 +30,7 @@ def entry_line(entry: Entry) -> str:
         return f"{entry['seq']:>6}  {when}  {who:<8}  {entry.get('kind')}  {details}".rstrip()
     word = outcome_of(entry) or entry.get("answer")
     # The marks come before the request, so that no command can end in marks of its own making.
-    said = f"{entry.get('tool') or '-'}{_marks(entry)}: {_request(entry)}".rstrip(": ")
+    said = f"{entry.get('tool') or '-'}{_marks(entry)}: {request_of(entry)}".rstrip(": ")
     return f"{entry['seq']:>6}  {when}  {who:<8}  {word!s:<7}  {said}"
 
 
@@ -52,7 +52,7 @@ def _marks(entry: Entry) -> str:
     return f" ({text})" if text else ""
 
 
-def _request(entry: Entry) -> str:
+def request_of(entry: Entry) -> str:
     if isinstance(entry.get("paths"), list) and entry["paths"]:
         return " ".join(map(str, entry["paths"]))
     return str(entry.get("command") or entry.get("url") or "")

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from hedgerow.install.entries import RECORDING, TIMEOUT
+from hedgerow.hooks.session_end import VERDICT_SECONDS
+from hedgerow.install.entries import RECORDING, TIMEOUTS
 from hedgerow.ledger import lean
 from hedgerow.ledger.checkpoint import LONGEST_SECONDS
 
@@ -32,7 +33,8 @@ def fire(book, event, stdin=None, **payload):
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert not done.stdout or event not in RECORDING
 
 
 def test_a_session_is_recorded_from_start_to_anchor(book):
@@ -51,7 +53,7 @@ def test_a_session_is_recorded_from_start_to_anchor(book):
     session = [entry for entry in book.entries if entry.get("session") == "s1"]
     assert [e.get("by") or e.get("outcome") or e["kind"] for e in session] == [
         *("session-start", "call", "call", "call", "call"),
-        *("ran", "failed", "classifier", "list", "session-end"),
+        *("ran", "failed", "classifier", "list", "verdict", "session-end"),
     ]
     assert {entry["agent"] for entry in session} == {"web"}
     assert not any(b"private output" in line or b"=abc" in line for line in book.lines)
@@ -79,7 +81,7 @@ def test_an_anchor_command_that_was_not_accepted_is_not_run(book):
 
 
 def test_claude_code_waits_longer_than_a_checkpoint_can_take():
-    assert LONGEST_SECONDS + 3 < TIMEOUT
+    assert VERDICT_SECONDS + LONGEST_SECONDS + 3 < TIMEOUTS["SessionEnd"]
 
 
 @pytest.mark.parametrize("event", ["post_tool_use", "post_tool_use_failure", "post_tool_batch"])

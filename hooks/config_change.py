@@ -1,0 +1,17 @@
+"""ConfigChange: keep a change out of the session if it would switch our hooks off."""
+
+from __future__ import annotations
+
+import os
+
+from ..session.stay_on import objection
+from .event import Event
+from .pre_tool_use import EXIT_DENY, EXIT_SILENT
+
+
+def handle(event: Event) -> int:
+    reason = objection(event.project, event.agent, event.read())
+    if reason is None:
+        return EXIT_SILENT
+    os.write(3, reason.encode("utf-8", "replace"))
+    return EXIT_DENY

@@ -1,0 +1,44 @@
+"""The gate has died: record the run as unproven, and tell the agent so, once.
+
+The record comes first and needs only the standard library, as a lost library may be the cause.
+"""
+
+from __future__ import annotations
+
+from ..ledger.append import append
+from ..ledger.entries import name
+from ..policy.errors import CallError
+from .event import Event
+from .reply import reply
+
+
+def handle(event: Event) -> None:
+    try:
+        payload = event.read()
+    except CallError:
+        payload = {}
+    why = f"the gate crashed ({event.environ.get('HEDGEROW_CRASH', ''):.300})"
+    agent, session = name(event.agent), name(payload.get("session_id"))
+    subagent = name(payload.get("agent_id"))
+    fields = {
+        "agent": agent,
+        "session": session,
+        "subagent": subagent,
+        "run_id": name(event.environ.get("HEDGEROW_RUN")),
+        "verdict": "unproven",
+        "why": why,
+        "changed": None,
+        "crash": True,
+    }
+    append(event.project.state, "verdict", {**fields}, sync=True)
+
+    from ..session.history import History, entries_after
+    from ..session.pending import pending_work
+
+    history = History(list(entries_after(event.project.state, None)), session, agent)
+    first = sum("crash" in entry for entry in history.verdicts(subagent)) == 1
+    if first and payload.get("stop_hook_active") is False and not pending_work(payload):
+        mend = "Finish again, and say in your answer that the checks could not be completed."
+        reply({"decision": "block", "reason": f"hedgerow: {why}. {mend}"})
+    else:
+        reply({"systemMessage": f"hedgerow: unproven: {why}"})

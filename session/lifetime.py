@@ -1,0 +1,55 @@
+"""A run's beginning and its end, as the ledger gets them."""
+
+from collections.abc import Generator, Mapping
+from contextlib import contextmanager
+
+from ..ledger.append import append
+from ..ledger.entries import name, session_fields
+from ..ledger.lean import sha256_hex
+from ..policy import accepted
+from ..policy.permissions.client import client_args
+from ..policy.permissions.load import load_permissions
+from ..policy.project import Project
+from .baseline import Store
+from .current import RUN_VARIABLE, Run
+from .history import BLOCKED, FAILED, UNPROVEN
+from .stay_on import supports
+from .survey import survey
+
+
+def begin(project: Project, agent: str | None, payload: dict[str, object]) -> None:
+    """Record the start, with as much as can be found out. After compaction the baseline stays."""
+    fields = session_fields(payload, agent, "source") | dict.fromkeys(("permissions", "policy"))
+    fields["run_id"] = name(project.environ.get(RUN_VARIABLE))
+    store = Store(project, agent, name(payload.get("session_id")))
+    with _noting(fields):
+        fields["permissions"] = load_permissions(project, client_args(project.environ)).digest
+    with store.locked():
+        with _noting(fields):
+            policy = accepted.load(project, agent)
+            fields["policy"] = sha256_hex(policy.identity)
+            if payload.get("source") != "compact":
+                fields["baseline"] = store.make(policy, supports(project))
+        append(project.state, "session-start", fields)
+
+
+@contextmanager
+def _noting(fields: dict[str, object]) -> Generator[None]:
+    """Nothing may keep the start out of the ledger. With no baseline, the run is unproven."""
+    try:
+        yield
+    except Exception as error:
+        fields["problem"] = f"{type(error).__name__}: {error}"[:300]
+
+
+def conclude(project: Project, agent: str | None, payload: Mapping[str, object]) -> None:
+    """Give a run that ended with no verdict the one that it has earned."""
+    run = Run(project, agent, payload)
+    if run.history.standing() is None:
+        found, earlier = survey(run), run.history.verdicts()
+        why = "it ended before the gate had judged it"
+        if earlier and earlier[-1]["verdict"] == BLOCKED:
+            why = f"it ended after a block ({earlier[-1].get('why')})"
+        verdict = FAILED if found.problems else UNPROVEN
+        run.record(verdict, "; ".join(found.problems) or why, changed=found.changed)
+    run.store.retire()
