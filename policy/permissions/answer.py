@@ -13,7 +13,7 @@ from ..tools import FILE_TOOLS
 from .bash import answer_command
 from .files import EDIT, READ, File
 from .load import Permissions
-from .modes import AUTO, BYPASS, PLAN
+from .modes import BYPASS, PLAN
 from .rules import ListRule
 from .verdict import REFUSED, RUNS, UNSURE, Answer, by_rule, off_list, runs
 
@@ -89,7 +89,7 @@ def _file_tool(permissions: Permissions, tool: str, given: Mapping[str, str], cw
         return Answer(UNSURE, "Claude Code opens some of its own files to each session")
     whole = any(rule.tool == tool and rule.content is None for rule in permissions.heeded)
     if reads:
-        refusal = None if whole or permissions.mode in (AUTO, PLAN) else file.unreadable(READ, EDIT)
+        refusal = None if whole or permissions.has_classifier else file.unreadable(READ, EDIT)
     elif permissions.mode == PLAN:
         refusal = off_list(f"{PLAN} mode changes no file", "Run in another mode.", rule=PLAN)
     else:

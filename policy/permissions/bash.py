@@ -124,9 +124,9 @@ class _Command:
                 yield from filter(None, [_unclear(word) or self._file(word).unreadable(READ)])
             for word in changed + [each for each in read if name == "cp" and each.is_glob]:
                 refusal = self._file(word).unwritable(by_listed_program=True)
-                yield from filter(None, [_unclear(word, word.is_glob) or refusal])
+                yield from filter(None, [_unclear(word, _is_loose(word)) or refusal])
             for word in part.writes:
-                refusal = _unclear(word, word.is_glob or word.typed.startswith(("~", "$")))
+                refusal = _unclear(word, _is_loose(word) or word.typed.startswith(("~", "$")))
                 if refusal := refusal or self._file(word).unwritable():
                     yield by_form(f"it redirects to a file, and {refusal.why}", _REDIRECT_DOOR)
 
@@ -176,6 +176,11 @@ def _runs_text(part: Part) -> Form | None:
     if name in (".", "source"):
         return Form.SOURCE
     return Form.RUNS_TEXT if name in programs.RUN_TEXT else None
+
+
+def _is_loose(word: Argument) -> bool:
+    """A path that is changed must be exact."""
+    return word.is_glob or LATER in word.value or "{" in word.value
 
 
 def _unclear(word: Argument, also: bool = False) -> Answer | None:

@@ -14,13 +14,14 @@ READ, EDIT = "Read", "Edit"  # A path rule for any other tool, even Write, has n
 
 
 class File:
-    """A path in both its spellings, as typed and with links resolved. Each must pass."""
+    """A path in both its spellings, as typed and with links resolved. A deny rule may fit either."""
 
     def __init__(self, permissions: Permissions, path: str, cwd: str) -> None:
         self._permissions = permissions
         project = permissions.project
         self.path = normpath(join(cwd, expand_home(path, project.home)))
-        self._spellings = {self.path, project.disk.real(self.path)}
+        self._real = project.disk.real(self.path)
+        self._spellings = {self.path, self._real}
         self.is_link = len(self._spellings) > 1
 
     def __str__(self) -> str:
@@ -35,7 +36,9 @@ class File:
 
     def unreadable(self, *kinds: str) -> Answer | None:
         """`kinds` are the allow rules that open a place outside the working folders."""
-        if all(self._is_inside(at) or self._is_allowed(at, kinds) for at in self._spellings):
+        if self._is_inside(self._real) or all(
+            self._is_inside(at) or self._is_allowed(at, kinds) for at in self._spellings
+        ):
             return None
         door = "Read it with a listed program, or add its folder to additionalDirectories."
         return off_list(f"{self} is outside the working folders", door)
@@ -54,8 +57,9 @@ class File:
 
     def protected(self) -> Answer | None:
         for at in self._spellings:
-            names = at.replace("/.claude/worktrees/", "/").lower().split("/")
-            if not PROTECTED_FOLDERS.isdisjoint(names) or last_name(at).lower() in PROTECTED_FILES:
+            path = at.replace("/.claude/worktrees/", "/").lower()
+            in_folder = any(f"/{name}/" in f"{path}/" for name in PROTECTED_FOLDERS)
+            if in_folder or last_name(path) in PROTECTED_FILES:
                 return off_list(f"only a person may change {self}", "Leave it to a person.")
         return None
 

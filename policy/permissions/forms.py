@@ -14,7 +14,7 @@ class Form(Enum):
     BACKGROUND = "`&`", "Use the Bash tool's run_in_background."
     GROUP = "a group in ( ) or { }", _ONE_EACH
     BLOCK = "a case, a function or a counting loop", _ONE_EACH
-    PIPE_IN_BLOCK = "a pipe inside a loop or an if", _ONE_EACH
+    PIPE_IN_BLOCK = "a pipe inside a loop, an if or $( )", _ONE_EACH
     BLOCK_REDIRECT = "a redirect on a loop or an if", _ONE_EACH
     VARIABLE = "a variable", "Write the value out, one call for each value."
     ASSIGNMENT = "an assignment that steers the shell", "Leave the assignment out."

@@ -17,6 +17,7 @@ from .rules import ListRule, rules_in_flag
 from .sources import LOCAL, MANAGED, PROJECT, Source, is_trusted, settings_sources, start_folder
 
 _SANDBOX_APPROVES = "autoAllowBashIfSandboxed"
+_DISABLING = {AUTO: "disableAutoMode", BYPASS: "disableBypassPermissionsMode"}
 _RESTRICTED = ("Bash", "Monitor", "PowerShell", "WebFetch", "Workflow")
 
 
@@ -35,9 +36,16 @@ class Permissions:
     flags: Flags
 
     @property
+    def has_classifier(self) -> bool:
+        """Whether a model of Claude Code's judges what the list leaves open."""
+        wishes = [source.data.get("useAutoModeDuringPlan") for source in self.sources]
+        plans_with_it = False not in wishes and AUTO not in _disabled(self.sources)
+        return self.mode == AUTO or (self.mode == PLAN and plans_with_it)
+
+    @property
     def heeded(self) -> tuple[ListRule, ...]:
         """The allow rules in force. Under a classifier, those that admit any code are not."""
-        if self.mode not in (AUTO, PLAN):
+        if not self.has_classifier:
             return self.allow
         return tuple(rule for rule in self.allow if not admits_any_code(rule))
 
@@ -51,7 +59,7 @@ class Permissions:
         sandbox = {k: v for each in self.sources for k, v in each.data.get("sandbox", {}).items()}
         if tool == "Bash" and sandbox.get("enabled") and sandbox.get(_SANDBOX_APPROVES, True):
             return "the sandbox"
-        if self.mode in (AUTO, PLAN):
+        if self.has_classifier:
             return "Claude Code's classifier"
         asks = self.flags.has("--permission-prompt-tool") and self.mode != DONT_ASK
         return "the permission prompt tool" if asks else None
@@ -112,7 +120,7 @@ def load_permissions(
 def admits_any_code(rule: ListRule) -> bool:
     if rule.tool != "Bash" or rule.content is None:
         return rule.tool == "Bash"
-    return re.sub(r"( -\S*)?[ :]?\*$", "", rule.content) in INTERPRETERS
+    return re.sub(r"( -.*)?[ :]?\*$", "", rule.content) in INTERPRETERS
 
 
 def _mode(flags: Flags, sources: list[Source]) -> str:
@@ -127,13 +135,17 @@ def _mode(flags: Flags, sources: list[Source]) -> str:
             if level not in (PROJECT, LOCAL) or section.get("defaultMode") not in (BYPASS, AUTO)
         ),
     ]
-    no_bypass = any("disableBypassPermissionsMode" in section for _, section in given)
     for wish in wishes:
         if wish == "manual":
             return DEFAULT
-        if wish in MODES and not (wish == BYPASS and no_bypass):
+        if wish in MODES and wish not in _disabled(sources):
             return wish
     return DEFAULT
+
+
+def _disabled(sources: Sequence[Source]) -> list[str]:
+    keys = {key for source in sources for key in (*source.data, *_section(source))}
+    return [mode for mode, key in _DISABLING.items() if key in keys]
 
 
 def _section(source: Source) -> dict[str, Any]:

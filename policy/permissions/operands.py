@@ -8,6 +8,7 @@ from .reading import Argument, Part
 
 _LOCALE = re.compile(r"(C|POSIX|[a-z]{2,3}(_[A-Z]{2})?)(\.(UTF-8|utf8))?")
 _SETTING = re.compile(r"\w+=")
+_GIVES_SCRIPT = re.compile(r"(-e|-f|--regexp|--file)(=|$)")
 _TAKE_TWO = ("--arg", "--argjson")
 
 
@@ -41,14 +42,15 @@ def named_files(words: list[Argument]) -> tuple[list[Argument], list[Argument]]:
     """What a command reads, and what it changes."""
     name, *rest = [word.value for word in words] or [""]
     arguments = words[1:]
-    if name == "git" and rest[:1] == ["diff"]:
-        return _operands(words[2:], "-G -S"), []
+    if name == "git" and next((word for word in rest if word[:1] != "-"), "") == "diff":
+        return _operands(arguments, "-G -S")[1:], []
     if name in programs.WRITERS:
         files = [word for word in _operands(arguments, "-m") if word.value != "/dev/null"]
         return (files[:-1], files[-1:]) if name == "cp" else ([], files)
     if name in programs.SCRIPTED:
         files = _operands(arguments, f"{programs.SCRIPTED[name]} -e --regexp" * (name != "jq"))
-        files = files if name != "jq" and {"-e", "-f", "--regexp"} & set(rest) else files[1:]
+        by_option = name != "jq" and any(map(_GIVES_SCRIPT.match, rest))
+        files = files if by_option else files[1:]
         in_place = name == "sed" and any(re.match(r"-[a-zA-Z]*i|--in-place", w) for w in rest)
         return ([], files) if in_place else (files or _here(name in ("grep", "rg"), rest), [])
     if name == "find":
@@ -74,6 +76,8 @@ def _operands(arguments: list[Argument], valued: str) -> list[Argument]:
             found += waiting
         elif not word.value.startswith("-"):
             found.append(word)
+        elif word.value.startswith("--file="):
+            found.append(Argument(word.value.partition("=")[2], word.typed))
         for _ in range(2 if word.value in _TAKE_TWO else word.value in valued.split()):
             next(waiting, None)
     return found

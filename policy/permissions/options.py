@@ -148,7 +148,7 @@ READ_ONLY_OPTIONS = {
     ),
     "help": ("-d -m -s", "", _ANY),
     "hostname": ("--fqdn --ip-address --short -A -I -V -a -d -f -h -i -s -v", "", ""),
-    "lsof": ("-P -a -i -l -n -t", "-c -p -u", _ANY),
+    "lsof": ("-P -a -i -iTCP -iUDP -l -n -t", "-c -p -u", _ANY),
     "man": ("-a -f -k -w", "", _ANY),
     **dict.fromkeys(("md5sum", "sha1sum", "sha256sum"), _CHECKSUM),
     "netstat": ("-a -i -l -n -r -s -t -u -v", "", _ANY),

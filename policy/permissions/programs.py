@@ -90,7 +90,7 @@ READERS = dict.fromkeys(
         " od pr rev sha1sum sha256sum stat strings tac tail tsort unexpand uniq wc"
     ),
     "",
-) | {"column": "-s -o", "cut": "-d", "paste": "-d", "sort": "-t", "stat": "-c --format"}
+) | {"column": "-s -o", "cut": "-d", "paste": "-d", "stat": "-c --format"}
 # The same, but the first operand is a pattern or a program.
 _SEARCH = "-A -B -C -m -g -t -T --include --exclude --exclude-dir --glob --type"
 SCRIPTED = {
@@ -116,8 +116,11 @@ ACCEPTED_EDITS = {
 }
 
 # Changing these takes a person, even inside the working folders.
-PROTECTED_FOLDERS = _names(".cargo .claude .devcontainer .git .husky .idea .mvn .vscode .yarn")
+PROTECTED_FOLDERS = _names(
+    ".cargo .claude .config/git .devcontainer .git .husky .idea .mvn .vscode .yarn"
+)
 PROTECTED_FILES = _names(
-    ".bash_profile .bashrc .claude.json .envrc .gitconfig .gitmodules .mcp.json .npmrc"
-    " .pre-commit-config.yaml .profile .ripgreprc .yarnrc .yarnrc.yml .zprofile .zshenv .zshrc"
+    ".bash_aliases .bash_profile .bashrc .bazelrc .claude.json .envrc .gitconfig .gitmodules"
+    " .mcp.json .npmrc .pre-commit-config.yaml .profile .ripgreprc .yarnrc .yarnrc.yml .zprofile"
+    " .zshenv .zshrc bunfig.toml lefthook.yml"
 )

@@ -17,6 +17,8 @@ def is_read_only(words: list[Argument]) -> bool:
         return False
     if any(LATER in word.value and _SPECIAL_VARIABLE.search(word.typed) for word in words):
         return False
+    if name == "[" and any("$" in word.typed for word in words):
+        return False
     if name in programs.ANY_ARGUMENTS:
         return True
     if name in programs.ARGUMENTS_MATCHING:

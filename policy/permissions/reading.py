@@ -166,7 +166,7 @@ class Reading:
                 return LATER
             case tree.Substitution():
                 self._note(Form.SUBSTITUTION, part.sign != "$")
-                self._command(part.body, in_block=False)
+                self._command(part.body, in_block=True)
                 return LATER
             case tree.Arithmetic():
                 texts = [each.text if isinstance(each, tree.Text) else "x" for each in part.word]
