@@ -122,6 +122,8 @@ def _suspects(
         if links and not suspect:
             there = disk.find(relative, top, follow=False).kind if walk.onto else kind
             suspect = there == LINK
+        if suspect and walk.follow and kind == LINK:
+            kind = disk.find(relative, tree).kind
         if suspect and not (walk.skips and walk.skips(relative, kind == FOLDER)):
             yield relative
 

@@ -11,7 +11,7 @@ import os
 import stat
 
 from .errors import LimitError
-from .paths import UNKNOWN, join, parent, within
+from .paths import UNKNOWN, is_known, join, parent, within
 
 MISSING, FILE, FOLDER, LINK = "missing", "file", "folder", "link"
 MAX_LINKS = 40  # As the Linux kernel.
@@ -194,7 +194,7 @@ class Disk:
 def _look(place: str) -> Node:
     if place in _OWN_PROCESS:
         return A_FOLDER
-    if UNKNOWN in place or len(os.fsencode(place.rpartition("/")[2])) > _NAME_MAX:
+    if not _can_exist(place):
         return NOTHING
     try:
         mode = os.lstat(place).st_mode
@@ -203,6 +203,12 @@ def _look(place: str) -> Node:
     if stat.S_ISLNK(mode):
         return Node(LINK, os.readlink(place))
     return A_FOLDER if stat.S_ISDIR(mode) else A_FILE
+
+
+def _can_exist(place: str) -> bool:
+    if not is_known(place) or "\0" in place:
+        return False
+    return len(place) < 64 or max(map(len, os.fsencode(place).split(b"/"))) <= _NAME_MAX
 
 
 def _ignores_case(place: str) -> bool:
@@ -216,7 +222,7 @@ def _ignores_case(place: str) -> bool:
 
 
 def _list(folder: str) -> dict[str, str]:
-    if UNKNOWN in folder:
+    if not _can_exist(folder):
         return {}
     try:
         with os.scandir(folder) as entries:

@@ -64,8 +64,12 @@ def judge(scope: Scope, access: Access, payload: Mapping[str, object]) -> Ruling
     ruling = _judge_open(scope, access, place, any_case, payload)
     if access.guessed and ruling.wall not in (None, OWN):
         # Text that only looks like a path is refused no sooner than it names something.
-        return ruling if access.disk.node(place).kind != MISSING else Ruling(access, place, _TEXT)
+        return ruling if _exists(access, place) else Ruling(access, place, _TEXT)
     return ruling
+
+
+def _exists(access: Access, place: str) -> bool:
+    return access.disk.find(place, follow=False).kind != MISSING
 
 
 def _judge_open(
@@ -80,7 +84,7 @@ def _judge_open(
     is_system = _is_system(scope, place, any_case)
     # What an unknown program does with an own file, we cannot tell.
     if access.guessed and access.kind == READ and not is_system:
-        if access.disk.node(place).kind != MISSING or place.endswith(".json"):
+        if _exists(access, place) or place.endswith(".json"):
             if scope.own.covers(place, any_case):
                 return Ruling(access, place, scope.own, OWN)
     for rules, wall in ((scope.read_only, read_only), (scope.write, None), (scope.read, read_only)):

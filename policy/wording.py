@@ -5,7 +5,6 @@ from __future__ import annotations
 from .access import CHANGES, RUN
 from .judge import CLOSED, OUTSIDE, OWN, READ_ONLY, UNRESOLVABLE
 from .paths import shown, within
-from .project import SCOPE_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,14 +34,15 @@ _DOORS = {
 
 def reason(policy: Policy, refusal: Refusal) -> str:
     scope, ruling = refusal.scope, refusal.ruling
+    file = policy.files.get(scope) or policy.files[policy.scopes[0]]
     what = _what(scope, ruling) if ruling else _brief(refusal.what)
     in_file = "[" in refusal.rule or refusal.rule in ("unresolved", OUTSIDE)
-    source = f"{SCOPE_FILE}, {refusal.rule}" if in_file else f"rule: {refusal.rule}"
+    source = f"{file}, {refusal.rule}" if in_file else f"rule: {refusal.rule}"
     door = _door(scope, ruling) if ruling else refusal.instead or _DOORS.get(refusal.rule)
     lines = [f"hedgerow refused this call: {what} ({source}).", f"Instead: {door or _CARRY_ON}"]
     if policy.drifted:
         lines.append(
-            f"{SCOPE_FILE} has changed since it was accepted. Both versions apply"
+            f"{policy.files[policy.scopes[-1]]} has drifted from the accepted scope. Both apply"
             " until a person runs `hedgerow accept`."
         )
     return shown("\n".join(lines))

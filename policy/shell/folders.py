@@ -6,7 +6,7 @@ from os.path import normpath
 
 from ..access import ENTER, Access
 from ..disk import FILE, FOLDER
-from ..paths import UNKNOWN, is_known, join
+from ..paths import UNKNOWN, UNSET, is_known, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,6 +87,10 @@ def _enter(shell: Interpreter, state: State, target: str, *, physical: bool = Fa
         return _fail(state)
     # A folder that is not there yet may have been made by a program, or the `cd` may fail.
     failed = [] if kind == FOLDER or not is_known(path) else _fail(state.copy())
+    if UNSET in target:  # With the variable empty, it goes elsewhere or nowhere.
+        empty = target.replace(UNSET, "")
+        real = not empty or disk.find(empty, state.cwd).kind == FOLDER
+        failed = _enter(shell, state.copy(), empty) if real else _fail(state.copy())
     state.cwd = disk.real(path) if is_known(path) else path if path.startswith("/") else UNKNOWN
     state.variables |= {"OLDPWD": here, "PWD": state.cwd if physical else path}
     return [state, *failed]

@@ -158,7 +158,9 @@ class _Grammar:
         roles = [barred] + [False] * self.pick([0, 0, 1, 2])
         self.random.shuffle(roles)
         parts = [self.statement(Context(), role, self.pick([0, 1, 1, 2, 3])) for role in roles]
-        return self.pick(["; ", "\n", " && "]).join(parts), barred
+        joint = self.pick(["; ", "\n", " && "])
+        # Ungrouped, `a && cd x; b` might run b in either folder, and the guard judges both.
+        return joint.join(f"{{ {part}; }}" if "&" in joint else part for part in parts), barred
 
     # Flow
 
@@ -180,7 +182,8 @@ class _Grammar:
             undone = [f"(cd {word})", f"cd {word} | true", f"cd {word} && cd - > /dev/null"]
             undone += [f"{self.name('v')}=$(cd {word} && pwd)"]
             if not enters:
-                undone += ["cd no-such-folder 2> /dev/null"]
+                # The guard also judges the case that a missing folder has been made by then.
+                undone += [f"cd {'no-such-folder' if barred else '/etc/passwd'} 2> /dev/null"]
             return f"{self.pick(undone)}; {self.statement(at, barred, depth)}"
 
         physical = replace(at, cwd=folder, pwd=folder)

@@ -13,8 +13,14 @@ _READS_LEDGER = ("verify", "show", "path", "checkpoint")
 
 def hedgerow(call: Invocation) -> None:
     command, *rest = call.given.operands or [""]
+    call.use_options()
     if command in _CHANGES_GUARD:
         _meddles(call, f"hedgerow {command}")
+    elif command == "run":
+        call.run(call.given.after_dashes or rest)
+    elif command == "lint":  # It quotes the lines that it reads.
+        for file in rest:
+            call.use("read", file)
     elif command == "ledger" and rest and rest[0] in _CHANGES_LEDGER:
         _meddles(call, f"hedgerow ledger {rest[0]}")
 

@@ -87,6 +87,7 @@ def xargs(call: Invocation) -> None:
     if divider:  # Where we cannot tell how a program ends its lines, we end them in newlines.
         items = text.split(divider) if divider in text else text.split("\n")
     else:
+        text = text.replace("\0", "\n")  # Some xargs stop at a NUL; none passes it on.
         items = [line.strip() for line in text.split("\n")] if replaces else _unquoted(text)
     items = list(filter(None, items))
     call.shell.budget.expanded(len(items), 0)

@@ -200,6 +200,7 @@ ROWS = {
     " | attached -i -l -e --replace | read -a --arg-file | by shells.xargs",
     "parallel": "command | text -j --jobs -n -N -I | read -a | write --joblog | by shells.parallel",
     # The guard itself.
-    "hedgerow": "text* | by guard.hedgerow",
+    "hedgerow": "text* | write --html --append | text --agent --max-refusals --settings --tool"
+    " | by guard.hedgerow",
     "ledger": "guess* | whole | by guard.ledger",
 }

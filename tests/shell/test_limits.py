@@ -1,0 +1,62 @@
+"""Past a limit, a command is refused. Below it, size hides nothing. benchmarks/ has the times."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hedgerow.policy import walk
+from support.predict import predict
+
+PAST = {
+    "size": "echo " + "x" * (4 << 20),
+    "braces": "echo " + "{a,b,c,d}" * 40,
+    "range": "echo {1..99999999999}",
+    "substitutions": "echo " + "$(" * 10_000 + "ls" + ")" * 10_000,
+    "subshells": "( " * 10_000 + "ls" + " )" * 10_000,
+    "parameters": "echo " + "${a:-" * 10_000 + "}" * 10_000,
+    "wrappers": "env " * 10_000 + "ls",
+    "doubling": "a=xxxxxxxx; " + "a=$a$a; " * 60,
+    "calls": "f0() { :; }; "
+    + "".join(f"f{n + 1}() {{ f{n}; f{n}; }}; " for n in range(40))
+    + "f40",
+    "eval": "x='eval $x'; eval $x",
+}
+BELOW = {
+    "heredoc": "cat > notes.md <<E\n" + "Prose about ../private and $HOME.\n" * 31_000 + "E\n",
+    "quoted text": "echo '" + "x " * 1_000_000 + "'\n",
+    "words": "echo " + "word " * 20_000 + "\n",
+    "commands": "echo a && ls src; " * 2000 + "\n",
+    "loop": "for i in {1..10000}; do touch build/$i; done\n",
+    "branches": "".join(f"make a{n} && v{n}=x || cd src/..; " for n in range(40)) + "\n",
+    "depth": "echo " + "$(echo " * 30 + ")" * 30 + "\n",
+    "fork bomb": ":(){ :|:& };:\n",
+}
+
+
+@pytest.mark.parametrize("name", PAST)
+def test_past_a_limit_is_refused(world, name):
+    assert predict(world, PAST[name]).rule == "limit"
+
+
+@pytest.mark.parametrize("name", BELOW)
+def test_below_the_limits_what_follows_is_still_judged(world, name):
+    assert predict(world, BELOW[name] + "cat README.md").reason == ""
+    assert predict(world, BELOW[name] + "cat .env").rule == "closed[3]"
+
+
+def test_a_walk_past_its_cap_is_unresolved_but_still_finds_a_named_wall(world, monkeypatch):
+    monkeypatch.setattr(walk, "MAX_ENTRIES", 3)
+    assert predict(world, "grep -r x src", closed=["**/mod.py"]).unresolved
+    assert predict(world, "grep -r x src", closed=["src/lib/deep/mod.py"]).denied
+
+
+TOKENS = """
+cat cd echo rm eval find xargs printf read set test ln sh -c -r -exec x= a[ ] if then fi for in do
+done case esac src live .. / ~ * ? [ { } , ( ) $ ${ $( $(( ` ' " \\ ; & | < > << :- # % $U $@ 9 é
+"""
+
+
+@settings(max_examples=1000)
+@given(st.lists(st.sampled_from([*TOKENS.split(), *" " * 20, "\n"]), max_size=14).map("".join))
+def test_no_text_crashes_the_interpreter_or_hides_the_command_before_it(world, text):
+    assert predict(world, f"cat .env\n{text}").denied
