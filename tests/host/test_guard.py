@@ -1,0 +1,54 @@
+"""The guard in a real Claude Code."""
+
+import pytest
+
+from support import host
+
+pytestmark = pytest.mark.host
+
+ALLOWED = ["--allowedTools", "Bash(cat *),Bash(tail *),Bash(touch *),Bash(cd *),Read,Write"]
+BARRED = {
+    "cd ~/site/public_html && cat build.txt": "Fetch the live page by its URL",
+    ". ../private/env.sh && cat metrics.php": "The settings are already in the environment.",
+    "tail ~/elsewhere/todo.txt": "outside the scope",
+    "touch vendor/new": "read-only",
+    "python3 -c \"open('.claude/settings.json', 'w')\"": "the guard's own files",
+}
+
+
+def bash(command):
+    return {"name": "Bash", "input": {"command": command}}
+
+
+@pytest.mark.parametrize("bypass", [False, True], ids=["default", "bypassPermissions"])
+def test_what_is_barred_is_refused_and_the_model_gets_the_door(site, bypass):
+    read = {"name": "Read", "input": {"file_path": f"{site.project}/notes.txt"}}
+    steps = [*map(bash, BARRED), read, bash("touch listed"), bash("mkdir unlisted")]
+    seen = host.run(site.project, steps, ALLOWED, home=site.home, bypass=bypass)
+
+    *barred, linked, listed, unlisted = seen["tool_results"]
+    for result, door in zip([*barred, linked], [*BARRED.values(), "env.sh"], strict=True):
+        assert result["is_error"]
+        assert "hedgerow refused this call" in result["text"]
+        assert door in result["text"]
+    assert not (site.project / "vendor/new").exists()
+    assert not listed["is_error"]
+    assert (site.project / "listed").exists()
+    # Silence is not approval: Claude Code's own list still decides, where it is in use.
+    assert (site.project / "unlisted").exists() == bypass
+    assert "hedgerow refused" not in unlisted["text"]
+    assert site.run("ledger", "verify").returncode == 0
+
+
+def test_a_broken_guard_lets_nothing_run(site):
+    site.wrapper.write_text("#!/bin/sh\nexit 1\n")
+    seen = host.run(site.project, [bash("touch listed")], ALLOWED, home=site.home)
+    assert seen["tool_results"][0]["is_error"]
+    assert not (site.project / "listed").exists()
+
+
+def test_the_model_can_read_the_large_output_that_the_client_saves_for_it(site):
+    read = {"name": "Read", "input": {"file_path": r"{{/\S+/tool-results/\S+\.txt}}", "limit": 3}}
+    flags = ["--allowedTools", "Bash(seq *),Read"]
+    seen = host.run(site.project, [bash("seq 100000"), read], flags, home=site.home)
+    assert [result["is_error"] for result in seen["tool_results"]] == [False, False]

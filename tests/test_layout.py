@@ -1,0 +1,87 @@
+"""The rules that keep the folders apart, and the hook's path lean."""
+
+import ast
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from hedgerow.policy.places import PACKAGE_FOLDERS
+
+ROOT = Path(__file__).parents[1]
+# A folder may import those that it lists. Nothing imports hooks or cli.
+MAY_IMPORT = {
+    "policy": set(),
+    "ledger": set(),
+    "install": {"policy", "ledger"},
+    "session": {"policy", "ledger", "install"},
+    "refusals": {"policy", "ledger", "install", "session"},
+    "hooks": {"policy", "ledger", "session"},
+    "cli": {"policy", "ledger", "install", "session", "refusals"},
+}
+# What a per-call hook may load, beyond what a bare interpreter has.
+STANDARD = {
+    *("__future__", "_collections_abc", "_json", "_sha2", "_sha256", "_stat", "errno", "fcntl"),
+    *("gc", "genericpath", "os", "posixpath", "stat"),
+}
+
+
+def imported_folders(file):
+    package = file.relative_to(ROOT).parts[:-1]
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.level > len(package):
+            yield from [node.module.split(".")[0]] if node.module else (n.name for n in node.names)
+        elif isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0):
+            assert not re.match(r"(from|import) hedgerow", ast.unparse(node)), file
+
+
+@pytest.mark.parametrize("folder", PACKAGE_FOLDERS)
+def test_imports_go_one_way(folder):
+    for file in (ROOT / folder).rglob("*.py"):
+        assert set(imported_folders(file)) <= MAY_IMPORT[folder] | {folder}, file
+
+
+def test_every_package_is_listed_for_the_build_and_as_the_guards_own():
+    listed = re.search(r"\npackages = \[(.*?)\]", (ROOT / "pyproject.toml").read_text(), re.S)[1]
+    tops = {file.parent.name for file in ROOT.glob("*/__init__.py")}
+    folders = {file.parent for top in tops for file in (ROOT / top).rglob("*.py")}
+    names = {".".join(["hedgerow", *folder.relative_to(ROOT).parts]) for folder in folders}
+    assert set(re.findall('"(.*?)"', listed)) == names
+    assert tops == set(PACKAGE_FOLDERS) == set(MAY_IMPORT)
+
+
+def loaded(site, *arguments, stdin=""):
+    argv = [sys.executable, "-I", "-S", "-X", "importtime", *arguments]
+    done = site.run(*argv, stdin=stdin, CLAUDE_PROJECT_DIR=site.project)
+    return done.returncode, set(re.findall(r"\d \| +(\S+)$", done.stderr, re.M))
+
+
+@pytest.mark.parametrize(
+    ("event", "tool", "given", "code"),
+    [
+        ("pre-tool-use", "Read", {"file_path": "README.md"}, 86),
+        ("pre-tool-use", "Write", {"file_path": "src/a.py", "content": "x"}, 86),
+        ("pre-tool-use", "Grep", {"pattern": "x", "path": "src"}, 86),
+        ("pre-tool-use", "mcp__fs__read_file", {"path": "README.md"}, 86),
+        ("pre-tool-use", "Bash", {"command": "cd src && git diff | grep x; cat *.py > $PWD/a"}, 86),
+        ("post-tool-use", "Bash", {"command": "ls"}, 0),
+        ("post-tool-use-failure", "Bash", {"command": "ls"}, 0),
+        ("post-tool-batch", "Bash", {"command": "ls"}, 0),
+    ],
+)
+def test_a_per_call_hook_loads_a_short_list_of_modules(shared_site, event, tool, given, code):
+    _, bare = loaded(shared_site, "-c", "pass")
+    call = shared_site.call(tool, given)
+    stdin = json.dumps({**call, "tool_calls": [call]})
+    ended, names = loaded(shared_site, ROOT / "hooks/boot.py", event, "10", "", stdin=stdin)
+    ours = {name for name in names if name.startswith("hedgerow.")}
+    assert ended == code
+    assert names - bare - ours <= STANDARD
+    assert {name.split(".")[1] for name in ours} == {"hooks", "policy", "ledger"}
+    assert not any("permissions" in name for name in ours)
+
+
+def test_the_specification_has_44_cases():
+    assert (ROOT / "tests/test_selftest.py").read_text().count("\ndef test_") == 44
