@@ -82,7 +82,7 @@ def failed_proof(
 
     refused = answer("Write", {"file_path": project.scope_file, "content": ""})
     if refused.code != 2:
-        return f"the guard let a write to the scope through. {refused.reason}".strip()
+        return f"the guard let a write to the scope through (exit {refused.code})."
     if not refused.reason.startswith("hedgerow refused this call"):
         return f"the guard does not work: {refused.reason or 'it refuses without a reason.'}"
     if not any(answer(*call).silent for call in _HARMLESS):

@@ -53,8 +53,7 @@ def installed(done: Installed, level: str) -> Iterator[str]:
     yield f"state     {owner.states if level == USER else owner.state}"
     yield "proof     the hook refused a write to the scope, and passed a harmless call"
     yield from (f"warning   {warning}" for warning in done.warnings)
-    command = "hedgerow accept --user" if level == USER else "hedgerow accept"
-    yield f"\n{_NEXT[level]} After editing the scope, run `{command}`."
+    yield f"\n{_NEXT[level]} After editing the scope, run `{owner.accept_command}`."
 
 
 def uninstalled(

@@ -38,6 +38,10 @@ class UserLevel(Project):
     def scope_file(self) -> str:
         return join(self.home, USER_SCOPE_FILE)
 
+    @property
+    def accept_command(self) -> str:
+        return "hedgerow accept --user"
+
     def mark_accepted(self, folder: str) -> None:
         """No folder has a scope of its own by this."""
 
