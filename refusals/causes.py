@@ -33,8 +33,8 @@ _PRINTS_ENVIRONMENT = {
     "env": re.compile(r"( -0| --null| -u \S+| --unset=\S+| \w+=\S*)*"),
     "set": re.compile(""),
     "export": re.compile("( -p)?"),
-    "declare": re.compile("( -[px]+)*"),
-    "typeset": re.compile("( -[px]+)*"),
+    "declare": re.compile(r"( -[px]+)*|( -x)? -x?px?( \w+)+"),
+    "typeset": re.compile(r"( -[px]+)*|( -x)? -x?px?( \w+)+"),
 }
 _PROCESS_ENVIRONMENT = re.compile(r"/proc/[^/]+/environ")
 # These only steer the shell: no list could name them as programs.

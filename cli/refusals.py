@@ -1,0 +1,113 @@
+"""`hedgerow refusals`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .console import fail, printable
+
+Paths = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[[AGENT=]PATH]...",
+        help="Files, folders, or - for stdin. Default: this project's ledger and kept runs.",
+        show_default=False,
+    ),
+]
+Since = Annotated[
+    str | None, typer.Option(metavar="TIME", help="From then on: 2026-03-01, yesterday, 2h.")
+]
+Until = Annotated[
+    str | None, typer.Option(metavar="TIME", help="Up to then. A date includes that day.")
+]
+Agents = Annotated[
+    list[str] | None, typer.Option("--agent", metavar="NAME", help="Only this agent. Repeatable.")
+]
+Scope = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Judge by this scope, not the project's.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def refusals(
+    paths: Paths = None,
+    split: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TIME", help="Count before and after this time. Repeatable."),
+    ] = None,
+    since: Since = None,
+    until: Until = None,
+    agents: Agents = None,
+    scope: Scope = None,
+    settings: Annotated[
+        str | None, typer.Option(metavar="FILE", help="What the runs were given as --settings.")
+    ] = None,
+    most: Annotated[
+        int | None,
+        typer.Option(
+            "--max",
+            min=0,
+            metavar="N",
+            help="Exit 1 above N refusals in all, or if a run left no result.",
+        ),
+    ] = None,
+    habits: Annotated[int, typer.Option(min=0, metavar="N", help="Habits for each agent.")] = 5,
+    listed: Annotated[bool, typer.Option("--list", help="Also list every refusal.")] = False,
+    as_json: Json = False,
+    as_csv: Annotated[
+        bool, typer.Option("--csv", help="Print CSV: a row a run, or with --list a row a refusal.")
+    ] = False,
+    as_markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown.")] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write one self-contained page.")
+    ] = None,
+    append: Annotated[
+        Path | None, typer.Option(metavar="FILE.md", help="Also add a dated count to this file.")
+    ] = None,
+) -> None:
+    """Count what agents were refused, by cause, agent and period, and say what would mend it.
+
+    It reads Claude Code's results, streams and transcripts, and ledgers. It needs no hooks.
+
+    Examples:
+
+    hedgerow refusals web=runs/web ads=runs/ads --split 2026-10-04 --html report.html
+
+    claude -p 'Update the site' --output-format json | hedgerow refusals - --max 0
+    """
+    from ..refusals import output
+    from ..refusals.count import Selection, count, past_limit
+
+    if as_json + as_csv + as_markdown > 1:
+        fail("choose one of --json, --csv and --markdown. --html and --append go with any.")
+    output.check_targets(html, append)
+    chosen = Selection(paths or (), scope, since, until, agents or ())
+    report = count(chosen, split or (), settings, habits, listed)
+    if html:
+        output.write_page(report, html)
+    if append:
+        output.append_count(report, append)
+    if as_json:
+        sys.stdout.buffer.write(output.as_json(report))
+    elif as_markdown:
+        sys.stdout.buffer.write(output.as_markdown(report).encode())
+    elif as_csv:
+        sys.stdout.buffer.write(output.as_csv(report).encode())
+        for note in output.caveats(report):
+            print(printable(note), file=sys.stderr)
+    else:
+        from ..refusals.terminal import Terminal
+
+        Terminal().show(report)
+    for verb, file in (("Wrote", html), ("Added this count to", append)):
+        if file:
+            print(printable(f"{verb} {file}."), file=sys.stderr)
+    if most is not None and (why := past_limit(report, most)):
+        print(f"hedgerow: {why}", file=sys.stderr)
+        raise typer.Exit(1)
+
+
+def mount(app: typer.Typer) -> None:
+    app.command()(refusals)

@@ -1,0 +1,138 @@
+"""The narrowest allow rule for a habit, and how many refusals it would have ended.
+
+A rule is withheld if it could reach a closed path, or if the list would then have run a recorded
+call that the scope refuses: without the hooks, the list is the only wall.
+"""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from ..policy.paths import expand_home, join, within
+from ..policy.permissions.answer import RUNS, answer
+from ..policy.permissions.load import Permissions
+from . import reach
+from .causes import CLOSED_FOLDER, SETTINGS
+from .habits import DELIBERATE, FILES, INLINE, PROGRAM, TOOL, Key, Sorter, Words
+from .runs import UNKNOWN_TOOL
+from .walls import Case, Walls, masked
+
+_PLAIN_WORD = re.compile(r"[\w@%+=:,./~-]+")
+_NEVER_WHOLE = ("Bash", "Monitor", "PowerShell", "WebFetch", "Skill", UNKNOWN_TOOL)
+_COMMON_PLACES = ("/tmp", "/dev/null")
+
+
+class Proposal(NamedTuple):
+    rule: str
+    ends: int
+    warning: str | None
+
+
+class Proposer:
+    """For one agent, whose refusals are `cases`."""
+
+    def __init__(
+        self,
+        walls: Walls,
+        permissions: Permissions,
+        sorter: Sorter,
+        agent: str,
+        cases: Counter[Case],
+    ) -> None:
+        self._permissions, self._sorter, self._cases = permissions, sorter, cases
+        self._project, self._policy = walls.project, walls.policy(agent)
+
+    def narrowest(self, key: Key, members: Counter[Case]) -> Proposal | None:
+        """Candidates come narrowest first, and a wider one must end more to be chosen."""
+        best: Proposal | None = None
+        for rule, warning in self._candidates(key, list(members)):
+            if masked(rule) != rule:
+                continue
+            wider = self._permissions.with_allowed(rule)
+            # Only calls that could match are put to the model, which parses each again.
+            word = key.subject.partition(" ")[0] if key.kind in (INLINE, PROGRAM) else ""
+            near = (case for case in self._cases if word in str(case.call.input.get("command")))
+            let_in = [c for c in near if _runs(wider, c) and not _runs(self._permissions, c)]
+            ends = sum(self._cases[case] for case in let_in if case.by not in DELIBERATE)
+            if not any(map(is_walled, let_in)) and ends > (best.ends if best else 0):
+                best = Proposal(rule, ends, warning)
+        return best
+
+    def already_allowed(self, members: Counter[Case]) -> int:
+        return sum(n for case, n in members.items() if _runs(self._permissions, case))
+
+    def may_open(self, path: str) -> bool:
+        """Whether a path is no home or hidden folder, and neither is nor holds a wall."""
+        home, root = self._project.home, self._project.root
+        real = self._project.disk.real(path)
+        below = real.removeprefix(root) if within(real, root) else real.removeprefix(home)
+        if (
+            within(home, real)
+            or "/." in below
+            or not _PLAIN_WORD.fullmatch(below.replace(" ", "") or "/")
+        ):
+            return False
+        if self._policy is None:
+            return within(real, root)
+        scope, is_folder = self._policy.scopes[0], not os.path.isfile(real)
+        return not any(
+            rule.covers(place, True) or (is_folder and rule.reaches_into(place, True))
+            for rule in (*scope.closed, scope.own)
+            for place in (path, real)
+        )
+
+    def _candidates(self, key: Key, members: list[Case]) -> Iterator[tuple[str, str | None]]:
+        if key.kind in (INLINE, PROGRAM):
+            commands = [
+                words
+                for case in members
+                for words in self._sorter.unlisted(case)
+                if " ".join(reach.head(words)) == key.subject
+                and (self._policy or not self._goes_outside(words))
+            ]
+            yield from _for_commands(commands)
+        elif key.kind == FILES:
+            paths = {self._sorter.path(case) for case in members}
+            top, root = os.path.commonpath(paths), self._project.root
+            if self.may_open(top):
+                spelled = f".{top.removeprefix(root)}" if within(top, root) else f"/{top}"
+                whole = len(paths) > 1 or os.path.isdir(top)
+                yield f"{key.detail}({spelled}{'/**' * whole})", None
+        elif key.kind == TOOL and _PLAIN_WORD.fullmatch(key.subject + key.detail):
+            if key.detail and key.subject in ("WebFetch", "Skill"):
+                yield f"{key.subject}({'domain:' * (key.subject == 'WebFetch')}{key.detail})", None
+            elif key.subject not in _NEVER_WHOLE:
+                yield key.subject, "It allows the tool whatever its arguments."
+
+    def _goes_outside(self, words: Words) -> bool:
+        """With no scope, any place outside the project may be one that was meant to be closed."""
+        root, home = self._project.root, self._project.home
+        values = (word.rpartition("=")[2] for word in words[1:])
+        paths = (os.path.normpath(join(root, expand_home(value, home))) for value in values)
+        return not all(any(within(path, top) for top in (root, *_COMMON_PLACES)) for path in paths)
+
+
+def is_walled(case: Case) -> bool:
+    return case.cause in (CLOSED_FOLDER, SETTINGS) or bool(case.diagnosis.ruling or case.entry)
+
+
+def _runs(permissions: Permissions, case: Case) -> bool:
+    return answer(permissions, case.call.tool, case.call.input, case.call.cwd).verdict == RUNS
+
+
+def _for_commands(commands: list[Words]) -> Iterator[tuple[str, str | None]]:
+    shared = takewhile(lambda words: len(set(words)) == 1, zip(*commands, strict=False))
+    prefix: list[str] = []
+    for word, *_ in shared:
+        text = " ".join([*prefix, word])
+        if not _PLAIN_WORD.fullmatch(word) or masked(text) != text:
+            break
+        prefix.append(word)
+    if prefix:
+        text, warning = " ".join(prefix), reach.warning(prefix)
+        if all(len(words) == len(prefix) for words in commands):
+            yield f"Bash({text})", warning if warning == reach.ARBITRARY else None
+        yield f"Bash({text} *)", warning

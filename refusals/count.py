@@ -1,0 +1,172 @@
+"""`hedgerow refusals` from its arguments to its report."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..ledger.findings import counted
+from ..ledger.times import moment
+from ..policy.paths import as_sent
+from ..policy.permissions.load import Permissions, load_permissions
+from ..policy.permissions.sources import FLAG
+from ..policy.project import SCOPE_FILE, Project
+from . import history, sources, when
+from .mends import ALLOW, Adviser
+from .report import Report, build
+from .runs import FILE_DATE, RECORDS, Run
+from .sources import File, Reading, ReportError
+from .walls import Walls, find_project
+
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which runs, or calls, a command is about."""
+
+    paths: Sequence[str] = ()
+    scope: str | None = None
+    since: str | None = None
+    until: str | None = None
+    agents: Sequence[str] = ()
+
+    def files(self, project: Project) -> list[File]:
+        files = (
+            sources.files_in(self.paths) if self.paths else sources.files_of_state(project.state)
+        )
+        if not files:
+            where = ", ".join(self.paths) or f"the ledger and kept runs of {project.root}"
+            raise ReportError(
+                f"nothing to read in {where}.\nGive result files, a folder of them, or - for stdin."
+                " Claude Code's own transcripts are in ~/.claude/projects."
+            )
+        return files
+
+    def check_agents(self, runs: Sequence[Run]) -> None:
+        known = sorted({run.agent for run in runs})
+        if missing := [agent for agent in self.agents if agent not in known]:
+            there = ", ".join(known) or "none"
+            raise ReportError(f'no runs of agent "{missing[0]}". There are: {there}.')
+
+    def span(self) -> tuple[float, float]:
+        since = _seconds(self.since) if self.since else 0
+        until = _seconds(self.until, end=True) if self.until else float("inf")
+        if since > until:
+            raise ReportError(f"--since {self.since} is after --until {self.until}. Swap them.")
+        return since, until
+
+
+def count(
+    chosen: Selection,
+    splits: Sequence[str] = (),
+    settings: str | None = None,
+    habits: int = 5,
+    listed: bool = False,
+) -> Report:
+    times, (since, until) = sorted(set(map(_seconds, splits))), chosen.span()
+    project, notes = find_project(chosen.scope), list[str]()
+    walls, permissions = Walls.around(project, chosen.scope, notes), _list(project, settings)
+    reading = sources.read(chosen.files(project))
+    chosen.check_agents(reading.runs)
+    reading.runs = [
+        run
+        for run in reading.runs
+        if since <= (run.time or 0) <= until and run.agent in (chosen.agents or [run.agent])
+    ]
+    if len(reading.runs) > 1 and (chosen.paths or not reading.changes):
+        reading.changes |= history.changes_in(project)
+    report = build(reading, walls, Adviser(walls, permissions, habits), times, listed)
+    if walls.compiled:
+        report.scope = as_sent(walls.compiled.get("file", project.scope_file))
+    notes += _notes_on_reading(report, reading) + _notes_on_judging(report, walls, permissions)
+    report.notes = list(map(as_sent, notes))
+    return report
+
+
+def past_limit(report: Report, most: int) -> str | None:
+    """A run without a result may have had any number, so it fails too."""
+    if report.refusals > most:
+        return f"{counted(report.refusals, 'refusal')}, and --max is {most}."
+    if report.runs_without_result:
+        return f"{counted(len(report.runs_without_result), 'run')} left no result to hold to --max."
+    return None
+
+
+def _seconds(text: str, *, end: bool = False) -> float:
+    # A time copied from a file's name, such as 2026-03-01_02-00-00, means what it does there.
+    named = when.in_name(text) if "_" in text else None
+    if seconds := named or when.in_record(moment(text, end=end)):
+        return seconds
+    raise ReportError(f'"{text}" is not between 1970 and 2100. Write the year in four digits.')
+
+
+def _list(project: Project, settings: str | None) -> Permissions:
+    if settings is None:
+        return load_permissions(project)
+    given = settings if settings.lstrip().startswith("{") else os.path.abspath(settings)
+    permissions = load_permissions(project, ["--settings", given])
+    for source in permissions.sources:
+        if source.level == FLAG and (source.problem or not source.exists):
+            raise ReportError(source.problem or f"{settings}: no such file. Check --settings.")
+    return permissions
+
+
+def _notes_on_reading(report: Report, reading: Reading) -> list[str]:
+    notes: list[str] = []
+    bounded: dict[str, list[str]] = {}
+    for run in reading.runs:
+        if run.lower_bound and not run.no_result:
+            bounded.setdefault(run.lower_bound, []).append(run.source)
+    for why, files in bounded.items():
+        notes.append(f"The count is a lower bound for {_some(files)}: {why}.")
+    if reading.damaged:
+        notes.append(f"The count is a lower bound: {_some(reading.damaged)}. Run `ledger verify`.")
+    if report.repeats:
+        notes.append(f"{counted(report.repeats, 'repeat')} of a run already read counted once.")
+    if set(report.time_from) == {RECORDS}:
+        notes.append("Times are from the runs' own records.")
+    elif report.time_from:
+        parts = (f"the {how} for {counted(runs, 'run')}" for how, runs in report.time_from.items())
+        caution = " Copying a file changes its date." * (FILE_DATE in report.time_from)
+        notes.append(f"Times are from {', '.join(parts)}.{caution}")
+    if report.would_be_refused:
+        calls = counted(report.would_be_refused, "more call")
+        notes.append(
+            f"In enforce mode the guard would have refused {calls}: `ledger show --answer observe`."
+        )
+    if report.skipped:
+        notes.append(f"Passed over, as no output of Claude Code: {_some(report.skipped)}.")
+    return notes
+
+
+def _notes_on_judging(report: Report, walls: Walls, permissions: Permissions) -> list[str]:
+    notes: list[str] = []
+    if walls.compiled is None:
+        notes.append(
+            "Without a scope, closed folders cannot be told apart: their refusals are counted under"
+            f" the other causes. Name them in {SCOPE_FILE}, or give --scope FILE."
+        )
+    if moved := [start for start, move in walls.moved.items() if move]:
+        notes.append(f"Not on this machine, so judged as if it were this project: {_some(moved)}.")
+    habits = [habit for agent in report.agents.values() for habit in agent.habits]
+    if habits:
+        notes += [
+            f"Claude Code passes over a settings file: {each}" for each in permissions.problems
+        ]
+    if habits and permissions.untrusted:
+        notes.append(
+            "Claude Code ignores the allow rules in .claude/settings.json until this folder is"
+            " trusted: start `claude` here once, or pass them with --settings."
+            " The advice counts them in."
+        )
+    elif not permissions.allow and any(m.kind == ALLOW for habit in habits for m in habit.mends):
+        notes.append(
+            "No allow rules were found here, so each proposed rule is counted as the only one."
+            " Give the runs' list with --settings FILE."
+        )
+    return notes
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

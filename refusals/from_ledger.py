@@ -1,0 +1,109 @@
+"""Runs, and changes of scope and permission list, from the entries of one ledger or several."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from ..ledger.calls import calls
+from ..policy.tools import FILE_TOOLS
+from . import when
+from .messages import OnCall
+from .records import Record, items, string
+from .runs import LEDGER, RECORDED, Refusal, Request, Run, name
+
+SCOPE, PERMISSIONS = "scope", "permissions"
+_PROBES = "hedgerow-"  # How the sessions of `install` and `doctor` begin.
+
+
+class Change(NamedTuple):
+    time: float
+    kind: str
+    what: str
+    agent: str | None = None  # None is every agent.
+
+
+def is_entry(record: Record) -> bool:
+    return type(record.get("seq")) is int and "prev" in record and "kind" in record
+
+
+class Ledgers:
+    """`begun` is told of each run while the file that starts it is being read."""
+
+    def __init__(self, begun: Callable[[Run], None], on_call: OnCall | None = None) -> None:
+        self.changes: set[Change] = set()
+        self._begun, self._on_call = begun, on_call
+        self._runs: list[Run] = []
+        self._latest: dict[str, Run] = {}
+        self._started: dict[tuple[str, int | None], Run] = {}
+        self._lists: dict[tuple[str, str], str] = {}
+
+    def read(self, entries: Iterable[Record]) -> list[Run]:
+        for call in calls(self._note(entries)):
+            entry = call.entry
+            session = name(entry.get("session"))
+            run = self._started.get((session, call.run)) or self._latest[session]
+            run.observed += entry.get("answer") == "observe"
+            if call.outcome != "refused":
+                run.ran(name(entry.get("tool")))
+                if not self._on_call:
+                    continue
+            call_id = name(entry.get("tool_use_id")) or f"#{entry['seq']}"
+            time, cause = when.in_record(entry.get("time")), name(entry.get("cause")) or None
+            made = Refusal(_request(entry), string(entry.get("cwd")), name(call.by), time, cause)
+            if run.refusals.get(call_id, made).request != made.request:
+                call_id += (
+                    f"#{entry['seq']}"  # Only a script that stands in for the model repeats ids.
+                )
+            if call.outcome == "refused":
+                run.refusals[call_id] = made
+            if self._on_call:
+                self._on_call(run, call_id, made)
+        for run in self._runs:  # Calls come out as they end, which is not the order they began in.
+            run.refusals = dict(sorted(run.refusals.items(), key=lambda pair: pair[1].time or 0))
+        return self._runs
+
+    def _note(self, entries: Iterable[Record]) -> Iterator[Record]:
+        for entry in entries:
+            kind, session = entry["kind"], name(entry.get("session"))
+            time = when.in_record(entry.get("time"))
+            if kind == SCOPE and time:
+                edited = entry.get("change") == "drift"
+                what = "scope edited, not yet accepted" if edited else "scope accepted"
+                self.changes.add(Change(time, SCOPE, what))
+            if "session" not in entry or session.startswith(_PROBES):
+                continue
+            starts = kind == "session-start" and entry.get("source") != "compact"
+            run = self._latest.get(session)
+            if starts or (not run and kind in ("call", "outcome")):
+                run = self._begin(entry, session, time)
+            if run:
+                run.saw(time)
+                if kind == "verdict":
+                    run.note_verdict(entry)
+                yield entry
+
+    def _begin(self, entry: Record, session: str, time: float | None) -> Run:
+        run = Run(LEDGER, session=session, cwd=string(entry.get("cwd")), acted=False)
+        run.marks = (f"{entry['seq']} {entry['prev']}",)
+        run.name_agent(entry.get("agent"), RECORDED)
+        self._begun(run)
+        self._runs.append(run)
+        self._latest[session] = self._started[session, entry["seq"]] = run
+        if time and (digest := string(entry.get("permissions"))):
+            if self._lists.get(key := (run.agent, run.cwd), digest) != digest:
+                self.changes.add(Change(time, PERMISSIONS, "permission list changed", run.agent))
+            self._lists[key] = digest
+        return run
+
+
+def _request(entry: Record) -> Request:
+    """As much of the input as a ledger keeps: the command, or the paths that the guard saw."""
+    tool = name(entry.get("tool"))
+    paths = [path for path in items(entry.get("paths")) if isinstance(path, str)]
+    given: Record = {key: entry[key] for key in ("command", "url") if key in entry}
+    if paths and tool in FILE_TOOLS:
+        given[FILE_TOOLS[tool][0]] = paths[0]
+    elif tool in ("Grep", "Glob"):
+        given |= {"path": paths[0] if paths else ".", "pattern": "*"}
+    elif paths:
+        given["paths"] = paths
+    return Request.of(tool, given | ({"cut": True} if entry.get("cut") else {}))

@@ -1,0 +1,130 @@
+"""Which habit a refusal belongs to. Refusals share a habit when one mend would end them."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from ..policy.judge import CLOSED, OUTSIDE, OWN, READ_ONLY
+from ..policy.paths import is_known, last_name, parent, within
+from ..policy.permissions.answer import RUNS, answer
+from ..policy.permissions.load import Permissions
+from ..policy.tools import FILE_TOOLS
+from ..policy.wording import short
+from . import reach
+from .causes import CLOSED_FOLDER, SETTINGS, STEERING
+from .records import string
+from .walls import Case, Walls
+
+WALL, ENVIRONMENT, RULE, PLACE = "wall", "environment", "rule", "outside"
+INLINE, PROGRAM, CONSTRUCT, FILES, TOOL = "inline-code", "program", "construct", "files", "tool"
+# Someone meant these refusals, so no allow rule is offered against them.
+DELIBERATE = ("guard", "hook", "rule", "person", "classifier")
+PATH_TOOLS = {
+    **{
+        tool: (key, "Read" if kind == "read" else "Edit")
+        for tool, (key, kind) in FILE_TOOLS.items()
+    },
+    **dict.fromkeys(("Grep", "Glob", "LS"), ("path", "Read")),
+}
+# Claude Code runs these when it would run each part, so the fault is likely in a part.
+_JOINERS = ("chain", "pipe", "cd")
+_WRAPPERS = ("timeout", "time", "nice", "nohup", "command")
+_WRAPPER_ARGUMENT = re.compile(r"-.*|[\d.]+[smh]?")
+
+Words = tuple[str, ...]
+
+
+class Key(NamedTuple):
+    kind: str
+    subject: str
+    detail: str = ""
+
+
+class Sorter:
+    def __init__(self, walls: Walls, permissions: Permissions) -> None:
+        self._walls, self._permissions = walls, permissions
+        self._passing: dict[Words, bool] = {}
+
+    def key(self, agent: str, case: Case) -> Key:
+        ruling, policy = case.diagnosis.ruling, self._walls.policy(agent)
+        if policy and ruling and ruling.wall in (CLOSED, READ_ONLY, OWN):
+            place = ruling.rule.text or short(policy.scopes[0], ruling.place)
+            return Key(WALL, place, ruling.wall)
+        if case.cause in (CLOSED_FOLDER, SETTINGS):
+            prints = case.diagnosis.cause == case.cause == SETTINGS
+            return Key(ENVIRONMENT, "") if prints else Key(WALL, "", CLOSED)
+        if policy and ruling and ruling.wall == OUTSIDE:
+            is_folder = self._walls.project.disk.find(ruling.place).kind == "folder"
+            folder = ruling.place if is_folder else parent(ruling.place)
+            return Key(PLACE, short(policy.scopes[0], folder))
+        key = self._by_form(case)
+        if case.by in DELIBERATE or case.entry:
+            entry = case.entry or {}
+            commands = self.unlisted(case) or _named(case)
+            named = " ".join(reach.head(commands[0])) if commands else case.request.tool
+            named = f"{named} {key.subject}" if key.kind == FILES else named
+            return Key(RULE, entry.get("command") or entry.get("tool") or named)
+        return key
+
+    def unlisted(self, case: Case) -> list[Words]:
+        """The simple commands that the list would not run, even by themselves."""
+        return [words for words in _named(case) if not self._passes(words)]
+
+    def path(self, case: Case) -> str:
+        project = self._walls.project
+        given = string(case.call.input.get(PATH_TOOLS[case.call.tool][0])).replace("\0", "")
+        return case.call.tidy(given or ".", project)
+
+    def _by_form(self, case: Case) -> Key:
+        call, shape = case.call, case.diagnosis.shape
+        if call.tool in PATH_TOOLS:
+            path, root = self.path(case), self._walls.project.root
+            top = path[len(root) + 1 :].partition("/")[0] or "."
+            return Key(FILES, top if within(path, root) else parent(path), PATH_TOOLS[call.tool][1])
+        if not shape.commands and not shape.constructs:
+            return Key(
+                TOOL,
+                call.tool,
+                _host(string(call.input.get("url"))) or string(call.input.get("skill")),
+            )
+        unlisted = self.unlisted(case)
+        if inline := next(filter(reach.inline_code, unlisted), None):
+            return Key(INLINE, inline[0])
+        hard = [construct for construct in shape.constructs if construct not in _JOINERS]
+        if hard or (shape.constructs and not unlisted):
+            return Key(CONSTRUCT, (hard or shape.constructs)[0])
+        return Key(PROGRAM, " ".join(reach.head((unlisted or shape.commands)[0])))
+
+    def _passes(self, words: Words) -> bool:
+        """Judged by its first words alone: the rest would make most commands distinct."""
+        start = tuple(w for w in words[:3] if re.fullmatch(r"[\w:=-]+|[\w.-]+|\./[\w/.-]+", w))
+        start = start if start[:1] == words[:1] else (words[0], *start)
+        if start not in self._passing:
+            permissions, given = self._permissions, {"command": " ".join(start)}
+            self._passing[start] = (
+                answer(permissions, "Bash", given, permissions.folder).verdict == RUNS
+            )
+        return self._passing[start]
+
+
+def _named(case: Case) -> list[Words]:
+    """The simple commands whose program a rule could name."""
+    commands = filter(None, map(_unwrapped, case.diagnosis.shape.commands))
+    return [w for w in commands if w[0] not in STEERING and is_known(w[0]) and w[0].strip()]
+
+
+def _unwrapped(words: Words) -> Words:
+    """Claude Code matches its rules against what these programs start."""
+    at = 0
+    while at < len(words) and last_name(words[at]) in _WRAPPERS:
+        at += 1
+        while at < len(words) and _WRAPPER_ARGUMENT.fullmatch(words[at]):
+            at += 1
+    return words[at:]
+
+
+def _host(url: str) -> str:
+    try:
+        return urlsplit(url).hostname or ""
+    except ValueError:
+        return ""

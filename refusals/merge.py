@@ -1,0 +1,169 @@
+"""Count once a run that was saved twice, or that several sources saw.
+
+A session is not a run, since `--resume` keeps its id. Within a session, the same result or the
+same start in a ledger is the same run. A ledger's run, a cut stream and a transcript have no
+result's id, so they are matched by their refused calls, then by time.
+"""
+
+from .messages import LOST_TURNS
+from .runs import LEDGER, RECORDS, RESULT, STREAM, TIME_SOURCES, TRANSCRIPT, Run
+
+_SLACK = 2.0  # Seconds by which a hook's record may fall outside its run's messages.
+
+
+class Merger:
+    def __init__(self) -> None:
+        self.repeats = 0
+        self._runs: list[Run] = []
+        self._marked: dict[tuple[str, str], Run] = {}
+
+    def add(self, run: Run) -> None:
+        keys = [(run.session, mark) for mark in run.marks]
+        same = list(dict.fromkeys(self._marked[key] for key in keys if key in self._marked))
+        if same:
+            for other in (*same[1:], run):
+                self._absorb(same[0], other)
+            for other in same[1:]:
+                self._runs.remove(other)
+            run = same[0]
+        else:
+            self._runs.append(run)
+        self._marked.update({(run.session, mark): run for mark in run.marks})
+
+    def runs(self) -> list[Run]:
+        """Oldest first."""
+        sessions: dict[str, list[Run]] = {}
+        for run in self._runs:
+            sessions.setdefault(run.session, []).append(run)
+        found = sessions.pop("", [])
+        for sightings in sessions.values():
+            found += self._of_session(sightings) if len(sightings) > 1 else sightings
+        return sorted(_without_copied_history(found), key=lambda run: run.time or 0)
+
+    def _of_session(self, sightings: list[Run]) -> list[Run]:
+        sightings.sort(key=lambda run: run.time or 0)
+        runs = [run for run in sightings if run.kind == RESULT]
+        free = list(runs)  # A ledger sees each run once.
+        unplaced: list[Run] = []
+        for run in (each for each in sightings if each.kind == LEDGER):
+            if match := _by_calls(run, free) or _by_time(run, free):
+                free.remove(match)
+                self._absorb(match, run)
+            else:
+                unplaced.append(run)
+        for run in unplaced:
+            if match := next((each for each in free if _could_be(each, run)), None):
+                free.remove(match)
+                self._absorb(match, run)
+            else:
+                runs.append(run)
+        for run in (each for each in sightings if each.kind == STREAM):
+            match = _by_calls(run, runs) or _by_time(run, runs)
+            if match := match or next((each for each in runs if _could_be(each, run)), None):
+                self._absorb(match, run)
+            else:
+                runs.append(run)
+        for run in (each for each in sightings if each.kind == TRANSCRIPT):
+            if len(runs) > 1:
+                self._share_out(run, runs)
+            elif runs:
+                self._absorb(runs[0], run)
+            else:
+                runs.append(run)
+        return runs
+
+    def _share_out(self, transcript: Run, runs: list[Run]) -> None:
+        """One transcript holds every run of its session."""
+        self.repeats += 1
+        runs.sort(key=lambda run: run.time or 0)
+        known = {call_id for run in runs for call_id in run.refusals}
+        for call_id, refusal in transcript.refusals.items():
+            if call_id not in known:
+                begun = (run for run in reversed(runs) if (run.time or 0) <= (refusal.time or 0))
+                next(begun, runs[0]).refusals[call_id] = refusal
+
+    def _absorb(self, run: Run, other: Run) -> None:
+        self.repeats += 1
+        whole = other.kind != STREAM and not other.lower_bound
+        if whole:
+            run.lower_bound = run.no_result = None
+        elif other.kind == RESULT and len(other.marks) > len(run.marks):
+            run.lower_bound, run.no_result = other.lower_bound, other.no_result
+        _add_refusals(run, other)
+        if run.time_from == other.time_from == RECORDS:
+            run.saw(other.time)
+            run.saw(other.last_time)
+        elif _trust(other) < _trust(run):
+            run.time, run.last_time, run.time_from = other.time, other.last_time, other.time_from
+        if other.kind == run.kind:
+            run.marks = tuple(dict.fromkeys(run.marks + other.marks))
+        run.name_agent(other.agent, other.agent_from)
+        run.cwd, run.verdict = run.cwd or other.cwd, run.verdict or other.verdict
+        run.changed = run.changed or other.changed
+        run.success = other.success if run.success is None else run.success
+        if other.acted is not None and (whole or other.acted):
+            run.acted = run.acted or other.acted
+        run.edits, run.observed = max(run.edits, other.edits), max(run.observed, other.observed)
+
+
+def _add_refusals(run: Run, other: Run) -> None:
+    """The fuller list gives the order. A ledger knows the folder, and a result the whole input."""
+    first, second = sorted((run, other), key=lambda each: -len(each.refusals))
+    # A result that only gave a number has stand-ins, which real calls replace.
+    named = [{k: v for k, v in each.refusals.items() if k[:1] != "#"} for each in (first, second)]
+    merged = named[0] | named[1] | named[0]
+    if len(merged) < len(first.refusals):
+        merged = first.refusals | named[1]
+    for call_id in run.refusals.keys() & other.refusals.keys():
+        ours, theirs = run.refusals[call_id], other.refusals[call_id]
+        ledgers = theirs if other.kind == LEDGER else ours
+        merged[call_id] = ours._replace(
+            request=theirs.request if run.kind == LEDGER else ours.request,
+            cwd=ours.cwd or theirs.cwd,
+            by=ledgers.by or ours.by or theirs.by,
+            cause=ours.cause or theirs.cause,
+        )
+    run.refusals = merged
+
+
+def _trust(run: Run) -> tuple[int, float]:
+    """Of two copies, the older file is nearer to the run."""
+    return TIME_SOURCES.index(run.time_from), run.time or 0
+
+
+def _by_calls(run: Run, others: list[Run]) -> Run | None:
+    sharing = [each for each in others if not run.refusals.keys().isdisjoint(each.refusals)]
+    return _by_time(run, sharing) or next(iter(sharing), None)
+
+
+def _by_time(run: Run, others: list[Run]) -> Run | None:
+    """The one that was running for longest at the same time."""
+
+    def overlap(other: Run) -> float:
+        if not (run.time and other.time and run.time_from == other.time_from == RECORDS):
+            return -_SLACK
+        end = min(run.last_time or run.time, other.last_time or other.time)
+        return end - max(run.time, other.time)
+
+    best = max(others, key=overlap, default=None)
+    return best if best and overlap(best) > -_SLACK else None
+
+
+def _could_be(known: Run, run: Run) -> bool:
+    """With no time to go by: neither has refusals that the other would have shown."""
+    if known.time_from == run.time_from == RECORDS:
+        return False
+    if run.kind == STREAM:
+        return not run.refusals or bool(known.lower_bound)
+    return not known.refusals and (known.lower_bound == LOST_TURNS or not run.refusals)
+
+
+def _without_copied_history(runs: list[Run]) -> list[Run]:
+    """A forked session's transcript begins with a copy of its parent's."""
+    seen: set[tuple[str, float]] = set()
+    for run in sorted((r for r in runs if r.kind == TRANSCRIPT), key=lambda r: r.last_time or 0):
+        for call_id, refusal in list(run.refusals.items()):
+            if refusal.time and (call_id, refusal.time) in seen:
+                del run.refusals[call_id]
+            seen.add((call_id, refusal.time or 0))
+    return runs

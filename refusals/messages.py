@@ -1,0 +1,238 @@
+"""Runs from what Claude Code writes: results, the messages before them, and transcripts.
+
+Where a run has a result, its refusals are that result's `permission_denials`. The messages then
+only add who refused. Without one, they are the error results that read as refusals.
+"""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from ..ledger.wording import TOOL_ERROR, refuser
+from . import when
+from .records import Break, Record, fields, items, number, string
+from .runs import RECORDED, RESULT, STREAM, TRANSCRIPT, Refusal, Request, Run, name
+
+TYPES = ("result", "system", "assistant", "user", "hedgerow_run", "hedgerow_end")
+LOST_TURNS = "it holds only the last turn's result: keep stream-json, or json with --verbose"
+_CUT = "it ends before its result"
+_MOST_UNLISTED = 10_000
+# Older clients mark a refusal only by its words, and these are not in the ledger's table.
+_OTHER_WORDINGS = re.compile(
+    r"Command contains |This command (?:uses|contains) |Compound commands? |Hook PreToolUse"
+    r"|\w+ operation blocked by hook|Permission to \w+ .* denied|User (?:rejected|denied)"
+    r"|Tool use (?:was )?(?:rejected|denied)|Permission denied by (?:user|hook)"
+)
+
+# Told of every call with its id, as it is made.
+OnCall = Callable[[Run, str, Refusal], None]
+
+
+class Messages:
+    """Reads one file. `done` gets each run once nothing more can be added to it."""
+
+    def __init__(self, done: Callable[[Run], None], on_call: OnCall | None = None) -> None:
+        self._done, self._on_call = done, on_call
+        self._runs: dict[str, Run] = {}  # The latest of each session.
+        self._turns: dict[str, Run] = {}  # Its messages since its last result.
+        self._calls: dict[str, dict[str, Refusal]] = {}  # Its calls that await their answer.
+        self._starts: Counter[str] = Counter()  # Its turns begun and not yet given a result.
+        self._owed: set[str] = set()  # Sessions whose next result is for a turn already seen.
+        self._indexes: dict[str, int] = {}  # The `result_index` of its last result.
+        self._transcript: Run | None = None
+        self._kept: Run | None = None  # What `hedgerow run` wrote around the messages.
+        self._break: str | None = None
+
+    def take(self, record: Record | Break) -> None:
+        if isinstance(record, Break):
+            self._break = record.why
+            if not self._turns and not self._transcript and not self._kept:
+                self._done(Run(RESULT, no_result=record.why))
+        elif record["type"] == "hedgerow_run":
+            self.close()
+            self._kept = Run(STREAM, time=when.in_record(record.get("started")))
+            self._kept.name_agent(record.get("agent"), RECORDED)
+        elif record["type"] == "hedgerow_end":
+            if self._kept:
+                self._kept.note_verdict(record)
+                self.close()
+        elif record["type"] == "result":
+            self._result(record, self._session_of(record))
+        elif "sessionId" in record:
+            self._message(record, self._transcript_of(record))
+        else:
+            self._stream(record, self._session_of(record))
+
+    def close(self) -> None:
+        for session, turn in self._turns.items():
+            run = self._runs.setdefault(session, turn)
+            if run is not turn:
+                _add_turn(run, turn)
+            run.no_result = run.lower_bound = self._break or _CUT
+        if self._kept and not self._runs:
+            self._runs[""] = Run(STREAM, no_result=self._break or _CUT)
+        if self._transcript:
+            self._transcript.no_result = self._transcript.lower_bound = self._break
+            self._done(self._transcript)
+        for run in self._runs.values():
+            self._finish(run)
+        self._runs, self._turns, self._calls = {}, {}, {}
+        self._transcript = self._kept = self._break = None
+
+    def _finish(self, run: Run) -> None:
+        if kept := self._kept:
+            run.saw(kept.time)
+            run.name_agent(kept.agent, kept.agent_from)
+            run.verdict, run.changed = kept.verdict, kept.changed
+        self._done(run)
+
+    def _tell(self, run: Run, call_id: str, call: Refusal) -> None:
+        if self._on_call:
+            if self._kept:
+                run.name_agent(self._kept.agent, self._kept.agent_from)
+            self._on_call(run, call_id, call)
+
+    def _session_of(self, record: Record) -> str:
+        """A record that names no session, or a subagent's, belongs to the turn under way."""
+        session = name(record.get("session_id"))
+        if session not in self._turns and (not session or record.get("parent_tool_use_id")):
+            return next(reversed(self._turns), session)
+        if session not in self._turns and "" in self._turns:
+            self._turns[session] = turn = self._turns.pop("")
+            self._calls[session], turn.session = self._calls.pop("", {}), session
+        return session
+
+    def _transcript_of(self, record: Record) -> Run:
+        """A transcript that was resumed can go on under another session's id."""
+        session, run = name(record["sessionId"]), self._transcript
+        if run and run.session != session and not record.get("parentUuid"):
+            self._done(run)
+            run = None
+        self._transcript = run = run or Run(TRANSCRIPT)
+        run.session = session
+        return run
+
+    def _stream(self, record: Record, session: str) -> None:
+        turn = self._turns.get(session)
+        if record["type"] == "system" and record.get("subtype") == "init":
+            self._starts[session] += 1
+        elif record["type"] == "system" and not turn:
+            return  # Hooks and tasks also report after the last result.
+        self._message(record, turn or self._turns.setdefault(session, Run(STREAM, session=session)))
+
+    def _message(self, record: Record, run: Run) -> None:
+        time = when.in_record(record.get("timestamp") or record.get("written_at"))
+        cwd = string(record.get("cwd"))
+        run.saw(time)
+        run.cwd = run.cwd or cwd
+        if record["type"] == "assistant":
+            run.acted = bool(run.acted)
+        for block in map(fields, items(fields(record.get("message")).get("content"))):
+            if block.get("type") == "tool_use":
+                request = Request.of(block.get("name"), block.get("input"))
+                call_id, call = name(block.get("id")), Refusal(request, cwd, time=time)
+                self._calls.setdefault(run.session, {})[call_id] = call
+                self._tell(run, call_id, call)
+            elif block.get("type") == "tool_result":
+                call_id = name(block.get("tool_use_id"))
+                call = self._calls.get(run.session, {}).pop(call_id, None)
+                call = call or Refusal(Request.of(None, None), cwd, time=time)
+                if by := _refused_by(record, block):
+                    run.refusals[call_id] = call._replace(by=by)
+                else:
+                    run.ran(call.request.tool)
+
+    def _result(self, record: Record, session: str) -> None:
+        turn = self._turns.pop(session, None) or Run(RESULT, session=session)
+        self._calls.pop(session, None)
+        turn.kind = RESULT
+        turn.saw(when.in_record(record.get("timestamp") or record.get("written_at")))
+        turn.success = record.get("subtype") == "success" and record.get("is_error") is not True
+        turn.marks = _marks(record, session)
+        self._read_denials(record, turn)
+        index = number(record.get("result_index"))
+        woken = fields(record.get("origin")).get("kind") == "task-notification"
+        later = bool(index) or woken or (index is None and session in self._owed)
+        if (starts := self._starts.pop(session, 0)) > 1:
+            self._starts[session] = starts - 1
+            self._owed.add(session)
+        else:
+            self._owed.discard(session)
+        run = self._runs.get(session)
+        # A resumed session keeps its id, and numbers its results from 0 again.
+        follows = later and (index is None or index > self._indexes.get(session, 0))
+        if index is not None:
+            self._indexes[session] = index
+        if run and (follows or self._kept):
+            _add_turn(run, turn)
+        else:
+            if run:
+                self._finish(run)
+            run = self._runs[session] = turn
+            turns = number(record.get("num_turns"))
+            if turn.acted is None and not later and turns is not None and turns <= 1:
+                turn.acted = False  # A call would have taken a second turn.
+        if len(run.marks) <= (index or int(woken)):
+            run.lower_bound = LOST_TURNS
+
+    def _read_denials(self, record: Record, turn: Run) -> None:
+        seen, denials = turn.refusals, items(record.get("permission_denials"))
+        if record.get("permission_denials") != denials:
+            # GitHub's action logs the number and withholds the list.
+            said = min(number(record.get("permission_denials_count")) or 0, _MOST_UNLISTED)
+            for place in range(len(seen), said):
+                seen[f"#{place}{turn.marks}"] = Refusal(Request.of(None, None))
+            turn.lower_bound = "its result has no list of permission_denials"
+            return
+        turn.refusals = {}
+        for place, denial in enumerate(map(fields, denials)):
+            call_id = name(denial.get("tool_use_id"))
+            if not call_id or call_id in turn.refusals:
+                call_id += f"#{place}{turn.marks}"
+            request = Request.of(denial.get("tool_name"), denial.get("tool_input"))
+            known = seen.pop(call_id, None)
+            turn.refusals[call_id] = call = Refusal(request, by=known and known.by)
+            if not known:
+                self._tell(turn, call_id, call)
+        if seen:
+            turn.lower_bound = f"its messages show {len(seen)} more that its result leaves out"
+
+
+def _add_turn(run: Run, turn: Run) -> None:
+    run.marks += turn.marks
+    run.refusals |= turn.refusals
+    run.saw(turn.time)
+    run.saw(turn.last_time)
+    run.success, run.edits = turn.success, run.edits + turn.edits
+    run.lower_bound = run.lower_bound or turn.lower_bound
+    run.acted = run.acted or turn.acted or (run.acted if turn.kind == STREAM else None)
+
+
+def _marks(record: Record, session: str) -> tuple[str, ...]:
+    """With no id at all, two results that are alike may still be two runs."""
+    if uuid := name(record.get("uuid")):
+        return (uuid,)
+    whole = json.dumps(record, sort_keys=True).encode()
+    return (hashlib.sha256(whole).hexdigest(),) if session else ()
+
+
+def _refused_by(record: Record, block: Record) -> str | None:
+    if block.get("is_error") is not True:
+        return None
+    content = block.get("content")
+    text = string(content) or "".join(string(fields(part).get("text")) for part in items(content))
+    text = text.removeprefix("Error: ") if "No such tool" not in text[:40] else text
+    # What a failed command printed may say anything, so only a refusal's opening is believed.
+    opening = text if text.startswith(("Permission ", "PreToolUse:")) else text.partition("\n")[0]
+    if not text.startswith("Exit code") and (known := refuser(opening)):
+        return known[0]
+    metas = map(fields, items(record.get("tool_result_meta")))
+    meta = next((each for each in metas if each.get("id") == block.get("tool_use_id")), Record())
+    decision = fields(meta.get("permission_decision") or record.get("permissionDecision"))
+    if decision.get("decision") == "reject":
+        return name(meta.get("refused_by")) or (
+            "hook" if decision.get("source") == "hook" else "unknown"
+        )
+    return "unknown" if _OTHER_WORDINGS.match(opening.removeprefix(TOOL_ERROR)) else None

@@ -1,0 +1,120 @@
+"""The report as JSON, CSV, Markdown and a page. A user's text stays text in each."""
+
+import csv
+import io
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import astuple, fields
+from pathlib import Path
+
+import orjson
+
+from . import chart, prose
+from .causes import CAUSES
+from .report import RefusalRow, Report, RunRow
+from .sources import ReportError
+from .visible import printable
+from .when import stamp
+
+_RUN_COLUMNS = [each.name for each in fields(RunRow) if each.name != "by_cause"]
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~#$@]")
+
+
+def as_json(report: Report) -> bytes:
+    return orjson.dumps(report, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def as_csv(report: Report) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_cell, row) for row in _rows(report))
+    return text.getvalue()
+
+
+def caveats(report: Report) -> list[str]:
+    """What a table of rows has no place for."""
+    unfinished = (f"No result: {prose.unfinished(run)}" for run in report.runs_without_result)
+    return [*unfinished, *report.notes]
+
+
+def as_markdown(report: Report) -> str:
+    return _render("report.md.jinja", report)
+
+
+def check_targets(page: Path | None, counts: Path | None) -> None:
+    """`--html runs/*.json` would otherwise write over the first result."""
+    targets = (
+        (page, "--html", (".html", ".htm")),
+        (counts, "--append", (".md", ".markdown", ".txt")),
+    )
+    for file, flag, endings in targets:
+        if file and file.is_file() and file.stat().st_size and file.suffix.lower() not in endings:
+            raise ReportError(f"{file} exists and is not a {endings[0]} file. Give {flag} one.")
+        if file and not file.parent.is_dir():
+            raise ReportError(f"{file.parent} is not a folder. Make it, or change {flag}.")
+
+
+def write_page(report: Report, file: Path) -> None:
+    file.write_text(_render("report.html.jinja", report), encoding="utf-8")
+
+
+def append_count(report: Report, file: Path) -> None:
+    text = as_markdown(report)
+    with file.open("a+b") as stream:
+        stream.seek(0)
+        earlier = stream.read()
+        if b"\0" in earlier:
+            raise ReportError(f"{file} is not UTF-8 text. Save it as UTF-8.")
+        gap = "" if not earlier else "\n" if earlier.endswith(b"\n") else "\n\n"
+        stream.write((gap + text).replace("\n", "\r\n" if b"\r\n" in earlier else "\n").encode())
+
+
+def _rows(report: Report) -> Iterator[list[object]]:
+    if report.refused is not None:
+        yield [each.name for each in fields(RefusalRow)]
+        yield from (list(astuple(row)) for row in report.refused)
+        return
+    yield ["agent", *_RUN_COLUMNS, *CAUSES]
+    for name, agent in report.agents.items():
+        for row in agent.timeline:
+            yield [name, *(getattr(row, column) for column in _RUN_COLUMNS), *row.by_cause.values()]
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet takes a cell that starts with one of these for a formula."""
+    if not isinstance(value, str):
+        return str(value).lower() if isinstance(value, bool) else value
+    text = printable(value)
+    # It may also split the row at semicolons, which are the separator in much of Europe.
+    return re.sub(r"""(^|;)(?=[\s"]*[=+@-])""", r"\1'", text)
+
+
+def _render(template: str, report: Report) -> str:
+    import jinja2  # The other outputs do without it.
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=".html" in template,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    helpers = {"md": _markdown, "code": _code, "plain": _plain, "printable": printable}
+    return environment.get_template(template).render(
+        report=report, prose=prose, chart=chart, now=prose.moment(stamp(time.time())), **helpers
+    )
+
+
+def _markdown(text: str) -> str:
+    return "".join(_code(part) if code else _plain(part) for part, code in prose.pieces(text))
+
+
+def _plain(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", printable(text))
+
+
+def _code(text: str) -> str:
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    pad = " " * ("`" in text)
+    return f"{fence}{pad}{printable(text)}{pad}{fence}"

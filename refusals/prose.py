@@ -1,0 +1,127 @@
+"""The report in words, the same in the terminal, in Markdown and on the page.
+
+Backticks set off a user's text. Each output escapes what it is given.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from ..ledger.findings import counted
+from .causes import CAUSES
+from .mends import ALLOW, DONE, DOOR, INSTRUCTION, Habit
+from .report import Agent, Mark, Period, Report, Unfinished
+from .tally import Tally
+
+COLUMNS = ("Runs", "Refusals", "A run", "Refused", *CAUSES)
+MENDS = {INSTRUCTION: "Tell it", DOOR: "Door", ALLOW: "Allow", DONE: "Mended"}
+_MOST_LISTED = 8
+
+
+def moment(stamp: str) -> str:
+    return stamp[:16].replace("T", " ")
+
+
+def rate(per_run: float | None) -> str:
+    """A few refusals in many runs must not read as none."""
+    return "-" if per_run is None else "<0.1" if 0 < per_run < 0.05 else f"{per_run:.1f}"
+
+
+def headline(tally: Tally) -> str:
+    if not tally.runs:
+        return "no runs to count"
+    refusals = "at least " * tally.lower_bound + counted(tally.refusals, "refusal")
+    return f"{refusals} in {counted(tally.runs, 'run')}, {rate(tally.per_run)} a run"
+
+
+def span(report: Report) -> str:
+    times = [agent.timeline[end].time for agent in report.agents.values() for end in (0, -1)]
+    ends = dict.fromkeys(moment(pick(times)) for pick in (min, max) if times)
+    return " to ".join(ends) + " UTC" * bool(ends)
+
+
+def label(period: Period) -> str:
+    if period.since:
+        return f"from {moment(period.since)}"
+    return f"before {moment(period.before)}" if period.before else "all runs"
+
+
+def rows(agent: Agent) -> list[tuple[str, list[str]]]:
+    """One for each period, under COLUMNS."""
+    tallies: list[tuple[str, Tally]] = [(label(period), period) for period in agent.periods]
+    tallies += [("all runs", agent)] * (len(tallies) > 1)
+    return [(name, _cells(tally)) for name, tally in tallies]
+
+
+def _cells(tally: Tally) -> list[str]:
+    refusals = f"{tally.refusals:,}" + "+" * tally.lower_bound
+    figures = (tally.runs_refused, *tally.by_cause.values())
+    return [f"{tally.runs:,}", refusals, rate(tally.per_run), *(f"{n:,}" for n in figures)]
+
+
+def facts(agent: Agent) -> Iterator[tuple[str, str]]:
+    said = f'; {agent.refused_yet_success:,} of those still said "success"'
+    refused = f"{agent.runs_refused:,} of {counted(agent.runs, 'run')}"
+    yield "Refused", refused + said * bool(agent.refused_yet_success)
+    if agent.by_tool:
+        yield "Tools", _listed({f"`{tool}`": f"{n:,}" for tool, n in agent.by_tool.items()})
+    if set(agent.by_refuser) - {"unknown"}:
+        yield "By", _listed({by: f"{n:,}" for by, n in agent.by_refuser.items()})
+    if agent.programs:
+        held = {
+            f"`{name}`": f"in {counted(n['runs'], 'run')} (first in {n['first']:,})"
+            for name, n in agent.programs.items()
+        }
+        yield "Programs", _listed(held)
+    yield "Shipped", _shipped(agent)
+    if idle := [moment(row.time) for row in agent.timeline if row.idle]:
+        latest = ", ".join(idle[:-4:-1]) + ", ..." * (len(idle) > 3)
+        yield "Idle", f"{counted(len(idle), 'run')} had no refusals but also did nothing: {latest}"
+    for mark in agent.changes[-_MOST_LISTED:]:
+        yield "Change", change(mark)
+
+
+def change(mark: Mark) -> str:
+    before = f"{rate(mark.per_run_before)} a run in the {mark.runs_before:,} before"
+    after = f"{rate(mark.per_run_after)} in the {mark.runs_after:,} after"
+    return f"{moment(mark.time)} {mark.what} ({before}, {after})"
+
+
+def _shipped(agent: Agent) -> str:
+    known = [row for row in agent.timeline if row.files_changed is not None]
+    edited = [row.edits for row in agent.timeline if row.edits and row.files_changed is None]
+    verdicts = Counter(row.verdict for row in agent.timeline if row.verdict)
+    parts: list[str] = []
+    if known:
+        files = counted(sum(row.files_changed or 0 for row in known), "changed file")
+        commits = counted(sum(row.commits or 0 for row in known), "commit")
+        parts.append(f"{files} and {commits} in the {counted(len(known), 'run')} that recorded it")
+    if edited:
+        parts.append(f"{counted(sum(edited), 'file edit')} in {counted(len(edited), 'run')}")
+    if verdicts:
+        parts.append(
+            "checks " + _listed({verdict: f"{n:,}" for verdict, n in verdicts.most_common()})
+        )
+    return "; ".join(parts) or "not known"
+
+
+def _listed(values: Mapping[str, str]) -> str:
+    shown = [f"{name} {value}" for name, value in list(values.items())[:_MOST_LISTED]]
+    return ", ".join(shown) + (
+        f", and {len(values) - len(shown):,} more" * (len(values) > len(shown))
+    )
+
+
+def reach(habit: Habit) -> str:
+    text = f"{counted(habit.runs, 'run')}, {counted(habit.refusals, 'refusal')}, {habit.cause}"
+    return text + f"; not in the last {habit.runs_since:,} runs" * (habit.runs_since >= 5)
+
+
+def unfinished(run: Unfinished) -> str:
+    seen = f"counted, with the {counted(run.refusals_seen, 'refusal')} seen"
+    return f"`{run.source}`: {run.why} ({seen if run.refusals_seen else 'left out of the counts'})"
+
+
+def pieces(text: str) -> list[tuple[str, bool]]:
+    """A sentence's parts, and whether each is set off by backticks."""
+    parts = text.split("`") if text.count("`") % 2 == 0 else [text]
+    return [(part, bool(place % 2)) for place, part in enumerate(parts) if part]

@@ -1,0 +1,70 @@
+"""What an allow rule for a program lets an agent do beyond the command that it was made for."""
+
+import re
+from collections.abc import Sequence
+
+from ..policy.paths import last_name
+
+ARBITRARY = "It admits arbitrary code, which neither the list nor the guard can see into."
+_INTERPRETERS = re.compile(
+    r"(?:python|pypy|node|nodejs|deno|bun|ruby|perl|php|lua|Rscript|julia|pwsh|osascript"
+    r"|(?:ba|da|k|z|fi)?sh)[\d.]*"
+)
+_INLINE = ("-c", "-e", "-E", "-r", "-p", "-", "--eval", "-lc", "-ne", "-pe")
+# Each runs a program named in its arguments, or files that the agent can write.
+_LAUNCHERS = (
+    ". ansible ansible-playbook apt apt-get awk bazel brew bundle bunx busybox cargo cmake"
+    " command composer crontab docker docker-compose dotnet env eslint eval exec find flutter gawk"
+    " gcc gdb gem go gradle java jest just kubectl make mix mvn mysql nice nohup nox npm npx"
+    " parallel pip pip3 pipx playwright pnpm podman poetry pre-commit psql pytest rake rsync scp"
+    " sed source sqlite3 ssh sudo swift tar task terraform time timeout tmux tox ts-node tsx uv"
+    " uvx vim vite vitest watch xargs xcodebuild yarn zip"
+)
+# Any other use of these can run a hook, an alias or a command given in an option.
+_PLAIN_USES = {
+    "git": "add blame branch describe diff log ls-files mv rev-parse rm show status tag",
+    "gh": "issue label pr release run search status",
+}
+_HARMS = {
+    "can delete or overwrite files": "chmod chown cp dd ln mv rm rmdir tee truncate",
+    "can send any readable file over the network": "curl nc wget",
+    "can end other processes": "kill killall pkill systemctl",
+}
+# The word after these names what is done, so it belongs to the habit's name.
+_WITH_SUBCOMMANDS = (
+    "apt apt-get aws brew bun bundle cargo composer deno docker dotnet gcloud gh git go kubectl npm"
+    " npx pip pip3 pnpm poetry systemctl terraform uv yarn"
+)
+
+
+def inline_code(words: Sequence[str]) -> bool:
+    """With no arguments, an interpreter reads its program from a heredoc or a pipe."""
+    return bool(_INTERPRETERS.fullmatch(last_name(words[0]))) and (
+        len(words) == 1 or words[1] in _INLINE
+    )
+
+
+def head(words: Sequence[str]) -> tuple[str, ...]:
+    """The words that say what a command does, without those that say to what."""
+    program, second = words[0], words[1] if len(words) > 1 else ""
+    if inline_code(words):
+        return (program,)
+    if _INTERPRETERS.fullmatch(last_name(program)):
+        return tuple(words[: 3 if second == "-m" else 2])
+    if program in _WITH_SUBCOMMANDS.split() and re.fullmatch(r"-C|[a-z][\w:-]*", second):
+        return program, second
+    return (program,)
+
+
+def warning(words: Sequence[str]) -> str | None:
+    program = last_name(words[0])
+    uses = _PLAIN_USES.get(program)
+    if (
+        _INTERPRETERS.fullmatch(program)
+        or program in _LAUNCHERS.split()
+        or "/" in words[0]
+        or (uses and (len(words) == 1 or words[1] not in uses.split()))
+    ):
+        return ARBITRARY
+    harms = (harm for harm, programs in _HARMS.items() if program in programs.split())
+    return next((f"With it the agent {harm}." for harm in harms), None)

@@ -1,0 +1,202 @@
+"""Judge recorded calls by an edited scope, and find the answers that would change.
+
+Each call is judged twice on today's disk, by the accepted scope and by the edited one. So a
+difference comes from the edit, and not from a file that has gone since the call was made.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..ledger.findings import counted
+from ..ledger.mask import MASK
+from ..policy import accepted, wording
+from ..policy.accepted import Policy
+from ..policy.decision import DENY, SILENT, decide
+from ..policy.errors import CallError, ScopeError
+from ..policy.paths import as_sent
+from ..policy.project import Project
+from ..policy.tools import FILE_TOOLS, Call
+from . import sources
+from .count import Selection
+from .runs import LEDGER, RECORDED, Refusal, Run
+from .visible import printable
+from .walls import Compiled, Walls, compile_file, find_project, masked, text_of
+from .when import stamp
+
+_INEXACT = {
+    "masked": "masked a secret, which may have hidden a path",
+    "cut": "keeps only the start of a long input",
+    "paths only": "keeps a search's or an MCP tool's paths, without patterns or options",
+}
+
+
+class Answer(NamedTuple):
+    answer: str
+    rule: str | None = None
+    reason: str | None = None
+
+
+@dataclass
+class Difference:
+    agent: str
+    tool: str
+    call: str
+    cwd: str
+    before: str
+    after: str
+    rule: str | None  # The one that would refuse it or, if none would, the one that does now.
+    reason: str | None  # What the agent would be told.
+    inexact: str | None  # How the stored call differs from the one that was made.
+    calls: int = 0
+    last_seen: str = ""
+
+
+@dataclass
+class Replay:
+    version: int = 1
+    scope: str = ""
+    calls: int = 0
+    changed: int = 0
+    newly_refused: int = 0
+    no_longer_refused: int = 0
+    not_judged: int = 0
+    inexact: dict[str, int] = field(default_factory=dict[str, int])
+    changes: list[Difference] = field(default_factory=list[Difference])
+    notes: list[str] = field(default_factory=list[str])
+
+
+class _Judge:
+    def __init__(self, project: Project, compiled: Compiled) -> None:
+        self._project, self._compiled = project, compiled
+        self._policies: dict[str, Policy] = {}
+
+    def answer(self, run: Run, call: Call) -> Answer:
+        # Only a name that HEDGEROW_AGENT really held is refused for being missing from the scope.
+        known = run.agent_from == RECORDED or run.agent in self._compiled["scopes"]
+        agent = run.agent if known else ""
+        try:
+            if agent not in self._policies:
+                self._policies[agent] = Policy(self._project, agent, self._compiled)
+        except ScopeError as error:
+            return Answer(DENY, error.rule, str(error))
+        decision = decide(self._policies[agent], call)
+        if refusal := decision.refusal:
+            reason = wording.reason(self._policies[agent], refusal)
+            return Answer(decision.answer, refusal.rule, reason)
+        return Answer(decision.answer)
+
+
+def replay(chosen: Selection) -> Replay:
+    project = find_project(chosen.scope)
+    edited, in_force = compile_file(project, chosen.scope), accepted.read_accepted(project)
+    walls, found = Walls(project, edited), Replay(scope=as_sent(chosen.scope or project.scope_file))
+    old, new = _Judge(project, in_force) if in_force else None, _Judge(project, edited)
+    for group in _alike(chosen, project, found.notes):
+        (run, made), times = group[-1], len(group)
+        call, inexact = walls.call(run, made), _inexact(run, made)
+        found.calls += times
+        try:
+            after = new.answer(run, call)
+            before = (
+                old.answer(run, call) if old else Answer(DENY if made.by == "guard" else SILENT)
+            )
+        except CallError:
+            found.not_judged += times
+            continue
+        if inexact == "cut" and after.rule == "unparsed":
+            found.not_judged += times
+            continue
+        if inexact:
+            found.inexact[inexact] = found.inexact.get(inexact, 0) + times
+        if before.answer != after.answer:
+            found.changed += times
+            found.newly_refused += times * (after.answer == DENY)
+            found.no_longer_refused += times * (before.answer == DENY)
+            what = run.agent, made.request.tool, text_of(made.request), masked(call.cwd)
+            why = after.rule or before.rule, after.reason and masked(after.reason), inexact
+            last = stamp(max(map(_time, group)))
+            found.changes.append(Difference(*what, before.answer, after.answer, *why, times, last))
+    found.changes.sort(key=lambda each: (each.after, each.before, -each.calls))
+    found.notes += _notes(found, edited, in_force)
+    return found
+
+
+def lines(found: Replay) -> Iterator[str]:
+    for each in found.changes:
+        about = [each.agent, each.rule, counted(each.calls, "call"), each.inexact]
+        yield printable(
+            f"{each.before:>7} -> {each.after:<7}  {each.tool} ({', '.join(filter(None, about))}):"
+            f" {each.call}"
+        )
+    judged = counted(found.calls - found.not_judged, "recorded call")
+    if found.changes:
+        yield (
+            f"{found.changed:,} of {judged} would get another answer: {found.newly_refused:,} newly"
+            f" refused, {found.no_longer_refused:,} no longer refused."
+        )
+    else:
+        yield f"No answer would change, of {judged}."
+    yield from map(printable, found.notes)
+
+
+def _alike(
+    chosen: Selection, project: Project, notes: list[str]
+) -> list[list[tuple[Run, Refusal]]]:
+    """Each recorded call once, among the others that are bound to get the same answer."""
+    calls: dict[object, tuple[Run, Refusal]] = {}
+
+    def take(run: Run, call_id: str, made: Refusal) -> None:
+        key: object = run.session, call_id
+        first, known = calls.setdefault(key, (run, made))
+        if known.request == made.request:
+            return
+        if (first.kind == LEDGER) == (run.kind == LEDGER):
+            calls[key, made.request] = run, made
+            return
+        # The ledger knows the agent and the folder, and the other source has the input unmasked.
+        ledgers, (_, whole) = sorted(
+            [(first, known), (run, made)], key=lambda p: p[0].kind != LEDGER
+        )
+        calls[key] = ledgers[0], ledgers[1]._replace(request=whole.request)
+
+    since, until = chosen.span()
+    reading = sources.read(chosen.files(project), take)
+    chosen.check_agents(reading.runs)
+    notes += (as_sent(f"{r.source}: {r.no_result}.") for r in reading.runs if r.no_result)
+    notes += (as_sent(f"{problem}. Run `ledger verify`.") for problem in reading.damaged)
+    groups: dict[object, list[tuple[Run, Refusal]]] = {}
+    for run, made in calls.values():
+        if since <= _time((run, made)) <= until and run.agent in (chosen.agents or [run.agent]):
+            key = run.agent, run.cwd, made.cwd, made.request, made.by == "guard"
+            groups.setdefault(key, []).append((run, made))
+    return list(groups.values())
+
+
+def _time(pair: tuple[Run, Refusal]) -> float:
+    return pair[1].time or pair[0].time or 0
+
+
+def _inexact(run: Run, made: Refusal) -> str | None:
+    given = made.request.input
+    if run.kind != LEDGER:
+        return None
+    if given.get("cut"):
+        return "cut"
+    if MASK in made.request.given:
+        return "masked"
+    has_paths = "path" in given or "paths" in given
+    return "paths only" if has_paths and made.request.tool not in FILE_TOOLS else None
+
+
+def _notes(found: Replay, edited: Compiled, in_force: Compiled | None) -> Iterator[str]:
+    for how, calls in found.inexact.items():
+        yield f"The answer may be wrong for {counted(calls, 'call')}: the ledger {_INEXACT[how]}."
+    if found.not_judged:
+        yield f"Not judged: {counted(found.not_judged, 'call')} of which too little was stored."
+    if in_force is None:
+        yield "No scope is accepted here, so this compares with the recorded answers."
+    elif in_force["source"] == edited["source"]:
+        yield f"{found.scope} is the accepted scope. Edit it, then replay before you accept."
+    else:
+        yield "Nothing was changed. `hedgerow accept` puts the project's scope file in force."

@@ -1,0 +1,193 @@
+"""The report as plain data. Every output is made from it, and all its text is already masked."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..policy.paths import as_sent
+from .causes import CAUSES
+from .from_ledger import Change
+from .mends import Adviser, Habit
+from .runs import Run
+from .sources import Reading
+from .tally import Judged, Tally, per_run
+from .walls import Walls, text_of
+from .when import stamp
+
+
+@dataclass
+class Period(Tally):
+    since: str | None = None  # The split that opens it.
+    before: str | None = None  # The split that opens the next.
+
+
+@dataclass(slots=True)
+class RunRow:
+    time: str
+    time_from: str
+    period: int
+    source: str
+    session: str
+    refusals: int
+    by_cause: dict[str, int]
+    first_refusal: str | None
+    lower_bound: str | None
+    success: bool | None
+    verdict: str | None
+    files_changed: int | None
+    commits: int | None
+    edits: int | None
+    idle: bool
+
+
+@dataclass(slots=True)
+class RefusalRow:
+    time: str
+    agent: str
+    source: str
+    session: str
+    tool: str
+    cause: str
+    by: str
+    call: str
+
+
+@dataclass
+class Mark:
+    """A change on an agent's timeline, with the runs between it and its neighbours."""
+
+    time: str
+    kind: str
+    what: str
+    runs_before: int
+    per_run_before: float | None
+    runs_after: int
+    per_run_after: float | None
+
+
+@dataclass
+class Agent(Tally):
+    periods: list[Period] = field(default_factory=list[Period])
+    changes: list[Mark] = field(default_factory=list[Mark])
+    habits: list[Habit] = field(default_factory=list[Habit])
+    timeline: list[RunRow] = field(default_factory=list[RunRow])
+
+
+@dataclass
+class Unfinished:
+    source: str
+    agent: str
+    time: str
+    why: str
+    refusals_seen: int
+
+
+@dataclass
+class Report(Tally):
+    version: int = 1
+    scope: str | None = None
+    splits: list[str] = field(default_factory=list[str])
+    files: int = 0
+    repeats: int = 0
+    time_from: dict[str, int] = field(default_factory=dict[str, int])
+    would_be_refused: int = 0
+    runs_without_result: list[Unfinished] = field(default_factory=list[Unfinished])
+    skipped: list[str] = field(default_factory=list[str])
+    notes: list[str] = field(default_factory=list[str])
+    agents: dict[str, Agent] = field(default_factory=dict[str, Agent])
+    refused: list[RefusalRow] | None = None  # Only if asked for.
+
+
+def build(
+    reading: Reading, walls: Walls, adviser: Adviser, splits: Sequence[float], listed: bool
+) -> Report:
+    report = Report(splits=list(map(stamp, splits)), files=reading.files, repeats=reading.repeats)
+    judged = [
+        Judged(run, run.time or 0, tuple(walls.case(run, each) for each in run.refusals.values()))
+        for run in reading.runs
+        if run.counts
+    ]
+    report.count(judged)
+    report.runs_without_result = [_unfinished(run) for run in reading.runs if run.no_result]
+    report.lower_bound |= bool(report.runs_without_result or reading.damaged)
+    report.time_from = dict(Counter(each.run.time_from for each in judged).most_common())
+    report.would_be_refused = sum(each.run.observed for each in judged)
+    report.skipped = list(map(as_sent, reading.skipped))
+    by_agent: dict[str, list[Judged]] = {}
+    for each in judged:
+        by_agent.setdefault(each.run.agent, []).append(each)
+    for name, runs in sorted(by_agent.items()):
+        changes = sorted(change[:3] for change in reading.changes if change.agent in (None, name))
+        agent = report.agents[name] = _agent(runs, splits, [Change(*each) for each in changes])
+        agent.habits = adviser.habits(name, runs)
+    if listed:
+        report.refused = [row for each in judged for row in _refusal_rows(each)]
+    return report
+
+
+def _agent(runs: list[Judged], splits: Sequence[float], changes: list[Change]) -> Agent:
+    agent = Agent()
+    agent.count(runs)
+    edges = [None, *map(stamp, splits), None]
+    for place, inside in enumerate(_divided(runs, splits)):
+        period = Period(since=edges[place], before=edges[place + 1])
+        period.count(inside)
+        agent.periods.append(period)
+        agent.timeline += (_run_row(each, place) for each in inside)
+    # A change outside the agent's runs has no before and after.
+    changes = [change for change in changes if runs[0].time < change.time <= runs[-1].time]
+    times = sorted([*splits, *(change.time for change in changes)])
+    parts = _divided(runs, times)
+    for change in changes:
+        at = bisect_right(times, change.time)
+        # Changes with no run between them share their runs: the credit cannot be divided.
+        before = next(part for part in reversed(parts[:at]) if part)
+        after = next(part for part in parts[at:] if part)
+        sides = len(before), per_run(before), len(after), per_run(after)
+        agent.changes.append(Mark(stamp(change.time), change.kind, change.what, *sides))
+    return agent
+
+
+def _divided(runs: list[Judged], times: Sequence[float]) -> list[list[Judged]]:
+    """A run at one of the times opens the later part."""
+    parts: list[list[Judged]] = [[] for _ in range(len(times) + 1)]
+    for each in runs:
+        parts[bisect_right(times, each.time)].append(each)
+    return parts
+
+
+def _run_row(judged: Judged, period: int) -> RunRow:
+    run, cases = judged.run, judged.cases
+    causes = [case.cause for case in cases]
+    return RunRow(
+        time=stamp(judged.time),
+        time_from=run.time_from,
+        period=period,
+        source=as_sent(run.source),
+        session=run.session,
+        refusals=len(cases),
+        by_cause={cause: causes.count(cause) for cause in CAUSES},
+        first_refusal=text_of(cases[0].request) if cases else None,
+        lower_bound=run.lower_bound,
+        success=run.success,
+        verdict=run.verdict,
+        files_changed=run.changed and run.changed.files,
+        commits=run.changed and run.changed.commits,
+        edits=run.edits or None,
+        idle=run.idle,
+    )
+
+
+def _refusal_rows(judged: Judged) -> list[RefusalRow]:
+    run = judged.run
+    whose = stamp(judged.time), run.agent, as_sent(run.source), run.session
+    return [
+        RefusalRow(*whose, c.request.tool, c.cause, c.by or "unknown", text_of(c.request))
+        for c in judged.cases
+    ]
+
+
+def _unfinished(run: Run) -> Unfinished:
+    time, why = stamp(run.time or 0), run.no_result or ""
+    return Unfinished(as_sent(run.source), run.agent, time, why, len(run.refusals))

@@ -1,0 +1,120 @@
+"""A run, which is one `claude` process, as far as one source or several know it."""
+
+import json
+import sys
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..policy.paths import as_sent
+from .records import Record, fields, number, string
+
+RESULT, STREAM, LEDGER, TRANSCRIPT = "result", "stream", "ledger", "transcript"
+# Where a run's time or its agent's name came from, the most trusted first.
+RECORDS, FILE_NAME, FILE_DATE = TIME_SOURCES = ("records", "file name", "file date")
+GIVEN, RECORDED, GUESSED = range(3)
+DEFAULT_AGENT = "default"
+UNKNOWN_TOOL = "unknown"
+
+# Prose and file contents: they can be large or private, and no answer depends on them.
+_PROSE = frozenset(
+    ("content", "description", "edits", "new_source", "new_string", "old_string", "plan", "prompt")
+)
+_LOOKING_TOOLS = frozenset(
+    (
+        *("Glob", "Grep", "LS", "Read", "TaskGet", "TaskList", "TodoWrite", "ToolSearch"),
+        *("WebFetch", "WebSearch"),
+    )
+)
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+class Request(NamedTuple):
+    """What a call asked for. Equal requests are judged once."""
+
+    tool: str
+    given: str  # The tool's input, as JSON.
+
+    @classmethod
+    def of(cls, tool: object, tool_input: object) -> "Request":
+        kept = {key: value for key, value in fields(tool_input).items() if key not in _PROSE}
+        return cls(name(tool) or UNKNOWN_TOOL, sys.intern(as_sent(_encode(kept))))
+
+    @property
+    def input(self) -> Record:
+        return json.loads(self.given)
+
+
+class Refusal(NamedTuple):
+    request: Request
+    cwd: str = ""
+    by: str | None = None  # As in the ledger: guard, hook, list, rule, classifier or person.
+    time: float | None = None
+    cause: str | None = None  # The one that the guard gave at the time.
+
+
+class Changed(NamedTuple):
+    files: int
+    commits: int
+
+
+@dataclass(slots=True, eq=False)
+class Run:
+    kind: str
+    source: str = ""
+    session: str = ""
+    agent: str = DEFAULT_AGENT
+    agent_from: int = GUESSED
+    time: float | None = None
+    time_from: str = RECORDS
+    last_time: float | None = None
+    cwd: str = ""
+    # The ids of its results, or of its start in a ledger. To share one is to be the same run.
+    marks: tuple[str, ...] = ()
+    # By tool_use_id, in the order in which they happened.
+    refusals: dict[str, Refusal] = field(default_factory=dict[str, Refusal])
+    success: bool | None = None  # What its last result said.
+    no_result: str | None = None  # Why it has none, where it should.
+    lower_bound: str | None = None  # Why there may be more refusals.
+    acted: bool | None = None  # Whether any call ran that could change something.
+    edits: int = 0
+    changed: Changed | None = None
+    verdict: str | None = None
+    observed: int = 0  # Calls that the guard, in observe mode, would have refused.
+
+    @property
+    def counts(self) -> bool:
+        """A run without a result is never taken for a clean one."""
+        return bool(self.refusals) or not self.no_result
+
+    @property
+    def idle(self) -> bool:
+        """It was refused nothing, and is known to have changed nothing."""
+        nothing = not any(self.changed) if self.changed else self.acted is False
+        return nothing and not self.refusals and not self.lower_bound
+
+    def saw(self, time: float | None) -> None:
+        if time is not None:
+            self.time = min(time, self.time or time)
+            self.last_time = max(time, self.last_time or time)
+
+    def ran(self, tool: str) -> None:
+        self.acted = self.acted or tool not in _LOOKING_TOOLS
+        self.edits += tool in ("Edit", "MultiEdit", "NotebookEdit", "Write")
+
+    def name_agent(self, agent: object, how: int) -> None:
+        if how < self.agent_from and (agent := name(agent)):
+            self.agent, self.agent_from = agent, how
+
+    def note_verdict(self, record: Record) -> None:
+        """From the Stop gate's entry in a ledger, or the last line of a kept run."""
+        if record.get("subagent"):
+            return
+        verdict = name(record.get("verdict"))
+        # A run that ended while it was still being sent back was never judged.
+        self.verdict = "unproven" if verdict == "blocked" else verdict or self.verdict
+        if changed := fields(record.get("changed")):
+            self.changed = Changed(*(number(changed.get(key)) or 0 for key in Changed._fields))
+
+
+def name(value: object) -> str:
+    return sys.intern(as_sent(string(value)[:200]))

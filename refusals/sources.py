@@ -1,0 +1,206 @@
+"""From paths to runs: which files are read, whose they are, and when they ran."""
+
+import gzip
+import io
+import json
+import os
+import re
+import sys
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import IO, NamedTuple
+
+from ..ledger import layout
+from ..policy.errors import PolicyError
+from . import when
+from .from_ledger import Change, Ledgers, is_entry
+from .merge import Merger
+from .messages import TYPES, Messages, OnCall
+from .records import Break, Record, fields, items, records
+from .runs import (
+    DEFAULT_AGENT,
+    FILE_DATE,
+    FILE_NAME,
+    GIVEN,
+    GUESSED,
+    LEDGER,
+    RESULT,
+    Refusal,
+    Run,
+    name,
+)
+
+STDIN = "-"
+_NOT_ENTERED = (".git", "node_modules", "tool-results")
+_RESULT_FILES = re.compile(r"\.(?:jsonl?|ndjson|log|out)(?:\.gz)?$")
+# A folder named like this holds one run or one day's runs, and is no agent's name.
+_NUMBERED = re.compile(r"\d{4}|^\d|^(?:run|session|job|attempt)[-_ ]?\d|[0-9a-f]{8}|^subagents$")
+_MOST_WRAPPED = 3
+
+
+class ReportError(PolicyError):
+    """The report cannot be made."""
+
+
+class File(NamedTuple):
+    path: str
+    agent: str
+    agent_from: int = GUESSED
+    named: bool = True  # Whether it was asked for itself, and not found in a folder.
+
+
+@dataclass
+class Reading:
+    runs: list[Run] = field(default_factory=list[Run])
+    changes: set[Change] = field(default_factory=set[Change])
+    files: int = 0
+    repeats: int = 0  # Sightings of a run that was already known.
+    skipped: list[str] = field(default_factory=list[str])  # Files that are something else.
+    damaged: list[str] = field(default_factory=list[str])  # Ledger lines that cannot be read.
+
+
+def files_in(arguments: Sequence[str]) -> list[File]:
+    """Each argument is `[AGENT=]PATH`."""
+    files: list[File] = []
+    for argument in arguments:
+        agent, _, path = argument.partition("=")
+        if not (agent and path) or "/" in agent or os.path.lexists(argument):
+            agent, path = "", argument
+        path = os.path.expanduser(path)  # Not every shell does so after `=`.
+        if path != STDIN and not os.path.exists(path):
+            raise ReportError(f"{path}: no such file or folder. Give result files, or - for stdin.")
+        if os.path.isdir(path):
+            found = list(_below(path))
+        else:
+            found = [File(path, _agent_of(os.path.dirname(path)))]
+        files += [f._replace(agent=agent, agent_from=GIVEN) for f in found] if agent else found
+    return files
+
+
+def files_of_state(state: str) -> list[File]:
+    kept = os.path.join(state, "runs")
+    names = sorted(os.listdir(kept)) if os.path.isdir(kept) else []
+    paths = [f"{kept}/{each}" for each in names if each.endswith(".jsonl")]
+    return [File(path, DEFAULT_AGENT) for path in (*layout.segments(state).values(), *paths)]
+
+
+def _below(top: str) -> Iterator[File]:
+    def unreadable(error: OSError) -> None:
+        raise error
+
+    for folder, folders, names in os.walk(top, onerror=unreadable):
+        if "ledger" in folders and layout.segments(folder):
+            folders.clear()
+            yield from files_of_state(folder)
+            continue
+        folders[:] = sorted(each for each in folders if each not in _NOT_ENTERED)
+        agent = _agent_of(folder if folder != top else os.path.abspath(top))
+        for each in sorted(names):
+            path = os.path.join(folder, each)
+            if not each.startswith(".") and os.path.isfile(path):
+                yield File(path, agent, named=False)
+
+
+def _agent_of(folder: str) -> str:
+    names = (each for each in reversed(folder.split("/")) if each.strip("."))
+    return name(next((each for each in names if not _NUMBERED.search(each)), DEFAULT_AGENT))
+
+
+def read(files: Sequence[File], on_call: OnCall | None = None) -> Reading:
+    return _Reader(on_call).read(files)
+
+
+class _Reader:
+    def __init__(self, on_call: OnCall | None) -> None:
+        self._on_call = on_call
+        self._reading, self._merger = Reading(), Merger()
+        self._file, self._found = File(STDIN, DEFAULT_AGENT), 0
+
+    def read(self, files: Sequence[File]) -> Reading:
+        ledgers, reading = Ledgers(self._label, self._on_call), self._reading
+        for run in ledgers.read(entry for file in files for entry in self._entries(file)):
+            self._merger.add(run)
+        reading.runs, reading.repeats = self._merger.runs(), self._merger.repeats
+        reading.changes, reading.files = ledgers.changes, len(files) - len(reading.skipped)
+        return reading
+
+    def _entries(self, file: File) -> Iterator[Record]:
+        """Yield a file's ledger entries, and take its other records on the way."""
+        self._file, self._found = file, 0
+        messages = Messages(self._done, self._on_call and self._tell)
+        is_ledger = other_json = False
+        for found in _records_in(file.path):
+            if isinstance(found, Break):
+                if is_ledger:
+                    self._reading.damaged.append(f"{file.path}: {found.why}")
+                else:
+                    messages.take(found)
+                continue
+            other_json = True
+            for record in _unwrapped(found):
+                if is_entry(record):
+                    is_ledger = True
+                    if record["kind"] == "recovery":  # It accounts for the fragment before it.
+                        del self._reading.damaged[-1:]
+                    yield record
+                else:
+                    messages.take(record)
+        messages.close()
+        if self._found or is_ledger:
+            return
+        empty = os.path.isfile(file.path) and not os.path.getsize(file.path)
+        if file.named or empty or (_RESULT_FILES.search(file.path) and not other_json):
+            why = "it is empty" if empty else "it holds no result, stream, transcript or ledger"
+            self._done(Run(RESULT, no_result=why))
+        else:
+            self._reading.skipped.append(file.path)
+
+    def _tell(self, run: Run, call_id: str, call: Refusal) -> None:
+        self._label(run)
+        if self._on_call:
+            self._on_call(run, call_id, call)
+
+    def _label(self, run: Run) -> None:
+        run.source = self._file.path
+        if run.agent_from == GUESSED and run.kind != LEDGER:
+            run.agent = self._file.agent
+        run.name_agent(self._file.agent, self._file.agent_from)
+
+    def _done(self, run: Run) -> None:
+        self._found += 1
+        self._label(run)
+        if run.time is None:
+            folder, last = os.path.split(run.source)
+            run.time = when.in_name(last) or when.in_name(f"{os.path.basename(folder)}/{last}")
+            run.time_from = FILE_NAME if run.time else FILE_DATE
+        if run.time is None:
+            run.time = time.time() if run.source == STDIN else os.path.getmtime(run.source)
+        self._merger.add(run)
+
+
+def _records_in(path: str) -> Iterator[Record | Break]:
+    try:
+        with _open(path) as text:
+            yield from records(text)
+    except (OSError, EOFError, zlib.error) as error:
+        yield Break(f"it cannot be read ({getattr(error, 'strerror', None) or error})")
+
+
+def _open(path: str) -> IO[str]:
+    if path == STDIN:
+        raw = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
+    else:
+        raw = gzip.open(path) if path.endswith(".gz") else open(path, "rb")  # noqa: SIM115
+    return io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), "replace")
+
+
+def _unwrapped(record: Record, depth: int = 0) -> Iterable[Record]:
+    """A wrapper script may keep Claude Code's output inside an object of its own."""
+    if record.get("type") in TYPES or is_entry(record):
+        return (record,)
+    if depth == _MOST_WRAPPED or ("type" in record and {"sessionId", "session_id"} & set(record)):
+        return ()
+    inner = (each for value in record.values() for each in items(value) or [value])
+    return [found for each in inner if fields(each) for found in _unwrapped(each, depth + 1)]

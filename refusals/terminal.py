@@ -1,0 +1,139 @@
+"""The report in a terminal: a table and a trend line for each agent."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from math import ceil
+from statistics import fmean
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from . import prose
+from .report import Agent, Report, RunRow
+from .visible import printable
+
+_BARS = "▁▂▃▄▅▆▇█"
+_MOST_UNFINISHED = 20
+_LONGEST_EXAMPLE = 200
+
+
+class Terminal:
+    def __init__(self) -> None:
+        self._console = Console(markup=False, emoji=False, highlight=False)
+        if not self._console.is_terminal:
+            self._console.width = max(self._console.width, 100)
+
+    def show(self, report: Report) -> None:
+        span = prose.span(report)
+        self._line(prose.headline(report).capitalize() + (span and f" ({span})"), "bold")
+        for name, agent in report.agents.items():
+            self._agent(name, agent)
+        if report.refused:
+            self._heading("Refusals")
+            for row in report.refused:
+                self._line(f"  {row.time}  {row.agent}  {row.cause:<15}  {row.tool}: {row.call}")
+        if unfinished := report.runs_without_result:
+            self._heading("Runs without a result")
+            for run in unfinished[:_MOST_UNFINISHED]:
+                self._line(f"  {prose.unfinished(run).replace('`', '')}", "yellow")
+            if len(unfinished) > _MOST_UNFINISHED:
+                self._line(f"  and {len(unfinished) - _MOST_UNFINISHED:,} more, which --json lists")
+        self._console.print()
+        for note in report.notes:
+            self._line(note, "dim")
+
+    def _agent(self, name: str, agent: Agent) -> None:
+        self._heading(f"{name}: {prose.headline(agent)}")
+        table = Table(
+            box=box.SIMPLE_HEAD,
+            show_edge=False,
+            pad_edge=False,
+            collapse_padding=True,
+            padding=(0, 0, 0, 1),
+        )
+        table.add_column("Period", no_wrap=self._console.width >= 80, overflow="fold")
+        for column in prose.COLUMNS:
+            table.add_column(column.replace("-", "-\n"), justify="right", overflow="fold")
+        for label, cells in prose.rows(agent):
+            table.add_row(label, *cells)
+        self._indented(table)
+        self._console.print()
+        trend = _trend(agent, max(self._console.width - 36, 8)) if agent.runs > 1 else []
+        facts = [(label, self._text(text)) for label, text in prose.facts(agent)]
+        self._indented(_grid([*((label, Text(line)) for label, line in trend), *facts]))
+        for place, habit in enumerate(agent.habits, 1):
+            self._console.print()
+            title = self._text(f"Habit {place}: {habit.name}", "bold")
+            self._indented(title + Text(f"  ({prose.reach(habit)})", "not bold"))
+            lines = [("Seen", Text(self._short(text), "dim")) for text in habit.examples[:2]]
+            for mend in habit.mends:
+                lines.append((prose.MENDS[mend.kind], self._text(mend.text)))
+                lines += [("Warning", self._text(mend.warning, "yellow"))] if mend.warning else []
+            self._indented(_grid(lines))
+
+    def _short(self, text: str) -> str:
+        return printable(text[:_LONGEST_EXAMPLE]) + "…" * (len(text) > _LONGEST_EXAMPLE)
+
+    def _text(self, text: str, style: str = "") -> Text:
+        parts = prose.pieces(printable(text))
+        return Text.assemble(*((part, "cyan" * code) for part, code in parts), style=style)
+
+    def _heading(self, text: str) -> None:
+        self._console.print()
+        self._line(text, "bold")
+
+    def _line(self, text: str, style: str = "") -> None:
+        self._console.print(Text(printable(text), style), soft_wrap=True)
+
+    def _indented(self, what: RenderableType) -> None:
+        with self._console.capture() as captured:
+            self._console.print(Padding(what, (0, 0, 0, 2), expand=False))
+        print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
+
+
+def _grid(lines: list[tuple[str, Text]]) -> Table:
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(width=8, style="dim")
+    grid.add_column(overflow="fold")
+    for label, text in lines:
+        grid.add_row(label, text)
+    return grid
+
+
+def _trend(agent: Agent, width: int) -> list[tuple[str, str]]:
+    """Runs in order, several to a character if need be. A bar stands at each split."""
+    size = ceil(agent.runs / max(width - 2 * len(agent.periods), 1))
+    periods = (list(rows) for _, rows in groupby(agent.timeline, lambda row: row.period))
+    groups: list[list[RunRow]] = []
+    for rows in periods:
+        groups += [[]] * bool(groups) + [rows[at : at + size] for at in range(0, len(rows), size)]
+    lines = [("Trend", _spark(groups, lambda row: row.refusals, "a run"))]
+    if any(row.files_changed is not None for row in agent.timeline):
+        lines.append(("Files", _spark(groups, lambda row: row.files_changed, "changed")))
+    marked = {
+        next(at for at, rows in enumerate(groups) if rows and rows[-1].time >= mark.time)
+        for mark in agent.changes
+    }
+    if marked:
+        lines.append(("Changes", "".join(" ^"[at in marked] for at in range(max(marked) + 1))))
+    return lines
+
+
+def _spark(groups: list[list[RunRow]], value: Callable[[RunRow], int | None], unit: str) -> str:
+    means = [_mean([value(row) for row in rows]) for rows in groups]
+    top = max(mean or 0 for mean in means)
+
+    def bar(rows: list[RunRow], mean: float | None) -> str:
+        if mean is None:
+            return " " if rows else "|"
+        return _BARS[ceil(mean / top * len(_BARS)) - 1] if mean else "."
+
+    return "".join(map(bar, groups, means)) + f"  up to {top:.1f} {unit}"
+
+
+def _mean(values: Sequence[int | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None

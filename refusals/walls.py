@@ -1,0 +1,160 @@
+"""The project and scope that recorded calls are judged by, whether or not hedgerow is installed."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from ..ledger.mask import mask
+from ..policy import accepted
+from ..policy.accepted import Policy
+from ..policy.decision import decide
+from ..policy.errors import CallError, ScopeError
+from ..policy.paths import as_sent, last_name, parent, shown, within
+from ..policy.places import client_folder
+from ..policy.project import Project
+from ..policy.tools import Call
+from .causes import CAUSES, Diagnosis, diagnose
+from .runs import Refusal, Request, Run
+
+Compiled = Mapping[str, Any]
+# Any other variable had the run's value and not ours, and ours could be a secret.
+_INHERITED = re.compile("HOME|PATH|TMPDIR|XDG_STATE_HOME|CLAUDE_CONFIG_DIR|HEDGEROW_MANAGED")
+_SUBJECTS = ("command", "file_path", "notebook_path", "path", "url", "skill", "query", "pattern")
+_LONGEST_TEXT = 1000
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Case:
+    """A distinct refused call. One is shared by all the refusals that are alike."""
+
+    call: Call
+    diagnosis: Diagnosis
+    cause: str
+    by: str | None
+    request: Request  # As it was recorded.
+    entry: Mapping[str, Any] | None  # The one in the scope's `refuse` that it matches.
+
+
+def find_project(scope_file: str | None = None) -> Project:
+    environ = {key: value for key, value in os.environ.items() if _INHERITED.fullmatch(key)}
+    folder = parent(os.path.abspath(scope_file or "."))
+    if scope_file and last_name(folder) == ".claude":
+        return Project(parent(folder), environ)
+    return Project.around(os.getcwd(), environ) or Project(os.getcwd(), environ)
+
+
+def compile_file(project: Project, scope_file: str | None = None) -> Compiled:
+    """The scope as it is written now, accepted or not."""
+    from ..policy.compiler import compile_scope  # pydantic is slow to load.
+
+    if scope_file is None:
+        return compile_scope(project, accepted.read_source(project))
+    text = Path(scope_file).read_bytes().decode("utf-8-sig", "replace")
+    return compile_scope(project, text, scope_file)
+
+
+class Walls:
+    def __init__(self, project: Project, compiled: Compiled | None) -> None:
+        self.project, self.compiled = project, compiled
+        self.moved: dict[str, tuple[str, str] | None] = {}
+        self._policies: dict[str, Policy] = {}
+        self._cases: dict[object, Case] = {}
+
+    @classmethod
+    def around(cls, project: Project, scope_file: str | None, notes: list[str]) -> "Walls":
+        """A count is still worth having when the project's own scope is broken or missing."""
+        if scope_file:
+            return cls(project, compile_file(project, scope_file))
+        if os.path.lexists(project.scope_file):
+            try:
+                return cls(project, compile_file(project))
+            except ScopeError as error:
+                notes.append(f"The scope file was not used: {error}")
+        return cls(project, accepted.read_accepted(project))
+
+    def policy(self, agent: str) -> Policy | None:
+        """An agent that the scope does not name has the base rules."""
+        if self.compiled is None:
+            return None
+        key = agent if agent in self.compiled["scopes"] else ""
+        if key not in self._policies:
+            self._policies[key] = Policy(self.project, key, self.compiled)
+        return self._policies[key]
+
+    def case(self, run: Run, refusal: Refusal) -> Case:
+        key = run.agent, run.cwd, refusal.cwd, refusal.request, refusal.by, refusal.cause
+        if key not in self._cases:
+            call, policy = self.call(run, refusal), self.policy(run.agent)
+            found = diagnose(policy, call)
+            cause = found.cause
+            # The guard saw the scope and the links of that day, and may know of a wall we lack.
+            if refusal.cause in CAUSES[:2] and not (found.ruling and cause in CAUSES[:2]):
+                cause = min(cause, refusal.cause, key=CAUSES.index)
+            entry = policy and _refuse_entry(policy, call)
+            self._cases[key] = Case(call, found, cause, refusal.by, refusal.request, entry)
+        return self._cases[key]
+
+    def call(self, run: Run, made: Refusal) -> Call:
+        request, cwd = made.request, as_sent(made.cwd or run.cwd)
+        if move := self._move(run.cwd):
+            there = re.compile(rf"(?<![\w./-]){re.escape(move[0])}(?![\w.-])")
+            here = Request.of("", {"": move[1]}).given[5:-2]  # As it is spelled inside JSON.
+            request = request._replace(given=there.sub(lambda _: here, request.given))
+            cwd = there.sub(lambda _: move[1], cwd)
+        if not cwd.startswith("/") or "\0" in cwd:
+            cwd = self.project.root
+        folder = re.sub("[^A-Za-z0-9]", "-", run.cwd or self.project.root)
+        payload: dict[str, object] = {
+            "tool_name": request.tool.replace("\0", " "),
+            "cwd": cwd,
+            "session_id": run.session,
+            # With these two, the judge knows the folders that Claude Code sent the model to.
+            "transcript_path": f"{client_folder(self.project)}/projects/{folder}/{run.session}",
+        }
+        try:
+            return Call({**payload, "tool_input": request.input})
+        except (CallError, RecursionError):
+            return Call({**payload, "tool_input": {}})
+
+    def _move(self, start: str) -> tuple[str, str] | None:
+        """A run whose folder is not on this machine is taken to have run in this project."""
+        if start not in self.moved:
+            root, home = self.project.root, self.project.home.rstrip("/")
+            below_home = root.removeprefix(home)
+            if (
+                not re.fullmatch(r'/[^"\\\0-\x1f]+', start)
+                or within(start, root)
+                or os.path.isdir(start)
+            ):
+                self.moved[start] = None
+            elif home and below_home != root and start.removesuffix(below_home) not in (start, ""):
+                self.moved[start] = start.removesuffix(below_home), home
+            else:
+                self.moved[start] = start, root
+        return self.moved[start]
+
+
+def _refuse_entry(policy: Policy, call: Call) -> Mapping[str, Any] | None:
+    entries = policy.scopes[0].refuse
+    try:
+        refusal = decide(policy, call).refusal if entries else None
+    except CallError:
+        return None
+    return next((entry for entry in entries if refusal and entry["name"] == refusal.rule), None)
+
+
+@lru_cache(maxsize=4096)
+def text_of(request: Request) -> str:
+    """A call as it is shown: its command or its path, with secrets masked."""
+    given = request.input
+    subjects = (given[key] for key in _SUBJECTS if isinstance(given.get(key), str))
+    text = next(subjects, request.given if given else "")
+    return masked(text) + "…" * (len(text) > _LONGEST_TEXT)
+
+
+def masked(text: str) -> str:
+    return as_sent(mask(shown(text), _LONGEST_TEXT))
