@@ -9,6 +9,7 @@ import typer
 
 from ..policy.decision import DENY, OBSERVE, SILENT
 from ..policy.tools import call_from
+from . import list_options as given
 from .console import current_project, printable, say, say_json
 
 _ANSWERS = {
@@ -23,17 +24,28 @@ def check(
         str, typer.Argument(help="A shell command, or - for stdin. With --tool: a path, or JSON.")
     ],
     tool: Annotated[str, typer.Option(help="The tool that is called.")] = "Bash",
-    agent: Annotated[str | None, typer.Option(envvar="HEDGEROW_AGENT", help="Whose scope.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    agent: given.Agent = None,
+    as_json: given.AsJson = False,
+    settings: given.Settings = None,
+    mode: given.Mode = None,
+    allowed: given.Allowed = None,
+    disallowed: given.Disallowed = None,
+    folders: given.Folders = None,
+    sources: given.Sources = None,
 ) -> None:
     """Explain the guard's answer to a call, without running or recording it. Exit 1 if refused.
+
+    It also says what Claude Code's own list would do. That does not change the exit code.
 
     Examples: hedgerow check 'cd .. && ls'; hedgerow check --tool Write vendor/x.py
     """
     from ..policy.explain import explain  # pydantic is slow to load, and `ledger` does not need it.
 
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if command == "-" else command
-    found = explain(current_project(), agent, call_from(tool, text, os.getcwd()))
+    project = current_project()
+    args = given.claude_args(settings, mode, allowed, disallowed, folders, sources)
+    call = call_from(tool, text, os.getcwd())
+    found = explain(project, agent, call, given.checked_list(project, args))
     if as_json:
         say_json(dataclasses.asdict(found))
     else:
@@ -47,6 +59,10 @@ def check(
         say(_ANSWERS[found.answer])
         if found.reason:
             say(found.reason)
+        listed = found.claude_code
+        say(printable(f"Claude Code's list ({found.mode} mode): {listed.verdict}; {listed.why}"))
+        if listed.door and found.answer != DENY:
+            say(printable(f"Instead: {listed.door}"))
         if not found.accepted:
             say("This scope is not the accepted one. `hedgerow accept` puts it in force.")
     raise typer.Exit(found.answer != SILENT)

@@ -8,6 +8,8 @@ from .compiler import compile_scope
 from .decision import decide, rulings
 from .errors import ScopeError
 from .paths import shown
+from .permissions.answer import Answer, answer
+from .permissions.load import Permissions, load_permissions
 from .project import Project
 from .tools import Call
 
@@ -31,11 +33,19 @@ class Explanation:
     unresolved: list[str]
     policy: str
     accepted: bool  # Whether the file that was used is the one in force.
+    mode: str
+    claude_code: Answer  # What Claude Code's own list is expected to say. The guard never asks.
 
 
-def explain(project: Project, agent: str | None, call: Call) -> Explanation:
-    source = accepted.read_source(project)
-    policy = accepted.Policy(project, agent, compile_scope(project, source))
+def as_written(project: Project, agent: str | None) -> accepted.Policy:
+    """The policy of the scope file as it is, accepted or not."""
+    return accepted.Policy(project, agent, compile_scope(project, accepted.read_source(project)))
+
+
+def explain(
+    project: Project, agent: str | None, call: Call, permissions: Permissions | None = None
+) -> Explanation:
+    policy, permissions = as_written(project, agent), permissions or load_permissions(project)
     decision = decide(policy, call)
     refusal = decision.refusal
     judged = (
@@ -56,13 +66,15 @@ def explain(project: Project, agent: str | None, call: Call) -> Explanation:
         accesses=list(dict.fromkeys(judged)),
         unresolved=list(dict.fromkeys(map(shown, decision.effects.unresolved))),
         policy=hashlib.sha256(policy.identity).hexdigest(),
-        accepted=_is_accepted(project, source),
+        accepted=_is_accepted(project),
+        mode=permissions.mode,
+        claude_code=answer(permissions, call.tool, call.input, call.cwd),
     )
 
 
-def _is_accepted(project: Project, source: str) -> bool:
+def _is_accepted(project: Project) -> bool:
     try:
         compiled = accepted.read_accepted(project)
     except ScopeError:
         return False
-    return compiled is not None and compiled["source"] == source
+    return compiled is not None and compiled["source"] == accepted.read_source(project)

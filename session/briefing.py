@@ -1,16 +1,106 @@
-"""What an agent is told at the start of a run: where its walls are, and the door in each."""
+"""What an agent is told at the start of a run: where its walls are, and the door in each.
 
-from collections.abc import Sequence
+It is written as statements of fact. A model may take orders that arrive from a hook for an attack.
+"""
+
+from collections.abc import Iterator, Sequence
 
 from ..policy import accepted
+from ..policy.permissions.load import load_permissions
 from ..policy.project import Project
+from ..policy.rules import Rule
+from ..policy.scope import Scope
+from .briefing_habits import about_refusals
+from .briefing_list import about_list
+from .briefing_text import Statement, place, render
+from .gate import stop_rules
 
 
 def briefing(
     project: Project, agent: str | None, claude_args: Sequence[str] = (), *, subagent: bool = False
 ) -> str:
     """Raises ScopeError if the scope is missing, invalid or not accepted."""
-    scope = accepted.load(project, agent).scopes[0]
-    lines = [f"You may write in: {', '.join(rule.text for rule in scope.write)}."]
-    lines += [f"Closed: {rule.text}. {rule.instead or ''}" for rule in scope.closed]
-    return "\n".join(lines)
+    policy, permissions = accepted.load(project, agent), load_permissions(project, claude_args)
+    whom = f" for the agent {agent[:80]}" if agent else ""
+    return render(
+        [
+            Statement(f"hedgerow briefing{whom}. A refused call does not run, and costs a turn."),
+            *_about_openings(policy, permissions.folder),
+            *_about_walls(policy.scopes),
+            *about_list(permissions, policy.scopes[0]),
+            *_about_checks(project, agent, subagent),
+            about_refusals(policy, permissions, agent),
+        ]
+    )
+
+
+def _about_openings(policy: accepted.Policy, folder: str) -> Iterator[Statement]:
+    scope = policy.scopes[0]
+    yield Statement(f"The project is {folder}. Its scope is in {policy.files[scope]}.")
+    if all(each.observing for each in policy.scopes):
+        yield Statement("The scope is being observed: a call that breaks it is recorded, and runs.")
+    if scope.write:
+        yield Statement("You may read and write in:", _with_doors(scope.write))
+    else:
+        yield Statement("You may write nowhere.")
+    yield Statement("You may only read:", [*_with_doors(scope.read), "system folders"])
+    for edited in policy.scopes[1:]:
+        yield Statement("An edit of the scope awaits acceptance. A call must pass both versions.")
+        for verb, old, new in (
+            ("write", scope.write, edited.write),
+            ("read", scope.read, edited.read),
+        ):
+            if _with_doors(new) != _with_doors(old):
+                yield Statement(f"The edit has `{verb}` as:", _with_doors(new) or ["nothing"])
+    yield Statement("Every other place is outside the scope.")
+
+
+def _about_walls(scopes: list[Scope]) -> Iterator[Statement]:
+    read_only = _with_doors([rule for scope in scopes for rule in scope.read_only])
+    yield Statement("Never to be changed:", [*read_only, "the scope and Claude Code's settings"])
+    closed = [rule for scope in scopes for rule in scope.closed if rule.name != "process"]
+    yield Statement(
+        "Closed to reading, listing, entering and changing, by any tool:",
+        _by_door([(place(rule), _door(rule)) for rule in closed]),
+        one_a_line=True,
+    )
+    refused = [
+        (f"`{entry['command']}`" if "command" in entry else entry["tool"], entry.get("instead"))
+        for scope in scopes
+        for entry in scope.refuse
+    ]
+    yield Statement("Refused by the scope:", _by_door(refused), one_a_line=True)
+    if any(scope.strict for scope in scopes):
+        yield Statement("A path that depends on a command's output or the like is refused too.")
+
+
+def _about_checks(project: Project, agent: str | None, subagent: bool) -> Iterator[Statement]:
+    stop = stop_rules(project, agent)
+    checks = [
+        f"{check['name']} (`{check['run']}`{', even with no change' * check.get('always', False)})"
+        for check in stop["checks"]
+        if check.get("subagents") or not subagent
+    ]
+    yield Statement("If you change anything, these checks must pass before you finish:", checks)
+    if stop.get("explain_refusals") and not subagent:
+        yield Statement("If a call is refused, your last message must say what that left undone.")
+
+
+def _door(rule: Rule) -> str:
+    return " ".join(filter(None, [rule.instead, "It may be run, by its path." * rule.run]))
+
+
+def _with_doors(rules: list[Rule]) -> list[str]:
+    return [f"{place(rule)} ({rule.instead})" if rule.instead else place(rule) for rule in rules]
+
+
+def _by_door(walls: Sequence[tuple[str, str | None]]) -> list[str]:
+    """Walls that share a door share a line, a few at a time. Those with none come last."""
+    doors: dict[str, dict[str, None]] = {}
+    for wall, door in sorted(walls, key=lambda each: not each[1]):
+        doors.setdefault(door or "", {})[wall] = None
+    return [
+        ", ".join(names[start : start + 8]) + (f". Instead: {door}" if door else "")
+        for door, names in ((door, list(names)) for door, names in doors.items())
+        for start in range(0, len(names), 8)
+    ]

@@ -87,7 +87,7 @@ XARGS_MAY_RUN = _names("echo grep head printf tail wc")
 READERS = dict.fromkeys(
     _names(
         "base64 cat cd cmp comm diff expand file find fmt fold head hexdump ls man md5sum nl numfmt"
-        " od pr rev sha1sum sha256sum stat strings tac tail tsort unexpand uniq wc"
+        " od pr rev sha1sum sha256sum sort strings tac tail tsort unexpand uniq wc"
     ),
     "",
 ) | {"column": "-s -o", "cut": "-d", "paste": "-d", "stat": "-c --format"}
