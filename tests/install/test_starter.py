@@ -1,0 +1,99 @@
+"""The scope that a project starts with."""
+
+import json
+import os
+
+import pytest
+
+from hedgerow.install.starter import starter_scope
+from hedgerow.policy.project import Project
+from hedgerow.policy.user_level import UserLevel
+
+
+def starter(project):
+    text, notes = starter_scope(project)
+    scope = json.loads(text)
+    scope["closed"] = [each if isinstance(each, str) else each["path"] for each in scope["closed"]]
+    return scope, notes
+
+
+def test_the_project_is_open_caches_are_readable_and_credentials_are_closed(installed):
+    expected = {
+        ("Write", "src/new.py"): True,
+        ("Read", "~/.cargo/registry/lib.rs"): True,
+        ("Write", "~/.cargo/registry/lib.rs"): False,
+        ("Read", "~/.cargo/credentials.toml"): False,
+        ("Read", "~/.ssh/id_ed25519"): False,
+        ("Read", "api/.env"): False,
+        ("Read", ".env.example"): True,
+        ("Read", "~/neighbour/a"): False,
+    }
+    assert {call: installed.ask(*call).silent for call in expected} == expected
+
+
+@pytest.mark.parametrize(
+    "folder, temp, write",
+    [
+        ("/srv/app", "", [".", "/tmp", "/var/tmp"]),
+        ("/tmp/ci/app", "", [".", "/var/tmp"]),
+        ("/srv/app", "/scratch/", [".", "/tmp", "/var/tmp", "/scratch"]),
+        ("/scratch/app", "/scratch", [".", "/tmp", "/var/tmp"]),
+    ],
+)
+def test_each_temp_folder_is_writable_unless_it_holds_the_project(bare, folder, temp, write):
+    assert starter(Project(folder, {**os.environ, "TMPDIR": temp}))[0]["write"] == write
+
+
+def test_a_scope_that_is_there_is_kept(bare):
+    bare.write(bare.scope_file, '{"version": 1, "write": ["src"]}')
+    bare.do("install")
+    assert bare.read(bare.scope_file)["write"] == ["src"]
+
+
+@pytest.mark.parametrize(
+    "rule, key, path",
+    [
+        ("Read(./secrets/**)", "closed", "secrets"),
+        ("Read(./build)", "closed", "build"),
+        ("Read(*.pem)", "closed", "**/*.pem"),
+        ("Read(keys/)", "closed", "**/keys"),
+        ("Read(config/*.key)", "closed", "config/*.key"),
+        ("Read(/private)", "closed", "private"),
+        ("Read(//srv/live/**)", "closed", "/srv/live"),
+        ("Read(~/mail/**)", "closed", "~/mail"),
+        ("Read(../live/**)", "closed", "../live"),
+        ("Edit(vendor/**)", "read_only", "vendor"),
+        ("Write(/dist/**)", "read_only", "dist"),
+    ],
+)
+def test_a_deny_rule_on_a_path_is_taken_in(bare, rule, key, path):
+    bare.write(bare.settings_file, {"permissions": {"deny": [rule, "Bash(rm *)", "Read", 5]}})
+    scope, notes = starter(bare.project)
+    assert scope[key][-1] == path
+    assert notes == [f"took {rule} into {key}, as {path}"]
+
+
+@pytest.mark.parametrize("rule", ["Read(a?.txt)", "Read(!a)", "Read($HOME/a)", "Edit(//**)"])
+def test_a_rule_that_a_scope_cannot_hold_is_named(bare, rule):
+    plain = starter(bare.project)[0]
+    bare.write(bare.settings_file, {"permissions": {"deny": [rule]}})
+    scope, (note,) = starter(bare.project)
+    assert scope == plain and note.startswith(f"left out {rule}: ")
+
+
+def test_what_is_taken_in_is_enforced(bare):
+    permissions = {"deny": ["Read(*.pem)", "Edit(/vendor)"], "additionalDirectories": ["../docs/"]}
+    bare.write(bare.settings_file, {"permissions": permissions})
+    folders = {"additionalDirectories": [f"{bare.home}/data"]}
+    bare.write(".claude/settings.local.json", {"permissions": folders})
+    bare.do("install")
+    assert bare.read(bare.scope_file)["write"][-2:] == ["../docs", "~/data"]
+    names = ["~/docs/a", "~/data/a", "vendor/a", "deep/a.pem"]
+    assert [bare.ask("Write", name).silent for name in names] == [True, True, False, False]
+
+
+def test_the_user_level_starter_takes_in_only_the_users_settings(bare):
+    bare.write("~/.claude/settings.json", {"permissions": {"deny": ["Read(/notes)"]}})
+    bare.write("~/.hedgerow/.claude/settings.json", {"permissions": {"deny": ["Read(a)"]}})
+    scope, notes = starter(UserLevel(os.environ))
+    assert (scope["closed"][-1], len(notes)) == ("~/.claude/notes", 1)
