@@ -18,7 +18,7 @@ MAX_LINKS = 40  # As the Linux kernel.
 MAX_CHANGES = 1000
 _NAME_MAX = 255
 _OWN_PROCESS = ("/proc/self", "/proc/thread-self")
-_DESCRIPTORS = ("/proc/self/fd", "/proc/thread-self/fd", "/dev/fd")
+DESCRIPTORS = ("/proc/self/fd", "/proc/thread-self/fd", "/dev/fd")
 
 
 class Node:
@@ -73,7 +73,7 @@ class Disk:
             place = f"{here}/{name}"
             if missing:
                 node = NOTHING
-            elif here in _DESCRIPTORS:
+            elif here in DESCRIPTORS:
                 # These would show the hook's own descriptors, not those of the call.
                 if any(pending):
                     raise OSError(errno.EBADF, "it goes through an open descriptor", place)
@@ -194,6 +194,8 @@ class Disk:
 def _look(place: str) -> Node:
     if place in _OWN_PROCESS:
         return A_FOLDER
+    if place == "/proc/0":  # The shell's $$ and its kin expand to 0.
+        return Node(LINK, "self")
     if not _can_exist(place):
         return NOTHING
     try:

@@ -16,14 +16,14 @@ from . import simple, tree
 from .expansion import pattern, string
 from .limits import Budget
 from .parser import parse
-from .redirects import redirected
+from .redirects import note_reopening, redirected
 from .state import State, join_ways, one_way
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ..access import Effects
+    from ..access import Access, Effects
     from ..project import Project
     from .state import Stream
     from .tree import Command
@@ -34,16 +34,19 @@ def interpret(command: str, cwd: str, project: Project, effects: Effects) -> Non
     shell = Interpreter(project, effects)
     start = State(cwd, project.disk, project.environ)
     shell.in_subshell(start, lambda state: shell.run_text(command, state))
+    if shell.opened:
+        note_reopening(shell)
 
 
 class Interpreter:
-    __slots__ = ("budget", "calls", "effects", "project", "streams", "testing")
+    __slots__ = ("budget", "calls", "effects", "opened", "project", "streams", "testing")
 
     def __init__(self, project: Project, effects: Effects) -> None:
         self.project = project
         self.effects = effects
         self.budget = Budget()
         self.calls: list[Command] = []
+        self.opened: list[tuple[str, Access]] = []  # By descriptor: the write that reopens it.
         self.streams: dict[str, Stream] = {}
         self.testing = 0  # Above zero in a condition, where `set -e` does not act.
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..access import READ, WRITE, Access
-from ..disk import FILE, FOLDER, Node
-from ..paths import UNKNOWN, is_known
+from ..disk import DESCRIPTORS, FILE, FOLDER, Node
+from ..paths import UNKNOWN, is_known, last_name, parent
 from .expansion import fields, string
 from .state import read
 
@@ -45,6 +45,9 @@ def redirected(
             elif not path.startswith(("/dev/tcp/", "/dev/udp/")):  # Bash's sockets, not files.
                 kind = READ if operator in ("<", "<&") else WRITE
                 shell.effects.add(Access(kind, path, state.cwd, state.disk))
+                if operator == "<":
+                    number = redirect.descriptor or "0"
+                    shell.opened.append((number, Access(WRITE, path, state.cwd, state.disk)))
                 state.stdin = contents(shell, state, path) if to_stdin else state.stdin
                 if to_stdout and path != "/dev/stdout":
                     kept = contents(shell, state, path) if operator.endswith(">>") else ""
@@ -57,6 +60,20 @@ def redirected(
         result.out = out if diverted else result.out
         result.stdin = stdin if changed_stdin else result.stdin
     return results
+
+
+def note_reopening(shell: Interpreter) -> None:
+    """On Linux, writing to /dev/fd/3 opens anew the file that 3 was only opened to read."""
+    changes = [access for access in shell.effects.accesses if access.kind == WRITE]
+    places = [access.disk.real(access.path, access.cwd) for access in changes]
+    # A descriptor can be copied, so all that were read count, unless only the output is written.
+    if any(parent(at) in DESCRIPTORS and last_name(at) not in ("1", "2") for at in places):
+        numbers = {number for number, _ in shell.opened}
+    else:
+        numbers = {"1", "2"}
+    for number, write in shell.opened:
+        if number in numbers:
+            shell.effects.add(write)
 
 
 def contents(shell: Interpreter, state: State, path: str) -> Stream:

@@ -25,7 +25,8 @@ awk '{print}' R; awk -v a=T -f R R; awk '{print > "W"}' R; gawk -i inplace 1 W
 jq . R; jq --arg a T . R; jq --rawfile a R -n .; yq . R; yq -i . W
 vi W; ed W; patch W R; dos2unix W; sd T T W; sponge W; perl -pi -e s/a/b/ W; perl -ne print R
 tee -a W; touch -r T W; truncate -s 0 W; fallocate -l 1 W; mkfifo W; mkdir W.d; shred W
-rm -f W; unlink W; rmdir W; trash W; chmod 644 W; chmod -x W; chown me W; chattr +i W; setfacl -m T W
+rm -f W; unlink W; rmdir W; trash W; chmod 644 W; chmod -x W; chown me W
+chattr +i W; setfacl -m T W
 dd if=R of=W; split R W; cp R W; mv W x; mv README.md W; ln -s T W; ln W x; install R W; ditto R W
 tar cf W R; tar -tzf R; tar xf R -C W.d; zip W R; unzip -l R; unzip R -d W.d; 7z a W R
 gzip W; gzip -c R; gunzip W; xz -dc R; zstd R -o W; cpio -I R
@@ -73,7 +74,7 @@ def test_each_argument_is_judged_as_what_it_is(world, command):
 
 
 TABLES = [import_module(f"{launch.__package__}.{name}").ROWS for name in launch.TABLES]
-CLAUSES = {line for line in re.findall(r"(?<=  )[a-z]+(?= +\S)", rows.__doc__)}
+CLAUSES = set(re.findall(r"(?<=  )[a-z]+(?= +\S)", rows.__doc__))
 
 
 @pytest.mark.parametrize("table", [*TABLES, table_git.ROWS])

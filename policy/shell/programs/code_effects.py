@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...access import READ
+from ...disk import FILE
 from ...paths import UNKNOWN
 
 TYPE_CHECKING = False
@@ -22,6 +23,8 @@ _AS_PROGRAM = {
 
 def use(call: Invocation, roles: list[str], values: list[str]) -> None:
     values = [value.replace("\0", "") for value in values]
+    if roles == ["dotenv"]:
+        roles, values = ["read"], values or [".env"] * (call.find(".env").kind == FILE)
     for number, (role, value) in enumerate(zip(roles, values, strict=False)):
         following = values[number + 1 :]
         if "://" in value and role not in ("shell", "spawn"):

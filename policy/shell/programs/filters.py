@@ -8,6 +8,8 @@ from ..state import read
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ..state import Stream
     from .invocation import Invocation
 
@@ -63,3 +65,46 @@ def translate(call: Invocation) -> None:
             call.state.print(lambda: read(stdin).translate(table))
             return
     call.state.print(UNKNOWN)
+
+
+def decode(call: Invocation) -> None:
+    def decoded(text: str) -> str:
+        from binascii import a2b_base64
+
+        try:
+            return a2b_base64(text).decode("utf-8", "replace")
+        except ValueError:
+            return UNKNOWN
+
+    _transform(call, decoded if call.given.has("-d", "-D", "--decode") else None)
+
+
+def reverse(call: Invocation) -> None:
+    _transform(call, lambda text: "\n".join(line[::-1] for line in text.split("\n")))
+
+
+def cut(call: Invocation) -> None:
+    """Of one field, or of all fields from one on."""
+    fields, mark = call.given.last("-f", "--fields"), call.given.last("-d", "--delimiter") or "\t"
+
+    def field(line: str) -> str:
+        first = int(fields.rstrip("-")) - 1
+        chosen = line.split(mark)[first : None if fields.endswith("-") else first + 1]
+        return mark.join(chosen) if mark in line else line
+
+    simple = fields.removesuffix("-").isdecimal() and len(fields) < 6
+    simple = simple and not call.given.has("--complement", "--output-delimiter", "-z")
+    _transform(call, (lambda text: "\n".join(map(field, text.split("\n")))) if simple else None)
+
+
+def _transform(call: Invocation, change: Callable[[str], str] | None) -> None:
+    call.use_options()
+    call.use_operands()
+    if change and call.state.out is not None:
+        streams = inputs(call, call.given.operands)
+
+        def changed() -> str:
+            text = "".join(map(read, streams))
+            return change(text) if is_known(text) else UNKNOWN
+
+        call.state.print(changed)

@@ -9,7 +9,7 @@ from ...project import repository
 from .invocation import Invocation
 from .launch import apply
 from .rows import Row
-from .table_git import CHANGING, ROWS
+from .table_git import CHANGING, COMMAND_SETTINGS, ROWS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +28,8 @@ def git(call: Invocation) -> None:
             call.run(
                 ["sh", "-c", value[1:]] if value[:1] == "!" else ["git", *value.split(), *words[1:]]
             )
+        elif key.lower() in COMMAND_SETTINGS.split():
+            call.use("shell", value)
     changes = words[0] in CHANGING.split() and words[:2] not in (
         ["stash", "list"],
         ["stash", "show"],

@@ -123,7 +123,8 @@ class Invocation:
                 self.state.status = None
         elif role == "write":
             self.touch(WRITE, value, follow=follow, walk=walk)
-            if follow and (self.find(value).kind == MISSING or self.find(value).text != UNKNOWN):
+            stale = self.find(value).text != UNKNOWN and not self.is_on("keeps")
+            if follow and (stale or self.find(value).kind == MISSING):
                 leave_file(self.state, join(self.cwd, value))
         elif role == "delete":
             self.delete(value, walk)
@@ -149,7 +150,7 @@ class Invocation:
     def look_in(self, path: str, walk: Walk | None, *, follow: bool = True) -> None:
         """A file that is named is only looked at, not opened."""
         kind = self.find(path, follow=follow).kind
-        if kind in (FOLDER, MISSING):
+        if kind == FOLDER or self.find(path, follow=False).kind == MISSING:
             self.touch(LIST, path, walk=walk, guessed=kind == MISSING and is_known(path))
         if kind == MISSING:
             self.state.status = None

@@ -18,12 +18,13 @@ if TYPE_CHECKING:
 # Searched in this order, and loaded only as far as needed.
 TABLES = ("table_files", "table_development", "table_remote")
 _UNKNOWN_PROGRAM = "guess* | whole"
-# Variables through which a command can hand a program a path.
+# Variables through which a command can hand a program a path, or git a command.
 _PATH_VARIABLES = {
     **dict.fromkeys(("BASH_ENV", "ENV_FILE", "DOTENV_CONFIG_PATH", "KUBECONFIG"), "read"),
     **dict.fromkeys(("PYTHONPATH", "NODE_PATH", "PERL5LIB", "RUBYLIB", "LD_PRELOAD"), "guess"),
     **dict.fromkeys(("GOOGLE_APPLICATION_CREDENTIALS", "AWS_SHARED_CREDENTIALS_FILE"), "read"),
     **dict.fromkeys(("DESTDIR", "GOBIN", "CARGO_TARGET_DIR", "GIT_INDEX_FILE"), "write"),
+    **dict.fromkeys(("GIT_PAGER", "GIT_EDITOR", "GIT_SSH_COMMAND", "GIT_EXTERNAL_DIFF"), "shell"),
 }
 
 
@@ -38,8 +39,12 @@ def launch(shell: Interpreter, state: State, words: list[str]) -> None:
     state.status = True if text and call.is_on("sure") else None
     out = state.out
     for variable in state.exported & _PATH_VARIABLES.keys():
-        for path in state.text(variable).split(":"):
-            call.use(_PATH_VARIABLES[variable], path)
+        role, value = _PATH_VARIABLES[variable], state.text(variable)
+        if role != "shell":
+            for path in value.split(":"):
+                call.use(role, path)
+        elif name == "git":
+            call.run([f"{variable}=", "sh", "-c", value])
     if not _runs_own_text(call):
         apply(call, name)
     if state.out is out and not call.is_on("quiet"):
@@ -68,6 +73,11 @@ def apply(call: Invocation, name: str, rows: Callable[[str], str | None] | None 
     else:
         call.use_options()
         call.use_operands()
+        if call.is_on("script") and call.state.stdin is not UNKNOWN:
+            if not call.given.has("-c") and not (
+                call.given.operands and "command" in call.row.operands
+            ):
+                call.run(["sh"])
 
 
 def find_row(name: str) -> str | None:

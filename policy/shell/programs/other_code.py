@@ -11,7 +11,7 @@ import re
 
 from ...paths import UNKNOWN, expand_home
 from .code_effects import use
-from .table_code import OTHERS
+from .table_code import FILE_VERB, OTHERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,10 @@ _STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`"""
 _REGEX = r"(?<=[(,=~ ])/(?![ /*])(?:[^/\\\n]|\\.){1,200}/"
 _REST = r"\$?[^\W\d]\w*|\d+|\|\||&&|=>|->|::|[=!<>]=+|=~|\n|\S"
 _COMMENTS = {"javascript": r"//[^\n]*|/\*.*?\*/", "php": r"(?://|#)[^\n]*|/\*.*?\*/"}
-_PERL_FORMS = r"\b(?:s|tr|y)/(?:[^/\\\n]|\\.)*/(?:[^/\\\n]|\\.)*/"
+_FORMS = {
+    "perl": r"\b(?:s|tr|y)/(?:[^/\\\n]|\\.)*/(?:[^/\\\n]|\\.)*/|\bqx\([^()]*\)|",
+    "ruby": r"%x\([^()]*\)|",
+}
 _INSERTED = re.compile(r"[$#]\{([^{}]*)\}|\{(\$\w+)\}|(\$ENV\{\w+\}|\$\w+)")
 _ENVIRONMENT = re.compile(r"""(?:process\.env|\$?_?ENV(?:\.fetch)?|\$_SERVER|getenv)\W+(\w+)\W*""")
 _ARGUMENT = re.compile(r"(process\.argv|\$argv|\$?ARGV)\[(\d{1,3})\]")
@@ -39,27 +42,27 @@ class _Reader:
         self.variables: dict[str, str] = {}
         self.joiner = "." if language in ("php", "perl") else "+"
         comment = _COMMENTS.get(language, r"(?<![$\w])#[^\n]*")
-        forms = _PERL_FORMS + "|" if language == "perl" else ""
+        forms = _FORMS.get(language, "")
         self.token = re.compile(f"{comment}|({forms}{_STRING}|{_REGEX}|{_REST})", re.DOTALL)
 
     def read(self, code: str) -> None:
         tokens = self._tokens(code)
-        table = OTHERS[self.language]
+        table = dict(OTHERS[self.language])
         for at, token in enumerate(tokens):
-            following = tokens[at + 1 : at + _MOST_TOKENS]
-            owner = tokens[at - 2] if at > 1 and tokens[at - 1] in (".", "::") else ""
-            names = (f"{owner}.{token}", token, token.removesuffix("Sync"))
+            before, following = tokens[max(at - 4, 0) : at], tokens[at + 1 : at + _MOST_TOKENS]
+            names = (f"{_owner(before)}.{token}", token, token.removesuffix("Sync"))
             roles = next((table[name] for name in names if name in table), None)
-            if token == "=" and at:
+            if roles and self.language == "javascript" and (alias := _alias(before, following)):
+                table[alias] = roles
+            elif token == "=" and at:
                 self.variables[tokens[at - 1]] = self._value([*_arguments(following), []][0])
-            elif token[0] == "`" and self.language != "javascript":
-                self.call.use("shell", self._string(token))
-            elif (
-                roles
-                and following
-                and not (at and tokens[at - 1] in ("function", "def", "sub", "->"))
-            ):
-                self._called(token, roles, following)
+            elif token.startswith(("`", "%x(", "qx(")) and self.language != "javascript":
+                self.call.use("shell", self._string(token if token[0] == "`" else token[2:]))
+            elif following and not {"function", "def", "sub"}.intersection(before[-1:]):
+                if roles and before[-1:] != ["->"]:
+                    self._called(token, roles, following)
+                elif following[0] == "(" and re.match(FILE_VERB, token, re.IGNORECASE):
+                    self._called(token, ["guess"], following)
 
     def _tokens(self, code: str) -> list[str]:
         return [token for token in self.token.findall(code) if token]
@@ -73,6 +76,9 @@ class _Reader:
         if roles == ["spawn"]:  # A list of words counts as the words; options do not count.
             lists = (_arguments(each[1:]) if each[0] == "[" else [each] for each in arguments)
             arguments = [word for words in lists for word in words if word[0] != "{"]
+        if roles == ["dotenv"] and arguments and arguments[0][0] == "{":
+            options = _arguments(arguments[0][1:])
+            arguments = [option[2:] for option in options if option[0] == "path"]
         values = [self._value(each) for each in arguments]
         if self.language == "perl" and name == "open" and values[1:]:
             roles, values = _perl_open(values[1:])
@@ -124,6 +130,20 @@ class _Reader:
         return _INSERTED.sub(
             lambda found: self._value(self._tokens(found[found.lastindex or 0])), text
         )
+
+
+def _owner(before: list[str]) -> str:
+    """The object of `name.` or of `require("name").`."""
+    if len(before) < 2 or before[-1] not in (".", "::"):
+        return ""
+    return before[-3].strip("'\"") if before[-2] == ")" and len(before) > 2 else before[-2]
+
+
+def _alias(before: list[str], following: list[str]) -> str:
+    """The new name in `{readFile: name}`, `readFile as name` or `name = fs.readFile;`."""
+    if following[:1] in ([":"], ["as"]) and following[2:3] in ([","], ["}"]):
+        return following[1]
+    return before[0] if before[1::2] == ["=", "."] and following[:1] in ([";"], ["\n"]) else ""
 
 
 def _arguments(tokens: list[str]) -> list[list[str]]:

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import ast
 import os.path
+import re
 
 from ...paths import UNKNOWN, UNSET, expand_home, is_known, join
 from .code_effects import use
-from .table_code import PYTHON, PYTHON_METHODS, PYTHON_PATHS
+from .table_code import FILE_VERB, PYTHON, PYTHON_METHODS, PYTHON_PATHS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,8 +91,11 @@ class _Reader:
             self.imported |= {each.asname or each.name: prefix + each.name for each in node.names}
         elif isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr):
             value = self.value(node.value)
+            named = isinstance(node.value, ast.Name | ast.Attribute) and self._dotted(node.value)
             for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                 self._bind(target, value)
+                if named in PYTHON and isinstance(target, ast.Name):
+                    self.imported[target.id] = str(named)
         elif isinstance(node, ast.AugAssign):
             self._bind(
                 node.target, _combined(node.op, self.value(node.target), self.value(node.value))
@@ -192,6 +196,8 @@ class _Reader:
             self.value(ast.parse(texts[0]))
         elif isinstance(owner, str) and owner != UNKNOWN:
             return _string_method(owner, method, values)
+        elif re.match(FILE_VERB, name.rpartition(".")[2], re.IGNORECASE):
+            use(self.call, ["guess"], texts)
         return self._computed(name, values, texts)
 
     def _library(

@@ -21,7 +21,9 @@ Other clauses change how the operands are read. With options, they apply when on
     given     the first operand is absent   recursive  the operands are walked
     follow    the walk follows links        nofollow   a link that is named is not followed
     inplace   what is read is written too   replaces   the same, by putting a new file in its place
+    keeps     a file that is written keeps its text, as with chmod
     dry       what would change is only read
+    script    given no command, it runs its input in a shell
     default   the operand when there is none
     flags     these options take no value, and all other unlisted ones do
     stops     options end at the first operand

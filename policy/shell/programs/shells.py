@@ -66,8 +66,11 @@ def flock(call: Invocation) -> None:
 
 
 def watch(call: Invocation) -> None:
+    """Also tmux. The operands are joined into a line for a shell."""
+    call.use_options()
     operands = call.given.operands
-    call.run(operands if call.given.has("-x", "--exec") else ["sh", "-c", " ".join(operands)])
+    direct = call.words[0] == "watch" and call.given.has("-x", "--exec")
+    call.run(operands if direct else ["sh", "-c", " ".join(operands)])
 
 
 def after_dashes(call: Invocation) -> None:

@@ -6,8 +6,11 @@ The roles are those of `rows.py`, one for each argument, and a few more:
     mkdir    made, unless it is there                      glob   a pattern to expand
     copy     copied to the next argument                   move   moved to the next argument
     link     a symbolic link to this, named by the next    hard   the same, for a hard link
-    spawn    a command: a list of words, or a line
+    spawn    a command: a list of words, or a line         dotenv read, and by default `.env`
 """
+
+# A function that we do not know may be handed a path if its name is like one of these.
+FILE_VERB = r"(read|load|open|save|export|from_?file|to_?file)(?!s$|.*str)"
 
 
 def _table(**names: str) -> dict[str, list[str]]:
@@ -18,10 +21,11 @@ PYTHON = _table(
     open="open io.open codecs.open gzip.open bz2.open lzma.open tarfile.open zipfile.ZipFile"
     " os.open io.FileIO dbm.open shelve.open h5py.File",
     read="sqlite3.connect runpy.run_path linecache.getline linecache.getlines fileinput.input"
-    " dotenv.load_dotenv dotenv.dotenv_values pandas.read_csv pandas.read_json pandas.read_excel"
+    " pandas.read_csv pandas.read_json pandas.read_excel"
     " pandas.read_parquet pandas.read_table pandas.read_pickle polars.read_csv numpy.load"
     " numpy.loadtxt PIL.Image.open openpyxl.load_workbook xml.etree.ElementTree.parse toml.load"
     " py_compile.compile",
+    dotenv="dotenv.load_dotenv dotenv.dotenv_values",
     read_read="filecmp.cmp",
     write="os.chmod os.chown os.utime os.truncate os.mkfifo shutil.chown numpy.save numpy.savetxt"
     " logging.FileHandler matplotlib.pyplot.savefig",
@@ -61,7 +65,8 @@ PYTHON_METHODS = _table(write="to_csv to_json to_excel to_parquet to_pickle save
 OTHERS = {
     "javascript": _table(
         open="open",
-        read="readFile createReadStream readTextFile readJson loadEnvFile Bun.file",
+        read="readFile createReadStream readTextFile readJson Bun.file",
+        dotenv="loadEnvFile dotenv.config",
         write="writeFile appendFile createWriteStream truncate chmod chown utimes writeTextFile"
         " outputFile writeJson Bun.write",
         list="readdir opendir readDir",

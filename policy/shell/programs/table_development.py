@@ -76,7 +76,8 @@ ROWS = {
     "ruff check": "read* | text --select --ignore --exclude --config --output-format"
     " | write -o --output-file | inplace --fix --fix-only",
     "prettier": "read* | read --config --ignore-path | text --parser | inplace -w --write",
-    "eslint": "read* | read -c --config | text --ext --rule -f --format | write -o | inplace --fix",
+    "eslint": "read* | read -c --config | text --ext --rule -f --format --ignore-pattern | write -o"
+    " | inplace --fix",
     "gofmt": "read* | whole | text -r | inplace -w",
     "goimports": "read* | whole | text -local | inplace -w",
     "shfmt": "read* | text -i -ln | inplace -w --write",

@@ -6,7 +6,7 @@
 _SUM = "read*"
 _OWNER = (
     "text write* | text --reference --from | given --reference | recursive -R --recursive"
-    " | follow -L | nofollow -h --no-dereference | sure | quiet"
+    " | follow -L | nofollow -h --no-dereference | keeps | sure | quiet"
 )
 _PACKER = "read* | text -S --suffix -T --threads -b --format | by archives.pack"
 _TEXT = "text*"
@@ -43,7 +43,9 @@ ROWS = {
     "shuf": "read* | write -o --output | text -n -i --head-count --input-range"
     " | by filters.shuffle",
     "wc": "read* | read --files0-from | sure",
-    "cut": "read* | text -b -c -d -f --bytes --characters --delimiter --fields --output-delimiter",
+    "cut": "read* | text -b -c -d -f --bytes --characters --delimiter --fields --output-delimiter"
+    " | by filters.cut",
+    "rev": "read* | by filters.reverse",
     "paste": "read* | text -d --delimiters",
     "join": "read* | text -1 -2 -a -e -j -o -t -v",
     "comm": "read* | text --output-delimiter",
@@ -58,7 +60,7 @@ ROWS = {
     "pr": "read* | text -h -l -o -w -W | attached -s -n",
     "expand": "read* | text -t --tabs",
     "unexpand": "=expand",
-    "base64": "read* | text -w --wrap -b | write -o --output",
+    "base64": "read* | text -w --wrap -b | write -o --output | by filters.decode",
     "iconv": "read* | text -f -t --from-code --to-code | write -o --output",
     "file": "read* | read -f -m | text -F -e | nofollow | follow -L --dereference",
     "less": "read* | text -p -P -x | write -o -O",
@@ -71,7 +73,7 @@ ROWS = {
     **dict.fromkeys(
         ("md5sum", "sha1sum", "sha224sum", "sha256sum", "sha384sum", "sha512sum"), _SUM
     ),
-    **dict.fromkeys(("b2sum", "cksum", "sum", "md5", "base32", "rev", "tsort", "diff3"), "read*"),
+    **dict.fromkeys(("b2sum", "cksum", "sum", "md5", "base32", "tsort", "diff3"), "read*"),
     **dict.fromkeys(("more", "zcat", "bzcat", "xzcat", "zstdcat", "zless", "zdiff", "hd"), "read*"),
     "bat": "read* | text -l -r -H --language --line-range --style --theme",
     "look": "text read",
@@ -122,7 +124,7 @@ ROWS = {
     "sponge": "write*",
     # Writers.
     "tee": "write* | by filters.tee | sure",
-    "touch": "write* | text -d -t -r --date --reference | nofollow -h | sure | quiet",
+    "touch": "write* | text -d -t -r --date --reference | nofollow -h | keeps | sure | quiet",
     "truncate": "write* | text -s --size -r --reference | sure | quiet",
     "fallocate": "write* | text -l -o --length --offset",
     "mkfifo": "write* | text -m --mode",
@@ -134,7 +136,7 @@ ROWS = {
     "trash": "delete* | recursive",
     "shred": "write* | text -n -s --iterations --size",
     "chmod": "text write* | text --reference | given --reference -r -w -x -X -s -t"
-    " | recursive -R --recursive | sure | quiet",
+    " | recursive -R --recursive | keeps | sure | quiet",
     "chown": _OWNER,
     "chgrp": _OWNER,
     "chattr": "text write* | given -i -a | recursive -R",
@@ -173,9 +175,17 @@ ROWS = {
     "sh": "text* | text -o -O | read --rcfile --init-file | stops | by shells.shell",
     **dict.fromkeys(("bash", "dash", "zsh", "ksh", "ash"), "=sh"),
     "env": "command | text -u --unset -S --split-string | enter -C --chdir | by shells.env",
-    "sudo": "command | text -u -g -p -C -h -r -t -T -U --user --group | enter -D --chdir",
-    "doas": "command | text -u -C",
-    "su": "text* | shell -c --command | text -s -g",
+    "sudo": "command | text -u -g -p -C -h -r -t -T -U --user --group | enter -D --chdir"
+    " | script -i -s",
+    "doas": "command | text -u -C | script -s",
+    "su": "text* | shell -c --command | text -s -g | script",
+    "at": "text* | read -f | text -q -t | script",
+    "batch": "=at",
+    "tmux": "text* | text -L -S | read -f | sub",
+    "tmux new-session": "text* | text -s -n -t -x -y -e -F | enter -c | stops | by shells.watch",
+    **{f"tmux {name}": "=tmux new-session" for name in ("new", "new-window", "split-window")},
+    "screen": "command | text -S -p -t | read -c",
+    "systemd-run": "command | text -u --unit -p --property -E --setenv",
     "runuser": "command | text -u -g -s | shell -c --command",
     "timeout": "text command | text -s --signal -k --kill-after",
     "gtimeout": "=timeout",

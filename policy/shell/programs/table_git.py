@@ -53,3 +53,5 @@ CHANGING = (
     "add am apply checkout cherry-pick clean commit fetch filter-branch gc merge mv prune pull"
     " rebase reset restore revert rm stash switch update-index update-ref"
 )
+# Given with -c, the value of each of these is a command that git may run.
+COMMAND_SETTINGS = "core.pager core.editor core.sshcommand core.fsmonitor diff.external"

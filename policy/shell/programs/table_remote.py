@@ -31,6 +31,7 @@ ROWS = {
     " | recursive -r -a --recursive --archive | follow -L --copy-links --copy-unsafe-links -k"
     " | by syncing.rsync",
     **dict.fromkeys(("ping", "dig", "nslookup", "host", "nc", "systemctl", "journalctl"), "text*"),
+    **dict.fromkeys(("redis-cli", "etcdctl", "heroku", "vagrant", "fly", "flyctl"), "at*"),
     "gh": "text* | read -F --body-file --notes-file --template"
     " | text -R --repo -b --body -t --title -q --jq --json -m -c --comment -n --notes -S --search"
     " | sub",
