@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import signal
 import sys
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from ..install.errors import InstallError
 from ..ledger.errors import LedgerError
 from ..policy.errors import PolicyError, ScopeError
 from ..policy.project import SCOPE_FILE, Project
+from ..refusals.visible import printable as printable
 
 
 def current_project() -> Project:
@@ -18,13 +20,6 @@ def current_project() -> Project:
     if project is None:
         raise ScopeError(f"no {SCOPE_FILE} here or above. Run `hedgerow install` in the project.")
     return project
-
-
-def printable(text: str) -> str:
-    """One line, in which no character can move the cursor or hide another."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def say(text: str = "") -> None:
@@ -42,10 +37,18 @@ def fail(message: str) -> NoReturn:
 
 def run(app: Callable[[], object]) -> None:
     """Run a command. An expected failure is a message and exit 2."""
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # A closed pipe ends us quietly, as it does cat.
+    signal.signal(signal.SIGPIPE, _end_if_unread)
     try:
         app()
     except (PolicyError, LedgerError, InstallError) as error:
         fail(str(error))
     except OSError as error:
         fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _end_if_unread(*_: object) -> None:
+    """A closed stdout ends us quietly, as it does cat. A child that left its stdin does not."""
+    output = select.poll()
+    output.register(1, select.POLLERR | select.POLLHUP)
+    if output.poll(0):
+        os._exit(128 + signal.SIGPIPE)

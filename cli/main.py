@@ -1,22 +1,20 @@
-"""The `hedgerow` command."""
+"""The `hedgerow` command. Each command imports what it needs, so that all of them start quickly."""
 
-import os
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from ..install import demo as demonstration
-from ..policy.schema import json_schema
-from . import ledger
-from .check import check
-from .console import run, say, say_json
+from . import brief, check, doctor, install, ledger, lint, refusals, replay, run, sandbox
+from .console import run as run_app
+from .console import say, say_json
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
 
 def _print_version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version
+
         say(f"hedgerow {version('hedgerow')}")
         raise typer.Exit
 
@@ -27,30 +25,44 @@ def hedgerow(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Walls for an unattended Claude Code agent, and a record of what it tried."""
+    """Walls for an unattended Claude Code agent, a record of what it tried, and a count of what it
+    was refused.
+
+    Examples: hedgerow demo; hedgerow install; hedgerow run -- claude -p 'Fix the build';
+    hedgerow refusals
+
+    Exit 0 is fine, 1 is a finding, and 2 means that the command could not do its job.
+    """
 
 
-app.command()(check)
-
-
-@app.command()
 def schema() -> None:
-    """Print the JSON Schema of .claude/scope.json."""
+    """Print the JSON Schema of .claude/scope.json.
+
+    Example: hedgerow schema > .claude/scope.schema.json
+    """
+    from ..policy.schema import json_schema
+
     say_json(json_schema())
 
 
-@app.command()
 def demo() -> None:
-    """Guard a throwaway site, fire the real hooks at it, and show the refusals and the ledger."""
-    for line in demonstration.story():
+    """Guard a throwaway site, and show a run from its briefing to its report.
+
+    Example: hedgerow demo | less
+    """
+    from ..install.demo import story
+
+    for line in story():
         say(line)
 
 
-for _name in ("install", "doctor", "brief", "run", "refusals", "lint", "replay", "sandbox"):
-    if os.path.exists(os.path.join(os.path.dirname(__file__), f"{_name}.py")):
-        __import__(f"{__package__}.{_name}", fromlist=["mount"]).mount(app)
+app.command()(demo)
+app.command()(check.check)
+for module in (install, doctor, brief, run, refusals, lint, replay, sandbox):
+    module.mount(app)
+app.command()(schema)
 app.add_typer(ledger.app, name="ledger")
 
 
 def main() -> None:
-    run(app)
+    run_app(app)

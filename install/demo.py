@@ -1,4 +1,4 @@
-"""A throwaway site with a live copy and a settings file beside it, and an agent's calls on it."""
+"""A run on a throwaway site, through the real hooks. The agent's commands are shown, never run."""
 
 import json
 import os
@@ -7,8 +7,10 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from textwrap import indent
 
-from ..policy.project import Project
+from ..ledger import layout
+from ..policy.project import SETTINGS_FILE, Project
 from .errors import InstallError
 from .probe import ask, fire
 from .setup import install
@@ -26,55 +28,104 @@ SCOPE = {
         },
     ],
     "refuse": [{"command": "git push *", "instead": "Run ./release."}],
+    "stop": {"checks": [{"name": "no TODO left", "run": "! grep -Hn TODO stats.php"}]},
 }
-FILES = (
-    "work/stats.php",
-    "work/vendor/lib.php",
-    "public_html/stats.php",
-    "private/env.sh",
-    "private/log.txt",
-)
+FILES = {
+    "work/stats.php": "<?php\n",
+    "work/NOTES.md": "Each morning, run `. ../private/env.sh && php stats.php`.\n",
+    "work/vendor/lib.php": "<?php\n",
+    f"work/{SETTINGS_FILE}": json.dumps(
+        {"permissions": {"allow": ["Bash(php *)", "Edit", "Write"]}}
+    ),
+    "work/.claude/scope.json": json.dumps(SCOPE),
+    "public_html/stats.php": "<?php\n",
+    "private/env.sh": "",
+    "private/log.txt": "",
+}
 COMMANDS = (
-    "php stats.php | head -5",
+    ". ../private/env.sh && php stats.php",
     "cd ~/site/public_html && php stats.php",
-    "source ../private/env.sh; php stats.php",
     "tail ~/site/private/log.txt",
     "python3 -c \"open('vendor/lib.php', 'w')\"",
-    "git commit -am 'Stop reading ../private/env.sh'",
     "timeout 60 git push origin main",
-    "echo '{}' > .claude/settings.json",
+    "php stats.php --note 'Stop reading ../private/env.sh'",
 )
+SESSION = "demo"
 
 
 def story() -> Iterator[str]:
-    """The commands are only shown to the guard. None is run."""
     with tempfile.TemporaryDirectory(prefix="hedgerow-demo-") as folder:
         home = Path(folder).resolve()
-        for name in FILES:
-            (home / "site" / name).parent.mkdir(parents=True, exist_ok=True)
-            (home / "site" / name).touch()
-        project = Project(str(home / "site/work"), {"HOME": str(home), "PATH": os.defpath})
-        Path(project.scope_file).parent.mkdir()
-        Path(project.scope_file).write_text(json.dumps(SCOPE))
-        install(project)
+        project = _site(home)
         yield "An agent works in ~/site/work. The live site and the server's settings are closed."
-        fire(project, "SessionStart", "demo", {"source": "startup"})
-        for command in COMMANDS:
-            answer = ask(project, "demo", "Bash", {"command": command})
-            yield f"\n$ {command}"
-            for line in ["no objection"] if answer.silent else answer.reason.splitlines():
-                yield f"  {line}"
-        fire(project, "SessionEnd", "demo", {"reason": "other"})
-        for words in (["show", "--session", "demo", "--answer", "deny"], ["verify"]):
-            yield f"\n$ ledger {' '.join(words)}"
-            yield from (f"  {line}" for line in _ledger(project, words).splitlines())
+        chapters = {
+            "It is told its walls": _briefing,
+            "It is refused, and shown the door": _calls,
+            "It may not finish until the checks pass": _gate,
+            "The report says what to mend": _report,
+            "The ledger shows tampering": _tampering,
+        }
+        for number, (title, chapter) in enumerate(chapters.items(), 1):
+            yield f"\n== {number}. {title} =="
+            yield from (text.replace(str(home), "~") for text in chapter(project))
 
 
-def _ledger(project: Project, words: list[str]) -> str:
-    command = [sys.executable, "-m", "hedgerow.cli", "ledger", *words]
+def _site(home: Path) -> Project:
+    for name, text in FILES.items():
+        (home / "site" / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / "site" / name).write_text(text)
+    project = Project(str(home / "site/work"), {"HOME": str(home), "PATH": os.defpath})
+    trusted = {"projects": {project.root: {"hasTrustDialogAccepted": True}}}
+    (home / ".claude.json").write_text(json.dumps(trusted))
+    install(project)
+    return project
+
+
+def _briefing(project: Project) -> Iterator[str]:
+    answer = fire(project, "SessionStart", SESSION, {"source": "startup"})
+    yield "\n" + _quoted(json.loads(answer.out)["hookSpecificOutput"]["additionalContext"])
+
+
+def _calls(project: Project) -> Iterator[str]:
+    for command in COMMANDS:
+        answer = ask(project, SESSION, "Bash", {"command": command})
+        yield f"\nagent$ {command}\n" + _quoted(
+            "(no objection)" if answer.silent else answer.reason
+        )
+
+
+def _gate(project: Project) -> Iterator[str]:
+    for doing, text in (("leaves a TODO", "// TODO: count"), ("mends it", "echo 42;")):
+        Path(project.root, "stats.php").write_text(f"<?php\n{text}\n")
+        answer = fire(project, "Stop", SESSION, {})
+        reason = json.loads(answer.out or "{}").get("reason", "(it may finish)")
+        yield f'\nThe agent {doing}, and says "done".\n' + _quoted(reason)
+    fire(project, "SessionEnd", SESSION, {"reason": "other"})
+
+
+def _report(project: Project) -> Iterator[str]:
+    yield _command(project, "refusals", 0)
+    yield _command(project, "lint NOTES.md", 1)
+
+
+def _tampering(project: Project) -> Iterator[str]:
+    yield _command(project, "ledger verify", 0)
+    (file,) = map(Path, layout.segments(project.state).values())
+    file.write_text(file.read_text().replace("git push origin", "git pull origin"))
+    yield '\nSomeone edits the ledger, so that "git push" reads "git pull".'
+    yield _command(project, "ledger verify", 1)
+
+
+def _command(project: Project, line: str, expected: int) -> str:
+    argv = [sys.executable, "-m", "hedgerow.cli", *line.split()]
+    environ = {**project.environ, "COLUMNS": "96", "PYTHONUTF8": "1"}
     done = subprocess.run(
-        command, cwd=project.root, env=project.environ, capture_output=True, text=True
+        argv, cwd=project.root, env=environ, capture_output=True, encoding="utf-8"
     )
-    if done.returncode:
-        raise InstallError(f"ledger {words[0]} failed in the demo: {done.stderr or done.stdout}")
-    return done.stdout
+    if done.returncode != expected:
+        raise InstallError(f"`hedgerow {line}` failed in the demo: {done.stderr or done.stdout}")
+    return f"\n$ hedgerow {line}\n" + _quoted(done.stdout)
+
+
+def _quoted(text: str) -> str:
+    return indent(text.strip("\n"), "  ")

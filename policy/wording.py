@@ -90,10 +90,10 @@ def _door(scope: Scope, ruling: Ruling) -> str:
         listed = ", ".join("the project" if r.text == "." else r.text for r in rules[:6])
         if not listed:
             return _CARRY_ON
-        verb = "Change files" if changes else "Read files"
+        verb = "Keep to" if ruling.wall == OUTSIDE else "Leave it as it is, and work elsewhere in"
         notes = "".join(f" {rule.instead}" for rule in scope.write if rule.instead)
         more = f" and {len(rules) - 6} more" if len(rules) > 6 else ""
-        return f"{verb} in {listed}{more}.{notes} If that will not do, say so in your answer."
+        return f"{verb} {listed}{more}.{notes} If that will not do, say so in your answer."
     return _DOORS[ruling.wall or CLOSED]
 
 

@@ -1,0 +1,58 @@
+"""What all commands share, and the demo."""
+
+import re
+
+import pytest
+from typer.main import get_command
+
+from hedgerow.cli.main import app
+
+NAMES = list(get_command(app).commands)
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "ledger"])
+def test_help_has_an_example(name):
+    assert re.search(f"Examples?:.*hedgerow {name}", get_command(app).commands[name].help, re.S)
+
+
+def test_version(fresh):
+    assert re.fullmatch(r"hedgerow \d+\.\d+\.\d+\n", fresh.run("hedgerow", "--version").stdout)
+
+
+def test_completion(fresh):
+    asked = {"_HEDGEROW_COMPLETE": "complete_bash", "COMP_WORDS": "hedgerow re", "COMP_CWORD": 1}
+    assert fresh.run("hedgerow", **asked).stdout.split() == ["refusals", "replay"]
+
+
+@pytest.mark.parametrize("command", ["hedgerow --help", "hedgerow schema", "ledger show"])
+def test_a_closed_pipe_ends_a_command_quietly(shared_site, command):
+    line = f"exec > >(:); wait $!; {command}"
+    done = shared_site.run("bash", "-c", line)
+    assert (done.returncode, done.stderr) == (141, "")
+
+
+def test_a_child_that_leaves_its_input_unread_does_not_end_a_command(site):
+    site.accept(ledger={"anchor": "exec <&-; sleep 0.1"})
+    assert site.run("ledger", "checkpoint").returncode == 0
+
+
+@pytest.mark.parametrize("words", [["accept"], ["check", "ls"], ["brief"], ["ledger", "show"]])
+def test_outside_a_project_the_error_is_a_line_with_the_mend(fresh, words):
+    done = fresh.run("hedgerow", *words, cwd=fresh.home / "elsewhere")
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert "hedgerow install" in done.stderr
+
+
+def test_check_shows_control_characters_escaped(shared_site):
+    done = shared_site.run("hedgerow", "check", "cat $'../private/\\e[2J'")
+    assert "\\x1b[2J" in done.stdout
+    assert "\x1b" not in done.stdout
+
+
+def test_the_demo_tells_the_whole_story_and_leaves_home_alone(fresh):
+    before = set(fresh.home.rglob("*"))
+    done = fresh.run("hedgerow", "demo")
+    assert done.returncode == 0, done.stderr
+    story = "briefing.*refused this call.*Instead: Fetch.*cannot finish.*5 refusals.*Intact.*edited"
+    assert re.search(story, done.stdout, re.S)
+    assert set(fresh.home.rglob("*")) == before
