@@ -1,5 +1,6 @@
 """What is wrong with a set-up, and how to mend it."""
 
+import re
 from dataclasses import dataclass
 
 from ..ledger.findings import counted
@@ -18,8 +19,9 @@ class Finding:
     @classmethod
     def of(cls, failure: object, check: str, mend: str | None = None) -> "Finding":
         """An error from one of hedgerow's own messages, whose last sentence is their mend."""
-        cause, _, last = " ".join(str(failure).split("\n")).rpartition(". ")
-        return cls(ERROR, check, f"{cause}.", last) if cause else cls(ERROR, check, last, mend)
+        text = str(failure).replace("\n", " ")
+        found = re.fullmatch(r"(.*[.?]) ([A-Z].*)", text)
+        return cls(ERROR, check, found[1], found[2]) if found else cls(ERROR, check, text, mend)
 
     def __str__(self) -> str:
         return f"{self.message} {self.mend}" if self.mend else self.message

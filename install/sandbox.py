@@ -60,6 +60,9 @@ def export(project: Project, agent: str | None, domains: Sequence[str] = ()) -> 
         "filesystem": lists.filesystem([]),
         "network": {"allowedDomains": list(domains), "deniedDomains": []},
     }
+    if not domains:
+        why = "is no part of a scope, and no domain is allowed; name them with --allow-domain"
+        lists.gaps.append(Gap("network", why))
     return Export({"sandbox": sandbox}, runtime, list(dict.fromkeys(lists.gaps)))
 
 
@@ -182,6 +185,8 @@ def _beyond_paths(scope: Scope) -> Iterator[Gap]:
         )
     if scope.observing:
         yield Gap("mode observe", "has no counterpart: the sandbox enforces")
+    if scope.strict:
+        yield Gap("unresolved deny", "has no counterpart: the kernel sees the path that is opened")
     if any(rule.instead for rule in (*scope.closed, *scope.read_only) if rule.name != "process"):
         yield Gap("instead", "is not shown: a script just finds the file missing or read-only")
     yield Gap("outside", "is never written, but is hidden from reading only in home folders")
