@@ -5,15 +5,14 @@ from __future__ import annotations
 import signal
 from contextlib import suppress
 
-from ..install.entries import TIMEOUTS
 from ..ledger.errors import LedgerError
-from ..session.lifetime import begin
+from ..session.lifetime import BEGIN_SECONDS, begin
 from .event import Event
 from .subagent_start import brief
 
 
 def handle(event: Event) -> None:
-    signal.alarm(TIMEOUTS["SessionStart"] - 5)
+    signal.alarm(BEGIN_SECONDS)
     payload = event.read()
     with suppress(LedgerError, OSError):  # The guard will name that fault at the first call.
         begin(event.project, event.agent, payload)

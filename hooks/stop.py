@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import signal
 
-from ..install.entries import TIMEOUTS
-from ..session.gate import judge
+from ..session.gate import GATE_SECONDS, judge
 from .event import Event
 from .reply import reply
 
 
 def handle(event: Event, name: str = "Stop") -> None:
-    signal.alarm(TIMEOUTS[name] - 30)  # Before Claude Code would end us with nothing recorded.
+    signal.alarm(GATE_SECONDS)
     payload = event.read() | {"hook_event_name": name}
     event.project.make_state()
     reply(judge(event.project, event.agent, payload))

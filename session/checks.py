@@ -12,11 +12,13 @@ from dataclasses import dataclass
 from .child import output_of
 
 TAIL_LINES, TAIL_CHARACTERS = 40, 3000
+GRACE_SECONDS = 1
 _KEPT_BYTES = 1 << 16
 
 # The check has a process group of its own, so nothing would end it if the gate were killed. The
-# first line waits on a pipe that only the gate holds, and ends the group when that closes.
-_TETHERED = """exec 3<&0 </dev/null; { read -r _ <&3; kill -s KILL 0; } >/dev/null 2>&1 &
+# second line waits on a pipe that only the gate holds, and ends the group when that closes.
+_TETHERED = """exec 3<&0 </dev/null
+{ trap '' TERM; read -r _ <&3; kill -s KILL 0; } >/dev/null 2>&1 &
 exec "$@" 3<&-"""
 
 _CREDENTIAL = re.compile(
@@ -64,6 +66,11 @@ def run_check(argv: Sequence[str], folder: str, seconds: float, environ: Mapping
             problem = f"killed by signal {-code}" if code < 0 else f"exit {code}" if code else None
         except subprocess.TimeoutExpired:
             problem = f"timed out after {seconds:g} s"
+            # A moment to tidy up: the sandbox, for one, has mount points to take away.
+            with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+                os.killpg(process.pid, signal.SIGTERM)
+                for data in output_of(process, GRACE_SECONDS):
+                    kept = kept[-_KEPT_BYTES:] + data
         finally:
             with suppress(ProcessLookupError, PermissionError):  # macOS, for a group of zombies.
                 os.killpg(process.pid, signal.SIGKILL)

@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
 
+from ..install.entries import TIMEOUTS
 from ..ledger.findings import counted
 from ..policy import accepted
 from ..policy.errors import ScopeError
@@ -26,6 +27,8 @@ from .history import BLOCKED, FAILED, PASSED, UNPROVEN
 from .pending import pending_work
 from .sandboxed import SandboxError, launcher
 from .survey import Survey, survey
+
+GATE_SECONDS = TIMEOUTS["Stop"] - 30  # Then Claude Code would end it, with nothing recorded.
 
 Check = Mapping[str, Any]
 

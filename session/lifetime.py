@@ -3,6 +3,7 @@
 from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 
+from ..install.entries import TIMEOUTS
 from ..ledger.append import append
 from ..ledger.entries import name, session_fields
 from ..ledger.lean import sha256_hex
@@ -15,6 +16,8 @@ from .current import RUN_VARIABLE, Run
 from .history import BLOCKED, FAILED, UNPROVEN
 from .stay_on import supports
 from .survey import survey
+
+BEGIN_SECONDS = TIMEOUTS["SessionStart"] - 5
 
 
 def begin(project: Project, agent: str | None, payload: dict[str, object]) -> None:
@@ -43,13 +46,19 @@ def _noting(fields: dict[str, object]) -> Generator[None]:
 
 
 def conclude(project: Project, agent: str | None, payload: Mapping[str, object]) -> None:
-    """Give a run that ended with no verdict the one that it has earned."""
+    """Give a run that ended with no verdict the one that it has earned.
+
+    A pass is looked at once more, since a script can outlast the turn that started it.
+    """
     run = Run(project, agent, payload)
-    if run.history.standing() is None:
-        found, earlier = survey(run), run.history.verdicts()
-        why = "it ended before the gate had judged it"
-        if earlier and earlier[-1]["verdict"] == BLOCKED:
-            why = f"it ended after a block ({earlier[-1].get('why')})"
-        verdict = FAILED if found.problems else UNPROVEN
-        run.record(verdict, "; ".join(found.problems) or why, changed=found.changed)
+    standing, earlier = run.history.standing(), run.history.verdicts()
+    if standing is None or (standing["verdict"] != FAILED and not run.attended):
+        found = survey(run)
+        if found.problems:
+            run.record(FAILED, "; ".join(found.problems), changed=found.changed)
+        elif standing is None:
+            why = "it ended before the gate had judged it"
+            if earlier and earlier[-1]["verdict"] == BLOCKED:
+                why = f"it ended after a block; {earlier[-1].get('why')}"
+            run.record(UNPROVEN, why, changed=found.changed)
     run.store.retire()

@@ -11,8 +11,8 @@ from ..install.starter import TEMP_FOLDERS
 from ..policy.accepted import Policy
 from ..policy.disk import Disk
 from ..policy.paths import join, parent, star_match, within
-from ..policy.places import PACKAGE, client_folder
-from ..policy.project import Project
+from ..policy.places import PACKAGE, PACKAGE_FOLDERS, client_folder
+from ..policy.project import Project, repository
 from ..policy.rules import Rule
 from .files import Finder, ListingError, is_loose, status_of
 from .git import commit_of
@@ -87,13 +87,15 @@ def _own_places(project: Project, bases: list[str]) -> list[Place]:
     """Hooks write the state folder, and system upgrades write libraries: of each, only a part."""
     real = project.disk.real
     standard = real(parent(os.__file__))
+    package = {real(join(PACKAGE, name)) for name in PACKAGE_FOLDERS}  # It may lie in a library.
     libraries = [
         base
         for base in bases
-        if within(base, standard) or base.endswith(("/site-packages", "/dist-packages"))
+        if base not in package
+        and (within(base, standard) or base.endswith(("/site-packages", "/dist-packages")))
     ]
-    whole = [base for base in bases if base not in libraries or within(base, real(PACKAGE))]
-    whole = [base for base in whole if base != real(project.states) and base != project.managed]
+    partly = (*libraries, real(project.states), project.managed)
+    whole = [base for base in bases if base not in partly]
     whole += [real(project.accepted_file), real(project.wrapper)]
     return [(list(dict.fromkeys(whole)), []), *((libraries, [name]) for name in _START_UP_FILES)]
 
@@ -106,7 +108,10 @@ def take(project: Project, watch: Watch, before: Snapshot | None, known: Marks) 
     # Local settings are git-ignored as a rule, so git has no say in what is an own file.
     own = Finder((), (), {})
     fixed = Finder(watch.skipped, watch.loose, now.rules, learn=before is None)
-    live = Finder(watch.skipped, watch.loose)
+    # A worktree may have been added since the start, by this run or by another.
+    others = (repository(project.disk, tree) or tree for tree in project.trees())
+    others = [top for top in others if not within(watch.tree, top)]
+    live = Finder([*watch.skipped, *others], watch.loose)
     # What fails a verdict comes first, while there is time to read it.
     for part, finder in (("own", own), ("read_only", fixed), ("work", live)):
         marks: Marks = getattr(now, part)

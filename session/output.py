@@ -1,0 +1,86 @@
+"""Print Claude Code's stream in the format that the user asked for."""
+
+import json
+import sys
+from typing import Any, BinaryIO
+
+from ..policy.permissions.flags import Flags
+
+TEXT, JSON, STREAM = FORMATS = ("text", "json", "stream-json")
+_LIMITS = {
+    "error_max_turns": ("Reached max turns", "--max-turns"),
+    "error_max_budget_usd": ("Exceeded USD budget", "--max-budget-usd"),
+}
+
+Message = dict[str, Any]
+
+
+class Outlet:
+    """A file that may stop taking writes, as a closed pipe or a full disk does. The run goes on."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.problem: OSError | None = None
+
+    def write(self, data: bytes) -> None:
+        try:
+            rest = memoryview(data)
+            while rest and not self.problem:
+                rest = rest[self._file.write(rest) or 0 :]
+        except OSError as error:
+            self.problem = error
+
+
+class Output:
+    def __init__(self, flags: Flags, out: Outlet) -> None:
+        self._flags, self._out = flags, out
+        self._format = flags.value("--output-format") or TEXT
+        self._as_array = self._format == JSON and flags.has("--verbose")
+        self._printed = False
+        self._strays: list[bytes] = []
+
+    def take(self, line: bytes, message: Message | None) -> None:
+        """`message` is None for a line that is not part of the stream."""
+        if self._format == STREAM or (message is None and self._format == TEXT):
+            self._out.write(line)
+        elif message is None:
+            self._strays.append(line)
+        elif self._as_array:
+            self._print(b"," if self._printed else b"[", line.strip())
+        elif self._format == TEXT and message.get("type") == "result":
+            if text := self._text(message):
+                self._print(b"\n" * self._printed, _bytes(text.removesuffix("\n")) + b"\n")
+
+    def finish(self, results: list[Message], denials: list[Message]) -> None:
+        if self._as_array and self._printed:
+            self._out.write(b"]\n")
+        elif self._format == JSON and results:
+            # Claude Code would print the last turn's refusals alone.
+            self._print(json_line(results[-1] | {"permission_denials": denials}))
+        # Beside JSON they would spoil it. With none, they are all that there is, as for --help.
+        if self._printed:
+            sys.stderr.buffer.write(b"".join(self._strays))
+        else:
+            self._out.write(b"".join(self._strays))
+
+    def _print(self, *parts: bytes) -> None:
+        self._printed = True
+        self._out.write(b"".join(parts))
+
+    def _text(self, result: Message) -> str:
+        if limit := _LIMITS.get(str(result.get("subtype"))):
+            value = self._flags.value(limit[1])
+            return f"Error: {limit[0]}" + (f" ({value})" if value else "")
+        if result.get("structured_output") is not None:
+            return json_line(result["structured_output"]).decode()
+        if isinstance(result.get("result"), str):
+            return result["result"]
+        return f"Error: {'; '.join(map(str, result.get('errors') or [result.get('subtype')]))}"
+
+
+def json_line(value: object) -> bytes:
+    return _bytes(json.dumps(value, ensure_ascii=False, separators=(",", ":"))) + b"\n"
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")  # A lone surrogate stays its JSON escape.
