@@ -101,6 +101,7 @@ def refusals(
         from ..refusals.terminal import Terminal
 
         Terminal().show(report)
+    sys.stdout.flush()
     for verb, file in (("Wrote", html), ("Added this count to", append)):
         if file:
             print(printable(f"{verb} {file}."), file=sys.stderr)

@@ -22,12 +22,14 @@ from .walls import Case, Walls, masked
 
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./~-]+")
 _NEVER_WHOLE = ("Bash", "Monitor", "PowerShell", "WebFetch", "Skill", UNKNOWN_TOOL)
+_MOST_TRIED = 300  # Distinct calls put to the list's model for one rule, the commonest first.
 _COMMON_PLACES = ("/tmp", "/dev/null")
 
 
 class Proposal(NamedTuple):
     rule: str
     ends: int
+    at_least: bool
     warning: str | None
 
 
@@ -48,21 +50,25 @@ class Proposer:
     def narrowest(self, key: Key, members: Counter[Case]) -> Proposal | None:
         """Candidates come narrowest first, and a wider one must end more to be chosen."""
         best: Proposal | None = None
+        near = sorted(self._near(key), key=lambda case: -self._cases[case])
+        walled = list(filter(_is_walled, near))
+        others = [case for case in near if not _is_walled(case) and case.by not in DELIBERATE]
+        tried = others[:_MOST_TRIED]
         for rule, warning in self._candidates(key, list(members)):
             if masked(rule) != rule:
                 continue
             wider = self._permissions.with_allowed(rule)
-            # Only calls that could match are put to the model, which parses each again.
-            word = key.subject.partition(" ")[0] if key.kind in (INLINE, PROGRAM) else ""
-            near = (case for case in self._cases if word in str(case.call.input.get("command")))
-            let_in = [c for c in near if _runs(wider, c) and not _runs(self._permissions, c)]
-            ends = sum(self._cases[case] for case in let_in if case.by not in DELIBERATE)
-            if not any(map(is_walled, let_in)) and ends > (best.ends if best else 0):
-                best = Proposal(rule, ends, warning)
+            if not any(self._lets_in(wider, case) for case in walled):
+                ends = sum(self._cases[case] for case in tried if self._lets_in(wider, case))
+                if ends > (best.ends if best else 0):
+                    best = Proposal(rule, ends, len(tried) < len(others), warning)
         return best
 
-    def already_allowed(self, members: Counter[Case]) -> int:
-        return sum(n for case, n in members.items() if _runs(self._permissions, case))
+    def already_allowed(self, members: Counter[Case]) -> tuple[int, int]:
+        """How many of a habit's refusals the present list would run, and how many were tried."""
+        tried = members.most_common(_MOST_TRIED)
+        passing = sum(times for case, times in tried if _runs(self._permissions, case))
+        return passing, sum(times for _, times in tried)
 
     def may_open(self, path: str) -> bool:
         """Whether a path is no home or hidden folder, and neither is nor holds a wall."""
@@ -83,6 +89,19 @@ class Proposer:
             for rule in (*scope.closed, scope.own)
             for place in (path, real)
         )
+
+    def _lets_in(self, wider: Permissions, case: Case) -> bool:
+        return _runs(wider, case) and not _runs(self._permissions, case)
+
+    def _near(self, key: Key) -> Iterator[Case]:
+        """The calls that the habit's rule could match. The model parses each one again."""
+        program = key.subject.partition(" ")[0]
+        for case in self._cases:
+            if key.kind in (INLINE, PROGRAM):
+                if any(program in words for words in case.diagnosis.shape.commands):
+                    yield case
+            elif not case.diagnosis.shape.commands:
+                yield case
 
     def _candidates(self, key: Key, members: list[Case]) -> Iterator[tuple[str, str | None]]:
         if key.kind in (INLINE, PROGRAM):
@@ -115,7 +134,7 @@ class Proposer:
         return not all(any(within(path, top) for top in (root, *_COMMON_PLACES)) for path in paths)
 
 
-def is_walled(case: Case) -> bool:
+def _is_walled(case: Case) -> bool:
     return case.cause in (CLOSED_FOLDER, SETTINGS) or bool(case.diagnosis.ruling or case.entry)
 
 

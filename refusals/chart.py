@@ -9,7 +9,7 @@ from . import prose, when
 from .causes import CAUSES
 from .report import Agent, Report, RunRow
 
-_MOST_SLOTS = 160
+_MOST_SLOTS = 130
 _DAY = 86400
 _STEPS = (
     60,
@@ -54,16 +54,16 @@ def of(report: Report, agent: Agent) -> Chart:
     def across(seconds: float) -> float:
         return round(1.5 + 97 * (seconds - first) / (last - first), 2)
 
-    grouped: dict[tuple[int, int], list[RunRow]] = {}
+    width = round(min(76 / slots, 2.6), 2)
+    grouped: list[tuple[float, list[RunRow]]] = []
     for row in agent.timeline:
-        slot = round(slots * (_seconds(row.time) - first) / (last - first))
-        grouped.setdefault((row.period, slot), []).append(row)
-    top = _round_up(max(fmean(row.refusals for row in rows) for rows in grouped.values()))
+        x = across(_seconds(row.time))
+        if not grouped or x - grouped[-1][0] > width or row.period != grouped[-1][1][0].period:
+            grouped.append((x, []))
+        grouped[-1][1].append(row)
+    top = _round_up(max(fmean(row.refusals for row in rows) for _, rows in grouped))
     most_files = max(row.files_changed or 0 for row in agent.timeline) or 1
-    bars = [
-        _bar(across(first + slot * (last - first) / slots), rows, top, most_files)
-        for (_, slot), rows in grouped.items()
-    ]
+    bars = [_bar(x, rows, top, most_files) for x, rows in grouped]
     means: list[tuple[float, float, float, str]] = []
     for place, period in enumerate(agent.periods):
         if times := [row.time for row in agent.timeline if row.period == place]:
@@ -74,7 +74,7 @@ def of(report: Report, agent: Agent) -> Chart:
     form = "%H:%M" if step < _DAY else "%d %b" if step < 91 * _DAY else "%b %Y"
     return Chart(
         top=top,
-        width=round(min(76 / slots, 2.6), 2),
+        width=width,
         bars=bars,
         means=means,
         splits=[across(at) for at in map(_seconds, report.splits) if first <= at <= last],

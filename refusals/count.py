@@ -1,5 +1,6 @@
 """`hedgerow refusals` from its arguments to its report."""
 
+import gc
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -63,6 +64,7 @@ def count(
     habits: int = 5,
     listed: bool = False,
 ) -> Report:
+    gc.set_threshold(100_000)  # Nearly all that is made is kept, so sweeping often finds nothing.
     times, (since, until) = sorted(set(map(_seconds, splits))), chosen.span()
     project, notes = find_project(chosen.scope), list[str]()
     walls, permissions = Walls.around(project, chosen.scope, notes), _list(project, settings)

@@ -11,12 +11,13 @@ from ..policy.permissions.load import Permissions
 from ..policy.tools import FILE_TOOLS
 from ..policy.wording import short
 from . import reach
-from .causes import CLOSED_FOLDER, SETTINGS, STEERING
+from .causes import CLOSED_FOLDER, OFF_LIST, SETTINGS, STEERING
 from .records import string
 from .walls import Case, Walls
 
 WALL, ENVIRONMENT, RULE, PLACE = "wall", "environment", "rule", "outside"
 INLINE, PROGRAM, CONSTRUCT, FILES, TOOL = "inline-code", "program", "construct", "files", "tool"
+ARGUMENT = "argument"  # The list runs the program, but not on this. Its model says why.
 # Someone meant these refusals, so no allow rule is offered against them.
 DELIBERATE = ("guard", "hook", "rule", "person", "classifier")
 PATH_TOOLS = {
@@ -91,9 +92,13 @@ class Sorter:
         if inline := next(filter(reach.inline_code, unlisted), None):
             return Key(INLINE, inline[0])
         hard = [construct for construct in shape.constructs if construct not in _JOINERS]
+        if not hard and not unlisted:
+            found = answer(self._permissions, call.tool, call.input, call.cwd)
+            if found.cause == OFF_LIST:
+                return Key(ARGUMENT, found.why)
         if hard or (shape.constructs and not unlisted):
             return Key(CONSTRUCT, (hard or shape.constructs)[0])
-        return Key(PROGRAM, " ".join(reach.head((unlisted or shape.commands)[0])))
+        return Key(PROGRAM, " ".join(reach.head((unlisted or _named(case) or shape.commands)[0])))
 
     def _passes(self, words: Words) -> bool:
         """Judged by its first words alone: the rest would make most commands distinct."""

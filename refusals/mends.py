@@ -139,14 +139,18 @@ class Adviser:
         if key.kind in (habits.WALL, habits.ENVIRONMENT, habits.RULE, habits.PLACE):
             return
         if proposal := proposer.narrowest(key, members):
-            text = f"`{proposal.rule}` would have ended {proposal.ends:,} of this agent's refusals."
-            yield Mend(ALLOW, text, *proposal)
-        if self._permissions.allow and (passing := proposer.already_allowed(members)):
-            yield Mend(DONE, f"The list as it is now would run {passing:,} of these.")
+            ended = "at least " * proposal.at_least + f"{proposal.ends:,}"
+            text = f"`{proposal.rule}` would have ended {ended} of this agent's refusals."
+            yield Mend(ALLOW, text, proposal.rule, proposal.ends, proposal.warning)
+        passing, tried = proposer.already_allowed(members) if self._permissions.allow else (0, 0)
+        if passing:
+            yield Mend(DONE, f"The list as it is now would run {passing:,} of {tried:,} tried.")
 
     def _door(self, agent: str, key: Key, members: Counter[Case], proposer: Proposer) -> str | None:
         rulings = [case.diagnosis.ruling for case in members if case.diagnosis.ruling]
         policy = self._walls.policy(agent)
+        if key.kind == habits.ARGUMENT:
+            return f"{_GIVE_A_COMMAND}, or tell it to do without."
         if key.kind == habits.INLINE:
             return f"{_GIVE_A_COMMAND}, such as a script that it cannot edit, and allow only that."
         if key.kind == habits.WALL and key.detail == CLOSED:
@@ -195,6 +199,8 @@ def _name_and_line(key: Key, case: Case) -> tuple[str, str | None]:
         case habits.FILES:
             verb = "Reads" if key.detail == "Read" else "Edits"
             return f"{verb} {subject}", f"You may not {key.detail.lower()} {subject}. {_SAY_SO}"
+        case habits.ARGUMENT:
+            return f"Refused because {key.subject}", None
         case habits.PROGRAM:
             return f"Runs {subject}", f"{subject} is refused here. {_SAY_SO}"
         case _:

@@ -12,7 +12,7 @@ from .mends import ALLOW, DONE, DOOR, INSTRUCTION, Habit
 from .report import Agent, Mark, Period, Report, Unfinished
 from .tally import Tally
 
-COLUMNS = ("Runs", "Refusals", "A run", "Refused", *CAUSES)
+COLUMNS = ("Runs", "Refusals", "A run", "Runs refused", *CAUSES)
 MENDS = {INSTRUCTION: "Tell it", DOOR: "Door", ALLOW: "Allow", DONE: "Mended"}
 _MOST_LISTED = 8
 
@@ -45,11 +45,13 @@ def label(period: Period) -> str:
     return f"before {moment(period.before)}" if period.before else "all runs"
 
 
-def rows(agent: Agent) -> list[tuple[str, list[str]]]:
-    """One for each period, under COLUMNS."""
-    tallies: list[tuple[str, Tally]] = [(label(period), period) for period in agent.periods]
+def rows(agent: Agent) -> list[tuple[str, list[str], Tally]]:
+    """One for each period with runs, under COLUMNS."""
+    tallies: list[tuple[str, Tally]] = [
+        (label(period), period) for period in agent.periods if period.runs
+    ]
     tallies += [("all runs", agent)] * (len(tallies) > 1)
-    return [(name, _cells(tally)) for name, tally in tallies]
+    return [(name, _cells(tally), tally) for name, tally in tallies]
 
 
 def _cells(tally: Tally) -> list[str]:

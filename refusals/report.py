@@ -117,7 +117,11 @@ def build(
     by_agent: dict[str, list[Judged]] = {}
     for each in judged:
         by_agent.setdefault(each.run.agent, []).append(each)
-    for name, runs in sorted(by_agent.items()):
+    most_first = sorted(
+        by_agent, key=lambda name: (-sum(len(r.cases) for r in by_agent[name]), name)
+    )
+    for name in most_first:
+        runs = by_agent[name]
         changes = sorted(change[:3] for change in reading.changes if change.agent in (None, name))
         agent = report.agents[name] = _agent(runs, splits, [Change(*each) for each in changes])
         agent.habits = adviser.habits(name, runs)

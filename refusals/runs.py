@@ -3,10 +3,11 @@
 import json
 import sys
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..policy.paths import as_sent
-from .records import Record, fields, number, string
+from .records import Record, fields, number
 
 RESULT, STREAM, LEDGER, TRANSCRIPT = "result", "stream", "ledger", "transcript"
 # Where a run's time or its agent's name came from, the most trusted first.
@@ -15,9 +16,12 @@ GIVEN, RECORDED, GUESSED = range(3)
 DEFAULT_AGENT = "default"
 UNKNOWN_TOOL = "unknown"
 
-# Prose and file contents: they can be large or private, and no answer depends on them.
-_PROSE = frozenset(
-    ("content", "description", "edits", "new_source", "new_string", "old_string", "plan", "prompt")
+# No answer depends on these, and some can be large or private.
+_DROPPED = frozenset(
+    (
+        *("content", "description", "edits", "new_source", "new_string", "old_string"),
+        *("plan", "prompt", "timeout"),
+    )
 )
 _LOOKING_TOOLS = frozenset(
     (
@@ -36,12 +40,20 @@ class Request(NamedTuple):
 
     @classmethod
     def of(cls, tool: object, tool_input: object) -> "Request":
-        kept = {key: value for key, value in fields(tool_input).items() if key not in _PROSE}
+        kept = {key: value for key, value in fields(tool_input).items() if key not in _DROPPED}
+        if len(kept) == 1 and tool == "Bash" and type(command := kept.get("command")) is str:
+            return _of_command(command)
         return cls(name(tool) or UNKNOWN_TOOL, sys.intern(as_sent(_encode(kept))))
 
     @property
     def input(self) -> Record:
         return json.loads(self.given)
+
+
+@lru_cache(maxsize=4096)
+def _of_command(command: str) -> Request:
+    """Nearly every refusal is of this form, and most are repeats."""
+    return Request("Bash", sys.intern(as_sent(f'{{"command":{_encode(command)}}}')))
 
 
 class Refusal(NamedTuple):
@@ -117,4 +129,4 @@ class Run:
 
 
 def name(value: object) -> str:
-    return sys.intern(as_sent(string(value)[:200]))
+    return as_sent(value[:200]) if isinstance(value, str) else ""

@@ -56,8 +56,10 @@ class Terminal:
         )
         table.add_column("Period", no_wrap=self._console.width >= 80, overflow="fold")
         for column in prose.COLUMNS:
-            table.add_column(column.replace("-", "-\n"), justify="right", overflow="fold")
-        for label, cells in prose.rows(agent):
+            table.add_column(
+                column.replace("-", "-\n").replace("s r", "s\nr"), justify="right", overflow="fold"
+            )
+        for label, cells, _ in prose.rows(agent):
             table.add_row(label, *cells)
         self._indented(table)
         self._console.print()

@@ -87,7 +87,8 @@ class Walls:
 
     def case(self, run: Run, refusal: Refusal) -> Case:
         key = run.agent, run.cwd, refusal.cwd, refusal.request, refusal.by, refusal.cause
-        if key not in self._cases:
+        case = self._cases.get(key)
+        if case is None:
             call, policy = self.call(run, refusal), self.policy(run.agent)
             found = diagnose(policy, call)
             cause = found.cause
@@ -95,8 +96,8 @@ class Walls:
             if refusal.cause in CAUSES[:2] and not (found.ruling and cause in CAUSES[:2]):
                 cause = min(cause, refusal.cause, key=CAUSES.index)
             entry = policy and _refuse_entry(policy, call)
-            self._cases[key] = Case(call, found, cause, refusal.by, refusal.request, entry)
-        return self._cases[key]
+            case = self._cases[key] = Case(call, found, cause, refusal.by, refusal.request, entry)
+        return case
 
     def call(self, run: Run, made: Refusal) -> Call:
         request, cwd = made.request, as_sent(made.cwd or run.cwd)
