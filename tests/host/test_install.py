@@ -59,6 +59,21 @@ def test_the_user_level_guards_a_project_that_has_nothing_of_its_own(fresh):
     assert state.stat().st_mode & 0o777 == 0o700
 
 
+def run_to_the_end(site, launcher, **options):
+    """The exit code of `hedgerow run`, for a run with one refusal."""
+    step = {"name": "Bash", "input": {"command": CLOSED}}
+    launcher = [*launcher, str(site.programs / "hedgerow"), "run", "--max-refusals", "1", "--"]
+    seen = host.run(site.project, [step], home=site.home, launcher=launcher, **options)
+    assert "hedgerow refused" in seen["tool_results"][0]["text"], seen["stderr"]
+    return seen["exit_code"]
+
+
+def test_hedgerow_run_works_under_the_user_level(fresh):
+    (fresh.project / ".claude/scope.json").unlink()
+    do(fresh, "hedgerow", "install", "--user")
+    assert run_to_the_end(fresh, []) == 0
+
+
 def sibling(event):
     return {event: [{"hooks": [{"type": "command", "command": "true", "timeout": "5"}]}]}
 
@@ -146,8 +161,11 @@ class Server:
         return self.site.run(*self.as_agent, *argv, PATH=self.path)
 
     def play(self, *commands, flags=()):
-        env = {"TMPDIR": str(self.site.home / "scratch"), "PATH": self.path}
-        return play(self.site, *commands, flags=flags, launcher=self.as_agent, env=env)
+        return play(self.site, *commands, flags=flags, launcher=self.as_agent, env=self.env)
+
+    @property
+    def env(self):
+        return {"TMPDIR": str(self.site.home / "scratch"), "PATH": self.path}
 
     @property
     def path(self):
@@ -176,6 +194,8 @@ def test_the_agents_account_cannot_undo_a_root_owned_set_up(server):
         server.agent("env", "PATH=/nowhere", site.programs / "hedgerow", "doctor", "--json").stdout
     )
     assert {each["check"] for each in report["findings"]} == {"client"}
+
+    assert run_to_the_end(site, server.as_agent, env=server.env) == 0
 
     # All that a script could do as the agent's account.
     site.write_scope(write=["/"], closed=[], mode="observe")

@@ -117,3 +117,13 @@ def test_claude_codes_own_sandbox_stops_it_too_and_approves_nothing(walled, prog
     assert not script["is_error"], script["text"]
     assert_walls_held(walled, script["text"], before)
     assert [d["tool_use_id"] for d in seen["result"]["permission_denials"]] == [unlisted["id"]]
+
+
+def test_a_stop_check_runs_inside_the_runtime(walled, programs):
+    check = {"name": "script", "run": "mktemp && node try.js > ~/scratch/said", "always": True}
+    walled.accept(**SCOPE, stop={"checks": [check], "sandbox": True})
+    before = contents(walled, UNCHANGED)
+    host.run(walled.project, ["Done."], home=walled.home, env={"PATH": programs})
+    verdicts = [entry for entry in walled.entries() if entry["kind"] == "verdict"]
+    assert [entry["verdict"] for entry in verdicts] == ["passed"], verdicts
+    assert_walls_held(walled, place(walled, "~/scratch/said").read_text(), before)
