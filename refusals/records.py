@@ -17,7 +17,7 @@ LONGEST_RECORD = 16 << 20  # In characters.
 _CHUNK = 1 << 16
 # An object nested in a broken one is tried too: it may be the next record. This bounds the work.
 _MOST_RETRIES = 20
-_OPENING = re.compile(r'\{\s*(?:"[^"\n]{0,200}(?:"\s*(?::|\Z)|\s*\Z)|\Z)')
+_OPENING = re.compile(r'\{\s*(?:"(?:[^"\\\n]|\\.){0,200}(?:"\s*(?::|\Z)|\\?\s*\Z)|\Z)')
 _LAST_WORD = re.compile(r"[\w\\.+-]{0,12}\s*\Z")  # A text may end inside `false` or an escape.
 _OURS = re.compile(r'"(?:type|session_?[iI]d|parentUuid|duration_api_ms|is_error|seq)"')
 # What CI and `docker logs -t` put before every line, and so inside a pretty-printed object.

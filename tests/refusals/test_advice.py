@@ -1,0 +1,124 @@
+import json
+
+import pytest
+
+from support.outputs import call, exchange
+
+
+def mends(habits, kind):
+    return [mend for habit in habits for mend in habit["mends"] if mend["kind"] == kind]
+
+
+def rules(habits):
+    return {mend["rule"]: mend["ends"] for mend in mends(habits, "allow")}
+
+
+def test_habits_rank_by_runs_and_not_by_refusals(desk):
+    desk.runs(["mkdir a"] * 5, ["npm test"], ["npm test -- a 2>&1 | tail -3"])
+    found = [(h["name"], h["runs"], h["refusals"]) for h in desk.habits()]
+    assert found == [("Runs `npm test`", 2, 2), ("Runs `mkdir`", 1, 5)]
+    assert len(desk.habits(habits=1)) == 1
+
+
+@pytest.mark.parametrize(
+    ("refused", "expected"),
+    [
+        (["npm run build"] * 2, {"Bash(npm run build)": 2}),
+        (["npm run build", "npm run build -- -w", "npm run $(a)"], {"Bash(npm run build *)": 2}),
+        (["git tag a", "git tag b && deploy"], {"Bash(git tag *)": 1}),
+        (["timeout 9 make a", "make b"], {"Bash(make *)": 2}),
+        (["for f in a b; do gzip $f; done"], {}),
+        ([call({"url": "https://a.example/b"}, "WebFetch")], {"WebFetch(domain:a.example)": 1}),
+        ([call({"file_path": f"src/{n}"}, "Edit") for n in "ab"], {"Edit(./src/**)": 2}),
+        ([call({"file_path": "NOTES.md"}, "Write")], {"Edit(./NOTES.md)": 1}),
+        ([call({"text": "a"}, "mcp__notes__save")], {"mcp__notes__save": 1}),
+        ([call({"command": "dir"}, "PowerShell")], {}),
+    ],
+)
+def test_the_rule_is_the_narrowest_and_counts_what_it_would_end(desk, refused, expected):
+    desk.runs(refused)
+    assert rules(desk.habits()) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "warned"),
+    [
+        *((c, True) for c in ("python3 -c 'print(1)'", "node a.js", "./build", "npm test", "make")),
+        *((c, False) for c in ("git add a", "mkdir a", "gzip a")),
+    ],
+)
+def test_a_rule_that_admits_any_code_says_so(desk, command, warned):
+    desk.runs([command])
+    (mend,) = mends(desk.habits(), "allow")
+    assert ("arbitrary code" in (mend["warning"] or "")) == warned
+
+
+@pytest.mark.parametrize(
+    "refused",
+    [
+        ["php ../public_html/a.php"],
+        ["php a.php x", "php a.php y", "php a.php ../private/env.sh"],
+        [call({"file_path": "../private/env.sh"}, "Read")],
+        [call({"file_path": "live/index.html"}, "Edit")],
+        [call({"file_path": "vendor/a"}, "Edit")],
+        [call({"file_path": ".claude/settings.json"}, "Edit")],
+        [call({"file_path": ".git/hooks/pre-commit"}, "Write")],
+        ["ls ~/site"],
+        ["ls ~"],
+        ["cat ~/.aws/credentials"],
+        ["printenv"],
+    ],
+)
+def test_nothing_that_opens_a_closed_path_is_proposed(desk, refused):
+    desk.runs(refused)
+    habits = desk.habits()
+    assert all(habit["mends"] for habit in habits)
+    assert rules(habits) == {} and "in the scope" not in json.dumps(mends(habits, "door"))
+
+
+def test_a_folder_that_may_hold_a_closed_file_gets_no_rule(desk):
+    desk.site.write_scope(closed=["**/.env"])
+    desk.runs([call({"file_path": f"src/{name}"}, "Edit") for name in "ab"])
+    assert rules(desk.habits()) == {}
+
+
+def test_without_a_scope_no_rule_names_a_place_outside(desk):
+    desk.without_scope()
+    desk.runs(["php ~/site/public_html/a.php", call({"file_path": "../private/a"}, "Read"), "make"])
+    assert rules(desk.habits()) == {"Bash(make)": 1}
+
+
+def test_a_wall_is_mended_by_its_door(desk):
+    desk.runs(["cat ~/.ssh/config"], ["ls live/"], ["ls live/"])
+    live, ssh = desk.habits()
+    assert "Fetch the live page" in live["mends"][0]["text"] and not mends([live], "door")
+    assert '"instead" on closed[2]' in mends([ssh], "door")[0]["text"]
+
+
+def test_an_open_place_outside_may_be_added_to_the_scope(desk):
+    desk.runs(["tail ~/elsewhere/a.log"])
+    assert 'add `"~/elsewhere/a.log"` to "read"' in mends(desk.habits(), "door")[0]["text"]
+
+
+def test_what_someone_forbade_gets_no_rule(desk):
+    desk.site.write_scope(refuse=[{"command": "git push *", "instead": "Run ./release."}])
+    desk.allow(deny=["Bash(terraform *)"])
+    desk.runs(["git push origin", "terraform apply"])
+    desk.save("t.jsonl", *exchange(call("make"), "PreToolUse:Bash hook error: no", sessionId="s"))
+    habits = desk.habits()
+    assert len(habits) == 3 and rules(habits) == {}
+    assert "Run ./release." in json.dumps(habits)
+
+
+def test_the_runs_own_list_decides_which_part_was_at_fault(desk):
+    desk.runs(["php a.php && gzip a"], ["php b.php"])
+    habits = desk.habits(settings='{"permissions": {"allow": ["Bash(php *)"]}}')
+    assert rules(habits) == {"Bash(gzip a)": 1}
+    assert "would run 1 of 1" in mends(habits, "done")[0]["text"]
+
+
+def test_rules_that_wait_for_trust_are_named(desk):
+    settings = {"permissions": {"allow": ["Bash(php *)"]}}
+    (desk.site.project / ".claude/settings.json").write_text(json.dumps(settings))
+    desk.runs(["php a.php"])
+    assert "until this folder is trusted" in desk.count()["notes"][-1]
