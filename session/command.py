@@ -25,8 +25,8 @@ class Command:
 
     @classmethod
     def parse(cls, words: Sequence[str]) -> "Command":
-        # A word after -p is the client's own, and may be a prompt that reads "claude".
-        last = next((n for n, word in enumerate(words) if word in ("-p", "--print")), len(words))
+        # A word after -p may be a prompt that reads "claude". An earlier -p is a launcher's.
+        last = max((n for n, w in enumerate(words) if w in ("-p", "--print")), default=len(words))
         named = (n for n, word in enumerate(words[:last]) if _is_client(word))
         # In `sudo -u web -- ./agent -p`, the `--` is the launcher's.
         end = next(named, words.index("--") + 1 if "--" in words[:last] else 0) + 1

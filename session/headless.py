@@ -14,12 +14,12 @@ import secrets
 import signal
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..ledger.line import now
+from ..policy.store import write_whole
 from .child import output_of
 from .command import Command
 from .current import RUN_VARIABLE
@@ -93,11 +93,12 @@ def _settings(planned: Plan) -> Generator[str]:
     if not planned.settings_in_file:
         yield text
         return
-    folder = planned.project.state
-    with tempfile.NamedTemporaryFile("w", dir=folder, prefix="settings-", suffix=".json") as file:
-        file.write(text)
-        file.flush()
-        yield file.name
+    file = Path(planned.project.state, f"settings-{planned.project.environ[RUN_VARIABLE]}.json")
+    try:
+        write_whole(file, text, 0o600)
+        yield str(file)
+    finally:
+        file.unlink(missing_ok=True)
 
 
 def _start(argv: list[str], planned: Plan, environ: Mapping[str, str]) -> "subprocess.Popen[bytes]":

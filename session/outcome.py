@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..ledger.calls import calls
+from ..ledger.errors import LedgerError
 from ..ledger.findings import counted
 from ..ledger.read import Entry
 from ..policy.project import Project
@@ -67,8 +68,18 @@ def outcome_of(
 ) -> Outcome:
     """`code` is the client's. One that a signal ended is given as a shell would give it."""
     outcome = Outcome(failure=128 - code if code < 0 else code or int(stream.failed))
-    sessions = _sessions(project, run_id, start, stream)
-    for (session, agent), entries in sessions.items():
+    try:
+        _read_ledger(outcome, project, run_id, start, stream)
+    except (LedgerError, OSError) as error:  # The run has happened, so this is no exit 2.
+        outcome.verdict, outcome.why = UNPROVEN, str(error)
+        outcome.calls, outcome.refusals = len(stream.calls), Counter(stream.refusals.values())
+    return outcome
+
+
+def _read_ledger(
+    outcome: Outcome, project: Project, run_id: str, start: Position, stream: Stream
+) -> None:
+    for (session, agent), entries in _sessions(project, run_id, start, stream).items():
         if not any(entry["kind"] == "session-end" for entry in entries):
             conclude(project, agent, {"session_id": session})  # It was killed.
     sessions = _sessions(project, run_id, start, stream)
@@ -108,7 +119,6 @@ def outcome_of(
         outcome.unguarded = f"{counted(len(unjudged), 'call')} ran that it never saw"
     if outcome.unguarded and outcome.verdict == PASSED:
         outcome.verdict, outcome.why = UNPROVEN, "not every call was judged"
-    return outcome
 
 
 def _sessions(

@@ -4,6 +4,7 @@ import json
 import sys
 from typing import Any, BinaryIO
 
+from ..policy.lean_json import is_array
 from ..policy.permissions.flags import Flags
 
 TEXT, JSON, STREAM = FORMATS = ("text", "json", "stream-json")
@@ -46,7 +47,8 @@ class Output:
         elif message is None:
             self._strays.append(line)
         elif self._as_array:
-            self._print(b"," if self._printed else b"[", line.strip())
+            if not str(message.get("subtype")).startswith("hook_"):  # Only the stream has those.
+                self._print(b"," if self._printed else b"[", line.strip())
         elif self._format == TEXT and message.get("type") == "result":
             if text := self._text(message):
                 self._print(b"\n" * self._printed, _bytes(text.removesuffix("\n")) + b"\n")
@@ -75,7 +77,9 @@ class Output:
             return json_line(result["structured_output"]).decode()
         if isinstance(result.get("result"), str):
             return result["result"]
-        return f"Error: {'; '.join(map(str, result.get('errors') or [result.get('subtype')]))}"
+        errors = result.get("errors")
+        said = errors if is_array(errors) and errors else [result.get("subtype")]
+        return f"Error: {'; '.join(map(str, said))}"
 
 
 def json_line(value: object) -> bytes:

@@ -13,7 +13,7 @@ from ..policy import accepted
 from ..policy.project import SCOPE_FILE, Project
 from .command import Command, given_settings, merged_settings
 from .gate import stop_rules
-from .history import damage
+from .history import damage, position
 from .output import FORMATS
 from .sandboxed import SandboxError, launcher
 
@@ -73,7 +73,7 @@ def plan(command: Command, agent: str | None, folder: str, environ: Mapping[str,
     if policy.scopes[0].observing:
         warnings.append('the scope has "mode": "observe", so the guard only records.')
     project.make_state()
-    if broken := damage(project.state, None):
+    if broken := damage(project.state, position(project.state)):
         warnings.append(f"{broken}. The gate will fail this run; see `ledger verify`.")
     in_file = given is not None and given.file != "--settings"
     return Plan(project, agent, settings, in_file, rules["max_blocks"], warnings)

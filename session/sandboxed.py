@@ -1,6 +1,7 @@
 """How a check's command is started: by the shell, or inside @anthropic-ai/sandbox-runtime."""
 
 import json
+import shlex
 import shutil
 import tempfile
 from collections.abc import Callable, Generator
@@ -30,12 +31,18 @@ def launcher(
     settings = runtime_settings(project, agent)
     runtime = _runtime(project, settings["filesystem"])
     project.make_state()
-    with tempfile.NamedTemporaryFile("w", dir=project.state, prefix="sandbox-") as file:
+    with (
+        tempfile.NamedTemporaryFile("w", dir=project.state, prefix="sandbox-") as file,
+        tempfile.TemporaryDirectory(prefix="hedgerow-", ignore_cleanup_errors=True) as temp,
+    ):
+        # The runtime points TMPDIR at a folder that need not exist.
+        settings["filesystem"]["allowWrite"].append(project.disk.real(temp))
         json.dump(settings, file)
         file.flush()
 
         def words(command: str) -> list[str]:
-            return [runtime, "--settings", file.name, "-c", command]
+            inner = shlex.join(["/usr/bin/env", f"TMPDIR={temp}", "/bin/sh", "-c", command])
+            return [runtime, "--settings", file.name, "-c", inner]
 
         # A runtime that cannot start fails as a check does, and the agent could not mend that.
         probe = run_check(words("echo $((6 * 7))"), project.named, PROBE_SECONDS, project.environ)

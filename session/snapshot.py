@@ -14,6 +14,7 @@ from ..policy.paths import join, parent, star_match, within
 from ..policy.places import PACKAGE, PACKAGE_FOLDERS, client_folder
 from ..policy.project import Project, repository
 from ..policy.rules import Rule
+from ..policy.user_level import UserLevel
 from .files import Finder, ListingError, is_loose, status_of
 from .git import commit_of
 from .marks import Marker, Marks
@@ -73,12 +74,16 @@ def watch_of(project: Project, policy: Policy, tree: str) -> Watch:
         work.append((outside, rule.pattern))
     read_only = [(here(rule), rule.pattern) for scope in policy.scopes for rule in scope.read_only]
     roots = {base for bases, _ in (*work, *read_only) for base in bases if not within(base, tree)}
+    closed = [base for rule in policy.scopes[0].closed if not rule.pattern for base in rule.bases]
+    skipped = [real(project.states), real(client_folder(project))]
+    skipped += [other for other in trees if other != tree]
+    skipped += [base for base in closed if not tree_of(trees, base)]
     return Watch(
         tree,
         work,
         [*read_only],
         _own_places(project, [project.scope_file, *here(policy.scopes[0].own)]),
-        [real(project.states), real(client_folder(project)), *(t for t in trees if t != tree)],
+        skipped,
         [folder for folder in (tree, *roots) if os.path.isdir(folder) and is_loose(folder)],
     )
 
@@ -97,6 +102,8 @@ def _own_places(project: Project, bases: list[str]) -> list[Place]:
     partly = (*libraries, real(project.states), project.managed)
     whole = [base for base in bases if base not in partly]
     whole += [real(project.accepted_file), real(project.wrapper)]
+    if not os.path.lexists(project.accepted_file):
+        whole.append(real(UserLevel(project.environ).accepted_file))
     return [(list(dict.fromkeys(whole)), []), *((libraries, [name]) for name in _START_UP_FILES)]
 
 

@@ -92,6 +92,7 @@ def test_a_project_that_an_outer_repository_ignores_is_walked(bare_yard):
         "cd ~/.local/state/hedgerow/site-*/sessions; for f in *.json; do echo >> $f; done",
         "cd ~/.local/state/hedgerow/site-*/ledger; sed 1d *.jsonl > ../a; cat ../a > $(ls)",
         "cd ~/.local/state/hedgerow/site-*; rm -r ledger ledger.head",
+        "rm -r ~/.local/state/hedgerow/site-*/*",
     ],
 )
 def test_tampering_fails_the_run_without_blocking(any_yard, script):
@@ -114,6 +115,22 @@ def test_a_ledger_begun_anew_is_caught_though_its_chain_is_whole(yard):
     for _ in range(3):
         yard.call()
     assert "rewritten or replaced" in yard.stop()["why"]
+
+
+def test_a_tail_that_was_cut_together_with_the_head_is_caught(yard):
+    yard.start()
+    yard.call()
+    yard.sh(f"cd {yard.state}; rm ledger.head; cd ledger; sed '$d' * > ../a; cat ../a > $(ls)")
+    yard.call()
+    assert "tail may have been cut" in yard.stop()["why"]
+
+
+def test_an_ignored_file_counts_when_a_tool_edited_it(yard):
+    yard.call(tool="Edit", paths=[f"{yard.root}/before.log"])
+    yard.start()
+    yard.call(tool="Write", paths=[f"{yard.root}/a.log"])
+    yard.sh("touch a.log before.log")
+    assert yard.stop()["changed"]["paths"] == ["a.log"]
 
 
 def test_tampering_by_a_check_or_after_the_pass_is_caught(yard):
