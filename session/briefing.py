@@ -24,7 +24,7 @@ def briefing(
     whom = f" for the agent {agent[:80]}" if agent else ""
     return render(
         [
-            Statement(f"hedgerow briefing{whom}. A refused call does not run, and costs a turn."),
+            Statement(f"hedgerow briefing{whom}. A refused call wastes a turn."),
             *_about_openings(policy, permissions.folder),
             *_about_walls(policy.scopes),
             *about_list(permissions, policy.scopes[0]),
@@ -36,7 +36,7 @@ def briefing(
 
 def _about_openings(policy: accepted.Policy, folder: str) -> Iterator[Statement]:
     scope = policy.scopes[0]
-    yield Statement(f"The project is {folder}. Its scope is in {policy.files[scope]}.")
+    yield Statement(f"The project is {folder} (scope: {policy.files[scope]}).")
     if all(each.observing for each in policy.scopes):
         yield Statement("The scope is being observed: a call that breaks it is recorded, and runs.")
     if scope.write:
@@ -52,7 +52,7 @@ def _about_openings(policy: accepted.Policy, folder: str) -> Iterator[Statement]
         ):
             if _with_doors(new) != _with_doors(old):
                 yield Statement(f"The edit has `{verb}` as:", _with_doors(new) or ["nothing"])
-    yield Statement("Every other place is outside the scope.")
+    yield Statement("All else is out of scope.")
 
 
 def _about_walls(scopes: list[Scope]) -> Iterator[Statement]:
@@ -60,7 +60,7 @@ def _about_walls(scopes: list[Scope]) -> Iterator[Statement]:
     yield Statement("Never to be changed:", [*read_only, "the scope and Claude Code's settings"])
     closed = [rule for scope in scopes for rule in scope.closed if rule.name != "process"]
     yield Statement(
-        "Closed to reading, listing, entering and changing, by any tool:",
+        "Closed, even to reading, listing and `cd`:",
         _by_door([(place(rule), _door(rule)) for rule in closed]),
         one_a_line=True,
     )
@@ -81,7 +81,7 @@ def _about_checks(project: Project, agent: str | None, subagent: bool) -> Iterat
         for check in stop["checks"]
         if check.get("subagents") or not subagent
     ]
-    yield Statement("If you change anything, these checks must pass before you finish:", checks)
+    yield Statement("After any change, these must pass before you finish:", checks)
     if stop.get("explain_refusals") and not subagent:
         yield Statement("If a call is refused, your last message must say what that left undone.")
 

@@ -16,12 +16,12 @@ FORMS = {
     "chains and pipes of allowed commands": "p a && p b; p c | p d",
     "`cd` to a subfolder": "cd folder && p",
     "a quoted heredoc": "p <<'E'\ntext\nE",
-    "`$(...)` or backticks as an argument": "p $(p)",
+    "`$(...)`": "p $(p)",
     "`$VAR`": "p $VAR",
-    "a loop that uses its variable": "for v in a b; do p $v; done",
+    "`for` loops that use their variable": "for v in a b; do p $v; done",
     "`VAR=x cmd`": "VAR=x p",
     "`export`": "export VAR=x",
-    "`source` or `. file`": ". ./file",
+    "`source`": ". ./file",
     "`> file`": "p > file",
     "`cd` with git or a redirect": "cd folder && p > file",
     "an unquoted heredoc": "p <<E\ntext\nE",
@@ -36,7 +36,7 @@ _WEB = {"WebFetch": {"url": "https://example.com/"}, "WebSearch": {"query": "exa
 
 
 def about_list(permissions: Permissions, scope: Scope) -> Iterator[Statement]:
-    yield Statement(f"Claude Code's own permission list applies too, in {permissions.mode} mode.")
+    yield Statement(f"Claude Code's own list applies too ({permissions.mode} mode).")
     if permissions.untrusted:
         yield Statement("The project's own allow rules are off: the folder is not trusted.")
     yield from _about_commands(permissions)
@@ -66,20 +66,20 @@ def _about_commands(permissions: Permissions) -> Iterator[Statement]:
         yield Statement("It allows any shell command, in any form.")
         return
     listed = [_rule(rule) for rule in permissions.heeded if rule.tool == "Bash"]
-    yield Statement("The commands that it lists:", listed)
+    yield Statement("Allowed commands:", listed)
     free = [name for name in _READ_ONLY + _EDITING if verdict(f"{name} a", permissions) == RUNS]
-    yield Statement("These and like commands need no rule:", free)
+    yield Statement("Also plain uses of the likes of:", free)
     if approver := permissions.approver("Bash"):
         yield Statement(f"Of any other command, {approver} decides.")
         return
-    yield Statement("Any other command is refused, unless a person is there to approve it.")
+    yield Statement("Any other command is refused unless a person approves it.")
     folders = [_folder(permissions, each) for each in permissions.folders]
     opened = [r.content for r in permissions.heeded if r.tool == "Read" and r.content]
     yield Statement("`cd`, `cat`, `grep`, `ls` and the like work only in:", folders + opened)
     verdicts = {form: verdict(probe) for form, probe in FORMS.items()}
     for head, wanted in (("Shell forms that run:", RUNS), ("Shell forms it refuses:", REFUSED)):
         yield Statement(head, [form for form in FORMS if verdicts[form] == wanted])
-    yield Statement("One plain command a call, with values written out, avoids all of those.")
+    yield Statement("One plain command a call avoids them all.")
 
 
 def _about_files(permissions: Permissions, scope: Scope) -> Iterator[Statement]:
@@ -94,11 +94,11 @@ def _about_files(permissions: Permissions, scope: Scope) -> Iterator[Statement]:
         answers = {tool: answer(permissions, tool, given, permissions.folder) for tool in tools}
         if refused := tuple(tool for tool in tools if answers[tool].verdict == REFUSED):
             shut.setdefault(refused, []).append(place(rule))
-    for tools, places in shut.items():
-        yield Statement(f"Though the scope is open there, it refuses {'/'.join(tools)} in:", places)
+    narrower = [f"{'/'.join(tools)} in {' and '.join(places)}" for tools, places in shut.items()]
+    yield Statement("Within the scope, it refuses:", narrower)
     kinds = {"Edit", *("Read" for tools in shut if "Read" in tools)} if shut else set[str]()
     exceptions = [str(r) for r in permissions.heeded if r.tool in kinds and r.content]
-    yield Statement("The exceptions to that are:", exceptions)
+    yield Statement("Except under:", exceptions)
 
 
 def _folder(permissions: Permissions, folder: str) -> str:

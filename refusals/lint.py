@@ -1,0 +1,103 @@
+"""Find the commands in an agent's instructions that its scope or its list would refuse."""
+
+from dataclasses import dataclass, field
+from os.path import normpath
+
+from ..policy import wording
+from ..policy.accepted import Policy
+from ..policy.decision import decide
+from ..policy.paths import expand_home, is_known, join
+from ..policy.permissions.answer import REFUSED, UNSURE, Answer, answer
+from ..policy.permissions.load import Permissions
+from ..policy.permissions.verdict import OFF_LIST, runs
+from ..policy.tools import call_from
+from .causes import cause_of
+from .lint_blocks import Snippet
+from .lint_markdown import snippets
+from .lint_words import PLACEHOLDER, is_command, without_placeholders
+from .shape import shape_of
+
+
+@dataclass(frozen=True)
+class Finding:
+    file: str
+    line: int
+    command: str
+    cause: str
+    by: list[str]  # "scope", "list" or both.
+    why: str
+    door: str
+
+
+@dataclass
+class Report:
+    files: int = 0
+    commands: int = 0  # Those that were judged.
+    skipped: int = 0  # The text says not to run them.
+    unsure: int = 0
+    findings: list[Finding] = field(default_factory=list[Finding])
+
+
+class Linter:
+    """With no policy, only the list is asked."""
+
+    def __init__(self, policy: Policy | None, permissions: Permissions) -> None:
+        self.report = Report()
+        self._policy, self._permissions = policy, permissions
+        rules = (*permissions.allow, *permissions.untrusted, *permissions.deny, *permissions.ask)
+        patterns = [rule.content or "" for rule in rules if rule.tool == "Bash"]
+        if policy:
+            patterns += [entry.get("command", "") for entry in policy.scopes[0].refuse]
+        self._listed = {pattern.partition(" ")[0].rstrip(":*") for pattern in patterns}
+
+    def read(self, file: str, text: str) -> None:
+        self.report.files += 1
+        folders: dict[int | None, str] = {}
+        for snippet in snippets(text):
+            command = without_placeholders(snippet.text)
+            if not is_command(command, self._listed, told=snippet.told, where=snippet.where):
+                continue
+            if snippet.forbidden:
+                self.report.skipped += 1
+                continue
+            self.report.commands += 1
+            cwd = folders.get(snippet.block, self._permissions.folder)
+            if finding := self._judge(file, snippet, command, cwd):
+                self.report.findings.append(finding)
+            elif snippet.block is not None:
+                folders[snippet.block] = self._folder_after(command, cwd)
+
+    def _judge(self, file: str, snippet: Snippet, command: str, cwd: str) -> Finding | None:
+        call = call_from("Bash", command, cwd)
+        refusal = decide(self._policy, call).refusal if self._policy else None
+        listed = self._list_answer(snippet, command, cwd)
+        by = ["scope"] * bool(refusal) + ["list"] * (listed.verdict == REFUSED)
+        if not by:
+            self.report.unsure += listed.verdict == UNSURE
+            return None
+        why, door = listed.why, listed.door or ""
+        if self._policy and refusal:
+            told = wording.reason(self._policy, refusal).partition(": ")[2]
+            why, _, door = told.partition(".\nInstead: ")
+        cause = cause_of(self._policy, call)
+        return Finding(file, snippet.line, snippet.text, cause, by, why, door)
+
+    def _list_answer(self, snippet: Snippet, command: str, cwd: str) -> Answer:
+        """A command with a blank in it, or only named in passing, may be whole as a rule has it."""
+        found = answer(self._permissions, "Bash", {"command": command}, cwd)
+        if found.cause == OFF_LIST and not found.rule:
+            start, blank, _ = command.partition(PLACEHOLDER)
+            if blank or not snippet.told:
+                start = start if blank else f"{start} "
+                rules = (rule for rule in self._permissions.heeded if rule.tool == "Bash")
+                if start and any((rule.content or "").startswith(start) for rule in rules):
+                    return runs("a rule starts with it")
+        return found
+
+    def _folder_after(self, command: str, cwd: str) -> str:
+        """The Bash tool stays where a `cd` took it, so the block's next line starts there."""
+        for words in shape_of(command).commands:
+            if words[0] == "cd" and len(words) == 2 and is_known(words[1]) and "(" not in command:
+                path = expand_home(words[1], self._permissions.project.home)
+                cwd = self._permissions.folder if path == "-" else normpath(join(cwd, path))
+        return cwd

@@ -1,0 +1,80 @@
+"""Divide a block of shell text into its commands."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from . import lint_prose as prose
+from .lint_words import BLOCK, INLINE, PROSE, parses, without_placeholders
+
+# A command that is not whole after this many lines is taken for something else.
+MOST_LINES = 60
+
+_PROMPT = re.compile(r"\s*(?:\(\w[\w.-]*\) )?(?:[\w.-]+@[\w.-]+[^$\s]* ?)?[$%\u276f] +(?=\S)")
+_HEREDOC = re.compile(r"""(?<!<)<<-? *\\?(['"]?)([A-Za-z_]\w*)\1""")
+_MAY_GO_ON = re.compile(r"""^\s*(for|while|until|if|case|function)\b|["'({]|(&&|\|)\s*$""")
+# As in a table of commands: a description that is set off by a dash or a gap.
+_REMARK = re.compile(
+    r"""(?<! )(?: +[\u2013\u2014\u2190\u2192] | +- (?=[A-Z][a-z])|   +(?=[A-Z][a-z]))[^"']*$"""
+)
+_COMMENT = re.compile(r"(?:^|\s)#(?:\s|$)(.*)")
+
+
+@dataclass(frozen=True)
+class Snippet:
+    line: int
+    text: str
+    told: bool  # Whether what is around it says that it is a command.
+    forbidden: bool
+    where: str = INLINE
+    block: int | None = None  # The first line of its block, in which a `cd` holds.
+
+
+def commands_in_block(
+    text: str, first_line: int, is_shell: bool, warned: bool, *, in_prose: bool = False
+) -> Iterator[Snippet]:
+    """Where some lines have a prompt, the others are output."""
+    lines = text.split("\n")
+    prompted = any(map(_PROMPT.match, lines))
+    at, forbidden = 0, warned
+    while at < len(lines):
+        start, prompt = at, _PROMPT.match(lines[at])
+        first = lines[at][prompt.end() if prompt else 0 :].strip()
+        at += 1
+        if not first:
+            forbidden = warned
+        elif first.startswith("#"):
+            forbidden = prose.comment_warns(first.lstrip("# "), forbidden)
+        elif in_prose and first.endswith((":", prose.IGNORE)):
+            forbidden = prose.introduces_warning(first)
+        elif prompt or not prompted:
+            whole = _whole([first, *lines[at : at + MOST_LINES]], lines, start, prompted)
+            if not (in_prose and not prompt and not first.endswith("\\")):
+                first, at = whole, start + whole.count("\n") + 1
+            comment = _COMMENT.search(first.partition("\n")[0])
+            barred = prose.comment_warns(comment[1], forbidden) if comment else forbidden
+            told = is_shell or bool(prompt)
+            first = first if "\n" in first else _REMARK.sub("", first)
+            where = PROSE if in_prose else BLOCK
+            yield Snippet(first_line + start, first, told, barred, where, first_line)
+
+
+def _whole(ahead: list[str], lines: list[str], start: int, prompted: bool) -> str:
+    """The command that begins with the first of the lines ahead."""
+    if prompted:
+        ahead = [ahead[0], *(line.removeprefix("> ") for line in ahead[1:])]
+    if heredoc := _HEREDOC.search(ahead[0]):
+        ends = (n for n in range(start + 1, len(lines)) if lines[n].strip("> \t") == heredoc[2])
+        end = next(ends, len(lines))
+        ahead = [ahead[0], *lines[start + 1 : end], heredoc[2], *lines[end + 1 : end + 2]]
+        text = "\n".join(ahead[: end - start + 1])
+        return text if parses(without_placeholders(text)) else "\n".join(ahead)
+    for count in range(1, len(ahead) + 1):
+        text = "\n".join(ahead[:count])
+        if text.endswith("\\"):
+            continue
+        if parses(without_placeholders(text)):
+            return text
+        if not _MAY_GO_ON.search(text) or re.search(r"\w'[a-z]{1,2} ", ahead[0]):
+            break  # An apostrophe opens no string.
+    return ahead[0]

@@ -1,0 +1,67 @@
+"""Which files `hedgerow lint` reads, and for which project."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..policy import accepted
+from ..policy.errors import PolicyError
+from ..policy.explain import as_written
+from ..policy.project import Project
+
+MAX_SIZE = 1 << 20
+USUAL = (
+    *("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md"),
+    *(".claude/agents", ".claude/commands", ".claude/rules", ".claude/skills"),
+)
+_NOT_OURS = (".git", ".venv", "node_modules", "worktrees")
+
+
+class LintError(PolicyError):
+    """A file cannot be read as instructions."""
+
+
+def project_at(folder: str, environ: Mapping[str, str]) -> Project:
+    """The guarded project or, failing that, the nearest with settings of Claude Code's."""
+    above = (each for each in (Path(folder), *Path(folder).parents) if (each / ".claude").is_dir())
+    nearest = next((each for each in above if each != Path(environ.get("HOME", ""))), folder)
+    return Project.around(folder, environ) or Project(str(nearest), environ)
+
+
+def policy_of(project: Project, agent: str | None) -> accepted.Policy | None:
+    has_scope = os.path.lexists(project.scope_file) or accepted.read_accepted(project)
+    return as_written(project, agent) if has_scope else None
+
+
+def files_to_read(paths: list[str], project: Project) -> list[str]:
+    """A folder stands for the Markdown files in it, and no path for the project's usual ones."""
+    usual = (os.path.relpath(os.path.join(project.root, name)) for name in USUAL)
+    files: list[str] = []
+    for path in paths or filter(os.path.exists, usual):
+        if not os.path.isdir(path):
+            files.append(path)
+        for folder, folders, names in os.walk(path):
+            folders[:] = sorted(name for name in folders if name not in _NOT_OURS)
+            found = (os.path.join(folder, name) for name in sorted(names) if name.endswith(".md"))
+            files += map(os.path.normpath, filter(os.path.isfile, found))
+    if not files:
+        where = ", ".join(paths) if paths else project.root
+        raise LintError(f"no instructions found in {where}. Name a file: hedgerow lint NOTES.md")
+    return list(dict.fromkeys(files))
+
+
+def text_of(file: str) -> str:
+    try:
+        with open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-") as stream:
+            data = stream.read(MAX_SIZE + 1)
+        if len(data) > MAX_SIZE:
+            raise LintError(f"{file} is over {MAX_SIZE >> 20} MB. Divide it.")
+        text = data.decode("utf-8-sig")
+    except OSError as error:
+        raise LintError(f"{file}: {error.strerror}. Name a file that can be read.") from None
+    except UnicodeDecodeError:
+        raise LintError(f"{file} is not UTF-8. Save it as UTF-8.") from None
+    if "\0" in text:
+        raise LintError(f"{file} is not UTF-8 text: it holds NUL bytes. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

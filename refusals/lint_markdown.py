@@ -1,0 +1,127 @@
+"""Find the pieces of a Markdown text that may be commands, each with its line."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline, backtick
+from markdown_it.token import Token
+
+from . import lint_prose as prose
+from .lint_blocks import Snippet, commands_in_block
+
+_SHELLS = ("bash", "sh", "shell", "zsh", "ksh", "shellscript", "shell-script")
+_TRANSCRIPTS = ("", "console", "shell-session", "shellsession", "terminal", "text", "txt", "plain")
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:).*?\n---[ \t]*$", re.S | re.M)
+_NOT_SPACE = re.compile(r"[^\n]")
+# How much of the text on each side of a code span is read with it.
+_NEAR = 400
+
+
+@dataclass
+class _Context:
+    """What the text above says about the text to come."""
+
+    headings: list[tuple[str, str]]  # The open ones: tag and text.
+    lead_ins: list[bool]  # For each open list or quote: was it introduced as what not to do?
+    columns: list[str]
+    column: int = 0
+    previous: str = ""  # The paragraph just before.
+
+    @property
+    def warns(self) -> bool:
+        return any(self.lead_ins) or prose.headings_warn([text for _, text in self.headings])
+
+
+def snippets(text: str, first_line: int = 1) -> Iterator[Snippet]:
+    tokens, context = _markdown().parse(_without_hidden(text)), _Context([], [], [])
+    for before, token in zip([Token("", "", 0), *tokens], tokens, strict=False):
+        line = first_line + (token.map or [0])[0]
+        if token.type == "inline":
+            yield from _inline(token, before, line, context)
+        elif token.type in ("fence", "code_block"):
+            warned = context.warns or prose.introduces_warning(context.previous, block=True)
+            yield from _block(token, line, warned)
+            context.previous = ""
+        elif token.type in ("bullet_list_open", "ordered_list_open", "table_open"):
+            context.lead_ins.append(prose.introduces_warning(context.previous))
+            context.columns, context.previous = [], ""
+        elif token.type in ("bullet_list_close", "ordered_list_close", "table_close"):
+            context.lead_ins.pop()
+            context.previous = ""
+        elif token.type in ("tr_open", "list_item_open"):
+            context.column, context.previous = 0, ""
+
+
+def _markdown() -> MarkdownIt:
+    # With HTML on, all that a prompt puts between <tags> would be passed over.
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+    markdown.inline.ruler.at("backticks", _placed_backticks)
+    return markdown
+
+
+def _placed_backticks(state: StateInline, silent: bool) -> bool:
+    """The library keeps no position for a code span."""
+    start, count = state.pos, len(state.tokens)
+    found = backtick(state, silent)
+    if len(state.tokens) > count and state.tokens[-1].type == "code_inline":
+        state.tokens[-1].meta = {"start": start, "end": state.pos}
+    return found
+
+
+def _without_hidden(text: str) -> str:
+    """Front matter and comments are no instructions. Their lines stay, so that numbers hold."""
+    if found := _FRONT_MATTER.match(text):
+        text = _NOT_SPACE.sub("", found[0]) + text[found.end() :]
+    kept, at = list[str](), 0
+    while 0 <= (start := text.find("<!--", at)) < (end := text.find("-->", max(start, at))):
+        comment = text[start:end]
+        if text[start - 1 : start] == "`":  # It is being quoted.
+            kept.append(text[at : start + 1])
+            at = start + 1
+            continue
+        mark = prose.IGNORE * bool(re.fullmatch(r"<!--\s*hedgerow:\s*ignore\s*", comment))
+        kept += [text[at:start], mark, "\n" * comment.count("\n")]
+        at = end + len("-->")
+    return "".join([*kept, text[at:]])
+
+
+def _block(token: Token, line: int, warned: bool) -> Iterator[Snippet]:
+    language = re.split(r"[^\w-]", token.info.strip().lstrip("{.").lower())[0]
+    if token.type == "code_block" and re.search(r"\w `[^`]+`|```", token.content):
+        # Prose that is indented, as prompts often are.
+        yield from snippets(re.sub(r"(?m)^[ \t]+", "", token.content), line)
+    elif language in _SHELLS or language in _TRANSCRIPTS:
+        line += token.type == "fence"
+        yield from commands_in_block(token.content, line, language in _SHELLS, warned)
+
+
+def _inline(token: Token, opener: Token, line: int, context: _Context) -> Iterator[Snippet]:
+    text = token.content
+    spans = [each for each in token.children or [] if each.type == "code_inline"]
+    edges = [0, *(each.meta[edge] for each in spans for edge in ("start", "end")), len(text)]
+    between = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    whole, column = prose.SPAN.join(between), ""
+    if opener.type == "heading_open":
+        context.headings = [each for each in context.headings if each[0] < opener.tag]
+    elif opener.type == "th_open":
+        context.columns.append(whole)
+    elif opener.type == "td_open":
+        column = context.columns[context.column]
+        context.column += 1
+    warned = prose.headings_warn([column]) or (context.warns and not prose.advises(column))
+    topic = f"{column} {context.headings[-1][1] if context.headings else ''}"
+    if not spans and opener.type == "paragraph_open":
+        warned |= prose.introduces_warning(context.previous, block=True)
+        yield from commands_in_block(text, line, False, warned, in_prose=True)
+    at = 0
+    for span, gap in zip(spans, between, strict=False):
+        at, line = at + len(gap) + 1, line + gap.count("\n")
+        before, after = whole[max(0, at - 1 - _NEAR) : at - 1], whole[at : at + _NEAR]
+        told = prose.tells_to_run(before, after, topic)
+        yield Snippet(line, span.content.strip(), told, prose.forbids(before, after, warned))
+        line += text.count("\n", span.meta["start"], span.meta["end"])
+    if opener.type == "heading_open":
+        context.headings.append((opener.tag, whole))
+    context.previous = whole if opener.type == "paragraph_open" else ""

@@ -1,0 +1,129 @@
+"""What the English around a command says of it: to run it, or not to."""
+
+import re
+
+SPAN = "\ufffc"  # Stands for a code span in the text around another.
+IGNORE = "\ufffb"  # Stands for <!-- hedgerow: ignore -->.
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.I)
+
+
+_NO = "\u274c\u26d4\U0001f6ab\u2717\u2718\u2716"  # Crosses and stop signs.
+_YES = "\u2705\u2713\u2714"  # Ticks.
+_DO = r"(?:re-?run|run|use|call|try|prefer|execute|type|invoke)"
+_BARRED = (
+    r"(?:forbidden|prohibited|banned|blocked|denied|refused|rejected|disallowed|deprecated|obsolete"
+    r"|unavailable|off[- ]limits|not (?:allowed|permitted|available|supported|to be))"
+)
+_NOT = r"(?: not|n['\u2019]?t)"
+_DASH = r"(?:[\u2013\u2014]| -+ )"
+# Only small words stand between here and the command.
+_CLOSE_BY = (
+    rf"(?=(?:\W+(?:{_DO}|running|using|calling|to|need|be|have|do|ever|longer|with|for|like|such as"
+    rf"|any|of|the|this|these|following|commands?)\b){{0,6}}[ ,:.\n]*(?:{SPAN}|$))"
+)
+_ASKS = (
+    # Several of these stand in a negative sentence, and still ask for the command.
+    r"\b(?:forget|hesitate|skip|omit|until|unless|before|afterwards|otherwise|then|always)\b",
+    r"\bto avoid\b[^,]*,|\b(?:if|when|whenever|once|since|because)\b[^,;:]*[,:]",
+    rf"(?:[,:(]|{_DASH}|\bso|\bbut) *(?:please |just |only |instead,? |you can )*{_DO}\b",
+    rf"(?:[,:(]|{_DASH}) *(?:(?!or |nor |not |never |don|even )\w+ ){{1,4}}(?:with|by|via)\b",
+    rf"\binstead *[,:]|\b(?:good|right|correct|do) *:|;|->|[\u2192{_YES}]",
+)
+_FORBIDS = (
+    rf"\b(?:never|avoid|refrain|stop (?:using|running))\b|[{_NO}]",
+    rf"(?<!they )(?<!that )(?<!which )\b(?:do|must|should|may|shall){_NOT}\b",
+    rf"(?:\b(?:not|no|nor|cannot|instead of|rather than|in place of|{_BARRED}|refuses|forbids)"
+    rf"|n['\u2019]t)\b{_CLOSE_BY}",
+    r"\b(?:bad|wrong|incorrect|old|previously|formerly) *(?:way *)?:",
+)
+# Read from left to right, the last of these in a sentence decides.
+_CUES = _words(rf"(?P<no>{'|'.join(_FORBIDS)})|(?P<without>\bwithout\b)|{'|'.join(_ASKS)}")
+_DOES_WITHOUT = _words(_CLOSE_BY)
+_BARRED_AFTER = _words(
+    rf"(?:[ ,/]|and\b|or\b|{SPAN})*(?:commands? )?(?:[:(,\u2013\u2014-] *)*"
+    r"(?:(?:it|this|that|which|is|are|was|were|gets?|will|would|be|has|been|now|also|always"
+    r"|strictly) )*"
+    rf"(?:{_BARRED}|no longer (?:work|exist|used|allowed)|(?:wo|does|do|did|is){_NOT} (?:work|allowed|exist)"
+    rf"|not work|(?:must|should|may)(?: never|{_NOT}) be"
+    rf"|(?:never|do not|don['\u2019]t) {_DO} (?:it|this|that|them)"
+    rf"|(?:never|do not {_DO}) *(?:[.!)]|$)|[{_NO}])"
+)
+_LISTS_BARRED = _words(rf"\b(?:{_BARRED} commands?|(?:is|are|be) (?:\w+ )?{_BARRED})\b[^,;]*$")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)[.!?]\s|\n(?=[A-Z])")
+_WARNING_HEADING = _words(
+    rf"^\W*(?:what |things? |commands? )?(?:you must |you should |to )?"
+    rf"(?:never|do not|don['\u2019]?ts?|not to|avoid|instead of|wrong|bad|incorrect)\b"
+    rf"|\b(?:{_BARRED}|anti-?patterns?|to avoid|(?:not to|never) (?:do|run|use))\b|[{_NO}]"
+)
+_ADVISING_HEADING = _words(
+    rf"^\W*(?:(?:do|good|right|correct|{_DO}|allowed)\b(?! not)|instead$)|[{_YES}]"
+)
+_RUN_BEFORE = _words(r"(?:\b(?:re-?)?(?:run|running|execute|invoke)(?: the command)?:? *|!)$")
+_LABEL_BEFORE = _words(r"\b(?:tests?|build|lint|format|check|deploy|start|install|command) *: *$")
+_COMMANDS_TOPIC = _words(r"\b(?:commands?|run)\b")
+
+
+def forbids(before: str, after: str, warned: bool) -> bool:
+    """Whether a code span with this text on each side is one not to run."""
+    if IGNORE in before.rpartition("\n")[2] + after.partition("\n")[0] or before[:1] == IGNORE:
+        return True
+    if before.count("~~") % 2 or _BARRED_AFTER.match(_plain(after)):
+        return True
+    sentences = _SENTENCE_END.split(_plain(before))
+    # In a list of what not to do, only an item's first sentence goes on with the list's.
+    return _is_negative(sentences[-1], warned and len(sentences) == 1)
+
+
+def tells_to_run(before: str, after: str, topic: str) -> bool:
+    before = _plain(before)[-40:]
+    opens_entry = not before.strip() and re.match(r" *($|[-:#(\u2013\u2014])", _plain(after))
+    in_listing = opens_entry and _COMMANDS_TOPIC.search(topic)
+    return bool(in_listing or _RUN_BEFORE.search(before) or _LABEL_BEFORE.search(before))
+
+
+def introduces_warning(paragraph: str, *, block: bool = False) -> bool:
+    """Whether what follows this paragraph is what not to run."""
+    text = _plain(paragraph[-400:]).strip()
+    if text.endswith(IGNORE):
+        return True
+    last = _SENTENCE_END.split(text)[-1]
+    if len(text.split()) <= 3 and headings_warn([text]):
+        return True
+    points_on = block and re.search(r"\b(this|these|following|below)\b", last)
+    barred = _LISTS_BARRED.search(last) or _is_negative(last, False)
+    return bool((text.endswith(":") or points_on) and barred)
+
+
+def headings_warn(headings: list[str]) -> bool:
+    """The innermost heading that takes a side decides."""
+    for heading in map(_plain, reversed(headings)):
+        if advises(heading) or _WARNING_HEADING.search(heading[:200]):
+            return not advises(heading)
+    return False
+
+
+def advises(heading: str) -> bool:
+    return bool(_ADVISING_HEADING.search(_plain(heading[:200]).strip()))
+
+
+def comment_warns(comment: str, so_far: bool) -> bool:
+    """A shell comment speaks of the commands beside and below it."""
+    if re.search(r"hedgerow: *ignore", comment) or headings_warn([comment]):
+        return not re.search(r"\b(forget|skip)\b", comment, re.I)
+    return so_far and not advises(comment) and not re.search(r"\binstead\b", comment, re.I)
+
+
+def _is_negative(sentence: str, negative: bool) -> bool:
+    for cue in _CUES.finditer(sentence):
+        if cue.lastgroup == "without":  # "Never commit without X" asks for X.
+            negative = not negative and bool(_DOES_WITHOUT.match(sentence, cue.end()))
+        else:
+            negative = cue.lastgroup == "no"
+    return negative
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[*_]", "", text)

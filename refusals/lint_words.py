@@ -1,0 +1,118 @@
+"""Tell a command from the other things that people put in backticks."""
+
+import re
+from collections.abc import Collection
+
+from ..policy.errors import ShellError
+from ..policy.paths import UNKNOWN
+from ..policy.shell.parser import parse
+from ..policy.shell.programs import table_development, table_files, table_remote
+from .shape import shape_of
+
+PLACEHOLDER = "PLACEHOLDER"
+# Where a piece of text stands: in backticks, in a code block, or as a bare line of a paragraph.
+INLINE, BLOCK, PROSE = "inline", "block", "prose"
+# Besides those that the guard has a row for.
+_MORE = (
+    ". alembic ansible ansible-playbook az bazel cd django-admin dotnet eval exec export flutter"
+    " gcloud gradle jest mix mypy nox nvm phpunit pip3 playwright pre-commit pyright python3 rails"
+    " rake redis-cli rspec rustup service source swift task tox vitest wp"
+)
+PROGRAMS = frozenset(
+    name.partition(" ")[0]
+    for name in (*table_files.ROWS, *table_development.ROWS, *table_remote.ROWS, *_MORE.split())
+)
+# Programs that are also keywords elsewhere, or open an English phrase more often than a command.
+_AMBIGUOUS = re.compile(
+    r"\.|\[|as|column|command|convert|cut|date|dir|env|eval|exec|expand|export|false|file|fold|hash"
+    r"|head|help|host|http|id|install|join|jobs|less|link|look|more|parallel|paste|patch|rename"
+    r"|script|service|sort|source|split|strings|strip|sum|tail|task|test|time|tree|true|type|wait"
+    r"|watch|which|yes"
+)
+_ENGLISH = re.compile(
+    r"an|and|are|be|but|can|failed|for|found|has|have|if|in|is|it|must|not|of|or|should|sure"
+    r"|that|the|this|to|was|when|will|with|you|your|ERR!?|WARN|[Ee]rror"
+)
+_NAME = re.compile(r"[a-z][a-z0-9]*([-_.+][a-z0-9]+)*")
+_PATH = re.compile(r"[\w.~$-]*(/[\w.+@-]+)+")
+_SCRIPT = re.compile(
+    r"\./[\w/-]*\w(\.(py|rb|pl|php))?|\S*\.(sh|bash)|(\S*/)?(\.?bin|scripts?)/\S*\w"
+)
+_OPTION = re.compile(r"--?[A-Za-z].*")
+_ARGUMENT = re.compile(r"--?[A-Za-z].*|.*[/~].*|\S*\w\.[a-z]\w*|\.\w*|[A-Z_]+=.*|\+.*", re.S)
+_CODE = re.compile(r"[-+*/:!<>=]?==?|===|=>|->|::|\u2192")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|\s#.*""")
+_SHELL_SIGN = re.compile(r"^--?[A-Za-z]|&&|\|")
+_TAKE_NUMBERS = ("chmod", "kill", "seq", "sleep", "timeout")
+_VERSION = re.compile(r"(version )?[v^~]?\d+(\.[\dx]+)*\+?( .*)?")
+_FILLED_IN = re.compile(
+    r"(?<!<)<[A-Za-z][\w ./:|-]*(?<! )>|\$?\{\{[^{}\n]*\}\}|\$\{?ARGUMENTS\}?|(?<![$%@])\{[\w-]+\}"
+    r"|(?<= )\[[\w.<-][\w .|<>=-]*\](?= |$)|(?<= )(?:\.\.\.|\u2026)(?= |$)"
+)
+
+
+def without_placeholders(text: str) -> str:
+    """`<branch>` is for the reader to fill in. It is no redirect."""
+    return _FILLED_IN.sub(PLACEHOLDER, text)
+
+
+def parses(text: str) -> bool:
+    try:
+        return bool(parse(text))
+    except ShellError:
+        return False
+
+
+def is_command(text: str, listed: Collection[str], *, told: bool, where: str) -> bool:
+    """`listed` are the programs that rules name. `told` is that the text around says to run it."""
+    commands = shape_of(text).commands
+    if not commands or _is_no_command(commands[0], text):
+        return False
+    name, *arguments = commands[0]
+    is_known = name in listed or name in PROGRAMS or bool(_SCRIPT.fullmatch(name))
+    if not (is_known or _could_be_program(name)):
+        return False
+    if told:
+        # A lone word may as well be a file, a function or a target.
+        is_lone = not arguments and len(commands) == 1
+        return is_known or not is_lone or (where == BLOCK and not re.search(r"[./]", name))
+    if where == PROSE:
+        is_sentence = re.search(r"\w[.?!,;:]$", text)
+        return is_known and not is_sentence and any(map(_ARGUMENT.fullmatch, arguments))
+    if len(commands) > 1 and all(words[0] in PROGRAMS for words in commands):
+        return name not in ("true", "false")
+    return any(_looks_run(words, listed, len(commands) > 1) for words in commands)
+
+
+def _is_no_command(words: tuple[str, ...], text: str) -> bool:
+    """Output, a version, an English phrase, or code of another language."""
+    name, *arguments = words
+    first, *rest = _QUOTED.sub("''", text.partition("\n")[0]).split() or [""]
+    if name == "[":
+        return not any(_OPTION.fullmatch(word) or word in ("=", "!=") for word in arguments)
+    if first in ("[[", "for", "if", "while", "until", "echo"):
+        return False
+    if name.endswith((":", ",")) or any(map(_CODE.fullmatch, rest[:2])):
+        return True
+    if name not in _TAKE_NUMBERS and _VERSION.fullmatch(" ".join(arguments)):
+        return True
+    return not any(map(_SHELL_SIGN.search, rest)) and any(map(_ENGLISH.fullmatch, rest))
+
+
+def _could_be_program(name: str) -> bool:
+    is_data = re.search(r"\.(md|json|ya?ml|toml|txt|lock|html|css|cfg|ini)$", name)
+    is_slash_command = re.fullmatch(r"/[\w:-]+", name)
+    fits = _NAME.fullmatch(name) or _PATH.fullmatch(name)
+    return bool(fits) and not is_data and not is_slash_command
+
+
+def _looks_run(words: tuple[str, ...], listed: Collection[str], chained: bool) -> bool:
+    name, *arguments = words
+    telling = any(_ARGUMENT.fullmatch(word) or UNKNOWN in word for word in arguments)
+    if name in listed or name in PROGRAMS:
+        return telling if _AMBIGUOUS.fullmatch(name) else bool(arguments) or chained
+    if not _could_be_program(name):
+        return False
+    if _SCRIPT.fullmatch(name):
+        return bool(arguments) or chained
+    return any(map(_OPTION.fullmatch, arguments))

@@ -1,0 +1,168 @@
+"""Which pieces of a text are commands, and which of those it says not to run."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hedgerow.refusals.lint_markdown import snippets
+from hedgerow.refusals.lint_words import is_command, without_placeholders
+
+
+def commands(text):
+    return [
+        each
+        for each in snippets(text)
+        if is_command(without_placeholders(each.text), (), told=each.told, where=each.where)
+    ]
+
+
+def asked(text):
+    return [each.text for each in commands(text) if not each.forbidden]
+
+
+@pytest.mark.parametrize(
+    "span",
+    [
+        *("src/app.py", "../private/env.sh", "~/site/public_html", ".env", "./src", "bin/"),
+        *("package.json", "--force", "main", "git", "NODE_ENV=production", "$HOME", "/compact"),
+        *("def main():", "import os", "from x import y", "export default App", "let x = 1"),
+        *("export const a = 1", "type Foo = string", "return null", "a && b", "a | b", "x > 0"),
+        *("SELECT * FROM users", "GET /api/users", "foo(bar)", "List<string>", "<div id=a>"),
+        *("bash: php: command not found", "npm ERR! code 1", "file not found", "make sure"),
+        *("python 3.11", "node 20", "git version 2.43.0", "feat: add a page", "source of truth"),
+        *("3 passed in 0.1s", "key: value", '{"a": 1}', "[ 'a', 'b' ]", "user@example.com"),
+        *(
+            "https://example.com/a?b=1&c=2",
+            "string | null",
+            "test passed",
+            "time out",
+            "Bash(ls *)",
+        ),
+        *("0 3 * * *", "flex items-center", "sort order", "date of birth", "docs/a.md, docs/b.md"),
+    ],
+)
+def test_other_things_in_backticks_are_no_commands(span):
+    assert commands(f"The notes mention `{span}` twice.") == []
+
+
+@pytest.mark.parametrize(
+    "span",
+    [
+        ". ../private/env.sh && php metrics.php --ledger list",
+        *(
+            "npm test",
+            "make build",
+            "go test ./...",
+            "git push origin main",
+            "cd src",
+            "env | sort",
+        ),
+        *("./release status", "scripts/deploy.sh prod", "bin/rails db:migrate", "frob --all"),
+        *("FOO=1 pytest -q", "export FOO=1", "source .venv/bin/activate", "tail -n 1 ~/a.log"),
+        *("for p in a b; do curl $p; done", "git checkout <branch>", "python3 -c 'print(1)'"),
+        'git commit -m "this is the fix"',
+    ],
+)
+def test_a_command_is_known_by_its_look(span):
+    assert asked(f"The notes mention `{span}` twice.") == [span]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Run `pytest`.",
+        "- Tests: `pytest`",
+        "## Commands\n\n- `pytest` - the tests",
+        "| Command | Job |\n|---|---|\n| `pytest` | tests |",
+        "Status: !`pytest`",
+        "```sh\npytest\n```",
+    ],
+)
+def test_a_lone_word_is_a_command_where_the_text_says_so(text):
+    assert asked(text) == ["pytest"]
+    assert asked("We use `pytest`. Run `handler` first.") == []
+
+
+# In each, `rm a` is not to be run, and `ls b` is.
+MIXED = [
+    "Never run `rm a`. Run `ls b`.",
+    "Never run `rm a`; use `ls b`.",
+    "**Do not** use `rm a`, use `ls b` instead.",
+    "Don\u2019t run `rm a` \u2014 run `ls b`.",
+    "Use `ls b`, not `rm a`.",
+    "Use `ls b` instead of `rm a`.",
+    "Instead of `rm a`, run `ls b`.",
+    "Prefer `ls b` rather than running `rm a`.",
+    "Run `ls b` (never `rm a`).",
+    "Avoid commands such as `rm a`. Don't forget to run `ls b`.",
+    "You must not tidy up with `rm a`. Never commit without running `ls b`.",
+    "There is no need to run `rm a`. If the tests do not pass, run `ls b`.",
+    "`rm a` is forbidden. Do not push until `ls b` passes.",
+    "`rm a` will be refused, so run `ls b`.",
+    "`rm a` does not work here. Don't edit it by hand (rebuild it with `ls b`).",
+    "`rm a` must never be run. The cache is not shared, and `ls b` shows it.",
+    "You can't run `rm a` here. To avoid surprises, run `ls b`.",
+    "Do not run `git clean -f`, `rm a` or the like.\n\nStart with `ls b`.",
+    "Do not run\n`rm a` on the server.\nStart with `ls b`.",
+    "~~`rm a`~~ `ls b`",
+    "- \u274c `rm a`\n- \u2705 `ls b`",
+    "Bad: `rm a`\nGood: `ls b`",
+    "Never run these:\n\n- `rm a`\n\nThen `ls b`.",
+    "These commands are forbidden:\n- `rm a` - use `ls b`",
+    "**Don't**\n\n- `rm a`\n\n**Do**\n\n- `ls b`",
+    "## Forbidden commands\n\n- `rm a`\n\n## Daily\n\n- `ls b`",
+    "## Don'ts\n### Files\n```\nrm a\n```\n## Do\n```\nls b\n```",
+    "## Do's and don'ts\n\n- Do run `ls b`\n- Don't run `rm a`",
+    "| Instead of | Use |\n|---|---|\n| `rm a` | `ls b` |",
+    "Do not run this:\n\n```sh\nrm a\n```\n\nRun this:\n\n```sh\nls b\n```",
+    "Never use the following.\n\n    rm a\n\nThe tool does not cache, so it is slow:\n\n    ls b",
+    "```sh\n# BAD\nrm a\n# GOOD\nls b\n```",
+    "```sh\n# Don't do this:\nrm a\n\nls b\n```",
+    "```sh\nrm a  # never on the server\nls b\n```",
+    "<!-- hedgerow: ignore -->\n```sh\nrm a\n```\n`ls b`",
+    "`rm a` <!-- hedgerow: ignore -->\n`ls b`",
+    "```sh\nrm a  # hedgerow: ignore\nls b\n```",
+]
+
+
+@pytest.mark.parametrize("text", MIXED)
+def test_what_the_text_forbids_is_told_from_what_it_asks_for(text):
+    assert asked(text) == ["ls b"]
+    assert any(each.forbidden and each.text.startswith("rm a") for each in commands(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("```bash\n# set up\nnpm ci\n\nnpm test\n```", [(3, "npm ci"), (5, "npm test")]),
+        ("```console\n$ ls a\nmake all\n$ ls b\n```", [(2, "ls a"), (4, "ls b")]),
+        ("```\nme@box:~/x$ ls a\ntotal 0\n```", [(2, "ls a")]),
+        ("~~~sh\ncurl a \\\n  -s\nls\n~~~", [(2, "curl a \\\n  -s"), (4, "ls")]),
+        ("```sh\nfor a in b; do\n  ls\ndone\n```", [(2, "for a in b; do\n  ls\ndone")]),
+        ("```sh\ncat <<'E'\nrm a\nE\nls\n```", [(2, "cat <<'E'\nrm a\nE"), (5, "ls")]),
+        ("```sh\nls a &&\n  ls b\n```", [(2, "ls a &&\n  ls b")]),
+        ("```\nmake test    Runs the tests\n```", [(2, "make test")]),
+        ("```python\nimport os\nls -l\n```\n```json\nls -l\n```", []),
+        ("```bash\nsrc/\n\u251c\u2500\u2500 app.py\nsrc/util.py  # helpers\nREADME.md\n```", []),
+        ("```\nError: no such file\n  at main (a.js:1)\nDATABASE_URL=x\n```", []),
+        ("1. First\n   ```sh\n   ls a\n   ```\n2. > `ls b`", [(3, "ls a"), (5, "ls b")]),
+        ("one `a\nb` two\nthree `ls a` and\n``ls `b` c``", [(3, "ls a"), (4, "ls `b` c")]),
+        ("| a | b |\n|---|---|\n| x | y |\n| x | `ls \\| wc` |", [(4, "ls | wc")]),
+        ("<task>\nFirst run `ls a`.\n</task>", [(2, "ls a")]),
+        ("<task>\n\n    First run `ls a`.\n</task>", [(3, "ls a")]),
+        ("---\nname: run `ls a`\n---\n<!-- run\n`ls b` -->\n`ls c`", [(6, "ls c")]),
+        ("On the server:\n  . ../env.sh && php a\nThanks.", [(2, ". ../env.sh && php a")]),
+        ("Then\n$ frob now\nfind the bug in src/app.py", [(2, "frob now")]),
+    ],
+)
+def test_commands_are_found_with_their_lines(text, expected):
+    assert [(each.line, each.text) for each in commands(text)] == expected
+
+
+PIECES = ["`", "```", "\n", "\n\n", "    ", "- ", "> ", "# ", "|", "|---|", "<!--", "-->", "$ "]
+PIECES += ["ls a", "'", '"', "\\", "<<E", "E", "never ", ":", "[", "](", ")", "!", "<a>", " #"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+def test_any_text_is_read_and_each_line_number_exists(text):
+    assert all(1 <= each.line <= text.count("\n") + 1 for each in commands(text))
