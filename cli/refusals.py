@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from . import list_options as given
 from .console import fail, printable
 
 Paths = Annotated[
@@ -28,7 +29,6 @@ Agents = Annotated[
 Scope = Annotated[
     str | None, typer.Option(metavar="FILE", help="Judge by this scope, not the project's.")
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def refusals(
@@ -41,9 +41,6 @@ def refusals(
     until: Until = None,
     agents: Agents = None,
     scope: Scope = None,
-    settings: Annotated[
-        str | None, typer.Option(metavar="FILE", help="What the runs were given as --settings.")
-    ] = None,
     most: Annotated[
         int | None,
         typer.Option(
@@ -55,7 +52,7 @@ def refusals(
     ] = None,
     habits: Annotated[int, typer.Option(min=0, metavar="N", help="Habits for each agent.")] = 5,
     listed: Annotated[bool, typer.Option("--list", help="Also list every refusal.")] = False,
-    as_json: Json = False,
+    as_json: given.AsJson = False,
     as_csv: Annotated[
         bool, typer.Option("--csv", help="Print CSV: a row a run, or with --list a row a refusal.")
     ] = False,
@@ -66,6 +63,12 @@ def refusals(
     append: Annotated[
         Path | None, typer.Option(metavar="FILE.md", help="Also add a dated count to this file.")
     ] = None,
+    settings: given.Settings = None,
+    mode: given.Mode = None,
+    allowed: given.Allowed = None,
+    disallowed: given.Disallowed = None,
+    folders: given.Folders = None,
+    sources: given.Sources = None,
 ) -> None:
     """Count what agents were refused, by cause, agent and period, and say what would mend it.
 
@@ -84,7 +87,8 @@ def refusals(
         fail("choose one of --json, --csv and --markdown. --html and --append go with any.")
     output.check_targets(html, append)
     chosen = Selection(paths or (), scope, since, until, agents or ())
-    report = count(chosen, split or (), settings, habits, listed)
+    claude_args = given.claude_args(settings, mode, allowed, disallowed, folders, sources)
+    report = count(chosen, split or (), claude_args, habits, listed)
     if html:
         output.write_page(report, html)
     if append:

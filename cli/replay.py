@@ -5,7 +5,8 @@ import dataclasses
 import typer
 
 from .console import say, say_json
-from .refusals import Agents, Json, Paths, Scope, Since, Until
+from .list_options import AsJson
+from .refusals import Agents, Paths, Scope, Since, Until
 
 
 def replay(
@@ -14,7 +15,7 @@ def replay(
     until: Until = None,
     agents: Agents = None,
     scope: Scope = None,
-    as_json: Json = False,
+    as_json: AsJson = False,
 ) -> None:
     """List the recorded calls that the edited scope would answer differently. Exit 1 if any.
 

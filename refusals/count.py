@@ -1,7 +1,6 @@
 """`hedgerow refusals` from its arguments to its report."""
 
 import gc
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -60,14 +59,14 @@ class Selection:
 def count(
     chosen: Selection,
     splits: Sequence[str] = (),
-    settings: str | None = None,
+    claude_args: Sequence[str] = (),
     habits: int = 5,
     listed: bool = False,
 ) -> Report:
     gc.set_threshold(100_000)  # Nearly all that is made is kept, so sweeping often finds nothing.
     times, (since, until) = sorted(set(map(_seconds, splits))), chosen.span()
     project, notes = find_project(chosen.scope), list[str]()
-    walls, permissions = Walls.around(project, chosen.scope, notes), _list(project, settings)
+    walls, permissions = Walls.around(project, chosen.scope, notes), _list(project, claude_args)
     reading = sources.read(chosen.files(project))
     chosen.check_agents(reading.runs)
     reading.runs = [
@@ -102,14 +101,11 @@ def _seconds(text: str, *, end: bool = False) -> float:
     raise ReportError(f'"{text}" is not between 1970 and 2100. Write the year in four digits.')
 
 
-def _list(project: Project, settings: str | None) -> Permissions:
-    if settings is None:
-        return load_permissions(project)
-    given = settings if settings.lstrip().startswith("{") else os.path.abspath(settings)
-    permissions = load_permissions(project, ["--settings", given])
+def _list(project: Project, claude_args: Sequence[str]) -> Permissions:
+    permissions = load_permissions(project, claude_args)
     for source in permissions.sources:
         if source.level == FLAG and (source.problem or not source.exists):
-            raise ReportError(source.problem or f"{settings}: no such file. Check --settings.")
+            raise ReportError(source.problem or f"{source.file}: no such file. Correct --settings.")
     return permissions
 
 
@@ -164,7 +160,7 @@ def _notes_on_judging(report: Report, walls: Walls, permissions: Permissions) ->
     elif not permissions.allow and any(m.kind == ALLOW for habit in habits for m in habit.mends):
         notes.append(
             "No allow rules were found here, so each proposed rule is counted as the only one."
-            " Give the runs' list with --settings FILE."
+            " Give the runs' list with --settings or --allowedTools."
         )
     return notes
 

@@ -19,6 +19,7 @@ class Change(NamedTuple):
     kind: str
     what: str
     agent: str | None = None  # None is every agent.
+    session: str | None = None  # The first that began under it.
 
 
 def is_entry(record: Record) -> bool:
@@ -79,6 +80,8 @@ class Ledgers:
                 run.saw(time)
                 if kind == "verdict":
                     run.note_verdict(entry)
+                elif kind == "call" and run.verdict and not entry.get("subagent"):
+                    run.verdict, run.changed = "unproven", None  # It worked on after that verdict.
                 yield entry
 
     def _begin(self, entry: Record, session: str, time: float | None) -> Run:
@@ -90,7 +93,8 @@ class Ledgers:
         self._latest[session] = self._started[session, entry["seq"]] = run
         if time and (digest := string(entry.get("permissions"))):
             if self._lists.get(key := (run.agent, run.cwd), digest) != digest:
-                self.changes.add(Change(time, PERMISSIONS, "permission list changed", run.agent))
+                what = "permission list changed"
+                self.changes.add(Change(time, PERMISSIONS, what, run.agent, session))
             self._lists[key] = digest
         return run
 

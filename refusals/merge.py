@@ -84,6 +84,10 @@ class Merger:
 
     def _absorb(self, run: Run, other: Run) -> None:
         self.repeats += 1
+        if (run.kind, other.kind) == (RESULT, LEDGER) and not run.lower_bound:
+            # A call whose `ran` entry was lost looks refused by nobody in particular.
+            kept = (pair for pair in other.refusals.items() if pair[1].by != "unknown")
+            other.refusals = dict(kept)
         whole = other.kind != STREAM and not other.lower_bound
         if whole:
             run.lower_bound = run.no_result = None

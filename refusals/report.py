@@ -122,12 +122,27 @@ def build(
     )
     for name in most_first:
         runs = by_agent[name]
-        changes = sorted(change[:3] for change in reading.changes if change.agent in (None, name))
-        agent = report.agents[name] = _agent(runs, splits, [Change(*each) for each in changes])
+        agent = report.agents[name] = _agent(runs, splits, _changes(name, runs, reading.changes))
         agent.habits = adviser.habits(name, runs)
     if listed:
         report.refused = [row for each in judged for row in _refusal_rows(each)]
     return report
+
+
+def _changes(agent: str, runs: list[Judged], changes: set[Change]) -> list[Change]:
+    """A new list is noticed a moment after its first run began, yet belongs before that run."""
+    starts: dict[str | None, list[float]] = {}
+    for each in runs:
+        starts.setdefault(each.run.session, []).append(each.time)
+    found: set[Change] = set()
+    for change in changes:
+        begun = starts.get(change.session, []) if change.session else []
+        # Runs from result files may have a folder's name for their agent.
+        if begun or change.agent in (None, agent):
+            time = max((start for start in begun if start <= change.time), default=change.time)
+            found.add(Change(time, change.kind, change.what))
+    # One outside the agent's runs has no before and after.
+    return sorted(change for change in found if runs[0].time < change.time <= runs[-1].time)
 
 
 def _agent(runs: list[Judged], splits: Sequence[float], changes: list[Change]) -> Agent:
@@ -139,8 +154,6 @@ def _agent(runs: list[Judged], splits: Sequence[float], changes: list[Change]) -
         period.count(inside)
         agent.periods.append(period)
         agent.timeline += (_run_row(each, place) for each in inside)
-    # A change outside the agent's runs has no before and after.
-    changes = [change for change in changes if runs[0].time < change.time <= runs[-1].time]
     times = sorted([*splits, *(change.time for change in changes)])
     parts = _divided(runs, times)
     for change in changes:

@@ -112,7 +112,7 @@ def test_what_someone_forbade_gets_no_rule(desk):
 
 def test_the_runs_own_list_decides_which_part_was_at_fault(desk):
     desk.runs(["php a.php && gzip a"], ["php b.php"])
-    habits = desk.habits(settings='{"permissions": {"allow": ["Bash(php *)"]}}')
+    habits = desk.habits(claude_args=["--allowedTools=Bash(php *)"])
     assert rules(habits) == {"Bash(gzip a)": 1}
     assert "would run 1 of 1" in mends(habits, "done")[0]["text"]
 

@@ -1,0 +1,44 @@
+"""The report on what a real Claude Code wrote: every source of a run gives one count."""
+
+import json
+
+import pytest
+
+from support import host
+from support.site import BIN
+
+pytestmark = pytest.mark.host
+
+
+def bash(command):
+    return {"name": "Bash", "input": {"command": command}}
+
+
+def test_the_ledger_the_kept_run_the_output_and_the_transcript_agree(site, tmp_path):
+    site.accept(stop={"checks": [{"name": "tests", "run": "true"}]}, agents={"web": {}})
+    launcher = [str(BIN / "hedgerow"), "run", "--agent", "web", "--"]
+
+    def run(name, steps, *flags, **more):
+        flags = ["--permission-mode", "default", *flags, "--allowedTools", "Bash(touch *)", "Agent"]
+        seen = host.run(site.project, steps, flags, launcher=launcher, home=site.home, **more)
+        (tmp_path / name).write_text(seen["stdout"])
+        return seen["result"]
+
+    agent = {"description": "Help", "prompt": "HELPER", "subagent_type": "general-purpose"}
+    steps = [bash("touch a"), bash("cat .env"), {"name": "Agent", "input": agent}, "Waiting."]
+    helper = [bash("sleep 2"), bash("awk 1 a"), bash("printenv")]
+    first = run("first.json", steps, subagents={"HELPER": helper})
+    run("second.json", ["Nothing to do."], "--resume", first["session_id"], "--add-dir", "/usr")
+
+    def report(*paths):
+        return json.loads(site.run("hedgerow", "refusals", "--json", *paths).stdout)
+
+    transcripts = site.home / ".claude/projects"
+    everything = report(site.state, tmp_path, transcripts)
+    for found in (report(), report(site.state / "ledger"), report(site.state / "runs"), everything):
+        rows = found["agents"]["web"]["timeline"]
+        seen = [(row["refusals"], row["files_changed"], row["idle"]) for row in rows]
+        assert seen == [(3, 1, False), (0, 0, True)] and rows[0]["verdict"] == "passed"
+        assert list(found["by_cause"].values()) == [1, 1, 0, 1] and not found["lower_bound"]
+    assert report(transcripts)["refusals"] == 3
+    assert [mark["kind"] for mark in report()["agents"]["web"]["changes"]] == ["permissions"]
