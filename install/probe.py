@@ -4,7 +4,6 @@ import json
 import os
 import pwd
 import subprocess
-import tempfile
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -42,26 +41,22 @@ def fire(
 ) -> Answer:
     """Run `command`, by default our entry for the event. Root may run it as another account."""
     payload = {"session_id": session, "hook_event_name": event, "cwd": project.root, **fields}
-    # Not a pipe: writing to one would kill the command line if the hook ended without reading.
-    with tempfile.TemporaryFile() as stdin:
-        stdin.write(json.dumps(payload).encode())
-        stdin.seek(0)
-        try:
-            done = subprocess.run(
-                ["/bin/sh", "-c", command or entries()[event]["hooks"][0]["command"]],
-                stdin=stdin,
-                cwd=project.root,
-                env={**project.environ, "CLAUDE_PROJECT_DIR": project.root},
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=TIMEOUT,
-                user=account and account.pw_uid,
-                group=account and account.pw_gid,
-                extra_groups=account and os.getgrouplist(account.pw_name, account.pw_gid),
-            )
-        except subprocess.TimeoutExpired:
-            return Answer(124, "", f"its hook gave no answer in {TIMEOUT} seconds.")
+    try:
+        done = subprocess.run(
+            ["/bin/sh", "-c", command or entries()[event]["hooks"][0]["command"]],
+            input=json.dumps(payload),
+            cwd=project.root,
+            env={**project.environ, "CLAUDE_PROJECT_DIR": project.root},
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=TIMEOUT,
+            user=account and account.pw_uid,
+            group=account and account.pw_gid,
+            extra_groups=account and os.getgrouplist(account.pw_name, account.pw_gid),
+        )
+    except subprocess.TimeoutExpired:
+        return Answer(124, "", f"its hook gave no answer in {TIMEOUT} seconds.")
     return Answer(done.returncode, done.stdout, done.stderr.strip())
 
 

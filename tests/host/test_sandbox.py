@@ -108,6 +108,15 @@ def test_a_project_inside_a_readable_folder_stays_writable(walled, programs):
     assert_walls_held(walled, done.stdout, before)
 
 
+def test_the_starter_scope_can_be_worked_in(fresh, programs):
+    (fresh.project / ".claude/scope.json").unlink()
+    (fresh.project / ".env").write_text(SECRET)
+    settings = exported(fresh.install(), "runtime")
+    script = "cat .env; echo work > new && git add new && git commit -qm work && cat new"
+    done = fresh.run("srt", "--settings", settings, "-c", script, PATH=programs)
+    assert (done.returncode, done.stdout) == (0, "work\n"), done.stderr
+
+
 def test_claude_codes_own_sandbox_stops_it_too_and_approves_nothing(walled, programs):
     before, settings = contents(walled, UNCHANGED), exported(walled, "claude")
     steps = [{"name": "Bash", "input": {"command": c}} for c in ("node try.js", "awk 1 src/a")]
