@@ -17,6 +17,7 @@ _MAY_GO_ON = re.compile(r"""^\s*(for|while|until|if|case|function)\b|["'({]|(&&|
 _REMARK = re.compile(
     r"""(?<! )(?: +[\u2013\u2014\u2190\u2192] | +- (?=[A-Z][a-z])|   +(?=[A-Z][a-z]))[^"']*$"""
 )
+_CLOSES = re.compile(r"""\b(done|fi|esac)\b|["')}]""")
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s|$)(.*)")
 
 
@@ -71,10 +72,15 @@ def _whole(ahead: list[str], lines: list[str], start: int, prompted: bool) -> st
         return text if parses(without_placeholders(text)) else "\n".join(ahead)
     for count in range(1, len(ahead) + 1):
         text = "\n".join(ahead[:count])
-        if text.endswith("\\"):
+        if text.endswith("\\") or not (count == 1 or _could_end(*ahead[count - 2 : count])):
             continue
         if parses(without_placeholders(text)):
             return text
         if not _MAY_GO_ON.search(text) or re.search(r"\w'[a-z]{1,2} ", ahead[0]):
             break  # An apostrophe opens no string.
     return ahead[0]
+
+
+def _could_end(previous: str, line: str) -> bool:
+    """Saves parsing a long block again for each of its lines."""
+    return bool(_CLOSES.search(line)) or previous.rstrip().endswith(("\\", "&&", "|"))

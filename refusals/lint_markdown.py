@@ -14,6 +14,7 @@ from .lint_blocks import Snippet, commands_in_block
 _SHELLS = ("bash", "sh", "shell", "zsh", "ksh", "shellscript", "shell-script")
 _TRANSCRIPTS = ("", "console", "shell-session", "shellsession", "terminal", "text", "txt", "plain")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:).*?\n---[ \t]*$", re.S | re.M)
+_COMMENT = re.compile(r"(?<!`)<!--")
 _NOT_SPACE = re.compile(r"[^\n]")
 # How much of the text on each side of a code span is read with it.
 _NEAR = 400
@@ -75,12 +76,9 @@ def _without_hidden(text: str) -> str:
     if found := _FRONT_MATTER.match(text):
         text = _NOT_SPACE.sub("", found[0]) + text[found.end() :]
     kept, at = list[str](), 0
-    while 0 <= (start := text.find("<!--", at)) < (end := text.find("-->", max(start, at))):
+    while (opener := _COMMENT.search(text, at)) and (end := text.find("-->", opener.end())) > 0:
+        start = opener.start()
         comment = text[start:end]
-        if text[start - 1 : start] == "`":  # It is being quoted.
-            kept.append(text[at : start + 1])
-            at = start + 1
-            continue
         mark = prose.IGNORE * bool(re.fullmatch(r"<!--\s*hedgerow:\s*ignore\s*", comment))
         kept += [text[at:start], mark, "\n" * comment.count("\n")]
         at = end + len("-->")

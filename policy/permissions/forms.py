@@ -2,6 +2,7 @@
 
 from enum import Enum
 
+LONGEST = 10_000
 _FIRST = "Run the inner command first, then write its result out."
 _ONE_EACH = "Send one plain command a call."
 _IN_A_FILE = "Put the text in a file with the Write tool, and pass the file."
@@ -11,6 +12,7 @@ class Form(Enum):
     """What it is called, and what to write instead."""
 
     UNPARSED = "text that does not parse", "Correct the command."
+    LONG = f"more than {LONGEST:,} characters", _IN_A_FILE
     BACKGROUND = "`&`", "Use the Bash tool's run_in_background."
     GROUP = "a group in ( ) or { }", _ONE_EACH
     BLOCK = "a case, a function or a counting loop", _ONE_EACH

@@ -7,7 +7,6 @@ from .options import LISTING_OPTIONS, READ_ONLY_OPTIONS
 from .reading import LATER, Argument
 
 _SPECIAL_VARIABLE = re.compile(r"\$[?$#-]")
-_COULD_EXPAND = re.compile(r"\$|\{.*(,|\.\.)", re.S)
 _XARGS_OPTIONS = dict.fromkeys(("-0", "-r", "-t"), 1) | dict.fromkeys(("-I", "-n", "-P", "-d"), 2)
 
 
@@ -25,7 +24,7 @@ def is_read_only(words: list[Argument]) -> bool:
         text = " ".join(arguments)
         fits = re.fullmatch(programs.ARGUMENTS_MATCHING[name], text, re.S)
         return bool(fits) and LATER not in text
-    if any(map(_COULD_EXPAND.search, arguments)):
+    if any(map(_could_expand, arguments)):
         return False
     if name == "xargs":
         while arguments and arguments[0] in _XARGS_OPTIONS:
@@ -35,6 +34,11 @@ def is_read_only(words: list[Argument]) -> bool:
         if row := READ_ONLY_OPTIONS.get(" ".join(values[:length])):
             return _keeps_to(name, values[length:], *row)
     return False
+
+
+def _could_expand(word: str) -> bool:
+    """The client no longer knows here what was quoted."""
+    return "$" in word or ("{" in word and ("," in word or ".." in word))
 
 
 def _keeps_to(name: str, arguments: list[str], plain: str, valued: str, operands: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from ..errors import ShellError
 from ..shell import tree
-from .forms import Form
+from .forms import LONGEST, Form
 from .programs import KNOWN_VARIABLES, STEERING_VARIABLES
 from .typed import Typed
 
@@ -47,6 +47,7 @@ class Reading:
         self.has_pipe = False
         self._home = home
         self._known = set(KNOWN_VARIABLES)
+        self._note(Form.LONG, len(command) > LONGEST)
         try:
             self._typed = Typed(command)
         except ShellError:
