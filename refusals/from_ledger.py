@@ -86,7 +86,7 @@ class Ledgers:
 
     def _begin(self, entry: Record, session: str, time: float | None) -> Run:
         run = Run(LEDGER, session=session, cwd=string(entry.get("cwd")), acted=False)
-        run.marks = (f"{entry['seq']} {entry['prev']}",)
+        run.marks = [f"{entry['seq']} {entry['prev']}"]
         run.name_agent(entry.get("agent"), RECORDED)
         self._begun(run)
         self._runs.append(run)

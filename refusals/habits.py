@@ -57,7 +57,7 @@ class Sorter:
         if policy and ruling and ruling.wall == OUTSIDE:
             is_folder = self._walls.project.disk.find(ruling.place).kind == "folder"
             folder = ruling.place if is_folder else parent(ruling.place)
-            return Key(PLACE, short(policy.scopes[0], folder))
+            return Key(PLACE, _region(short(policy.scopes[0], folder)))
         key = self._by_form(case)
         if case.by in DELIBERATE or case.entry:
             entry = case.entry or {}
@@ -81,7 +81,11 @@ class Sorter:
         if call.tool in PATH_TOOLS:
             path, root = self.path(case), self._walls.project.root
             top = path[len(root) + 1 :].partition("/")[0] or "."
-            return Key(FILES, top if within(path, root) else parent(path), PATH_TOOLS[call.tool][1])
+            return Key(
+                FILES,
+                top if within(path, root) else _region(parent(path)),
+                PATH_TOOLS[call.tool][1],
+            )
         if not shape.commands and not shape.constructs:
             return Key(
                 TOOL,
@@ -95,7 +99,7 @@ class Sorter:
         if not hard and not unlisted:
             found = answer(self._permissions, call.tool, call.input, call.cwd)
             if found.cause == OFF_LIST:
-                return Key(ARGUMENT, found.why)
+                return Key(ARGUMENT, re.sub(r"^[~/]\S+", lambda path: _region(path[0]), found.why))
         if hard or (shape.constructs and not unlisted):
             return Key(CONSTRUCT, (hard or shape.constructs)[0])
         return Key(PROGRAM, " ".join(reach.head((unlisted or _named(case) or shape.commands)[0])))
@@ -110,6 +114,11 @@ class Sorter:
                 answer(permissions, "Bash", given, permissions.folder).verdict == RUNS
             )
         return self._passing[start]
+
+
+def _region(path: str) -> str:
+    """Two names below a home folder: places that deep in one tree make one habit."""
+    return "/".join(path.split("/")[: 3 if path.startswith("~") else 5])
 
 
 def _named(case: Case) -> list[Words]:

@@ -74,7 +74,9 @@ class Mend:
     kind: str
     text: str
     rule: str | None = None
-    ends: int | None = None  # The agent's refusals that the rule would have ended.
+    ends: int | None = (
+        None  # The agent's refusals that the rule, or today's list, would have ended.
+    )
     warning: str | None = None
 
 
@@ -117,6 +119,8 @@ class Adviser:
             name, line = _name_and_line(key, common[0])
             mends = [Mend(INSTRUCTION, masked(line))] if line else []
             mends += self._others(agent, key, members[key], proposer)
+            if mends and mends[-1].kind == DONE and mends[-1].ends == members[key].total():
+                mends = mends[-1:]  # The line would tell the agent something that is no longer so.
             habit = Habit(
                 name=masked(name),
                 kind=key.kind,
@@ -144,7 +148,11 @@ class Adviser:
             yield Mend(ALLOW, text, proposal.rule, proposal.ends, proposal.warning)
         passing, tried = proposer.already_allowed(members) if self._permissions.allow else (0, 0)
         if passing:
-            yield Mend(DONE, f"The list as it is now would run {passing:,} of {tried:,} tried.")
+            yield Mend(
+                DONE,
+                f"The list as it is now would run {passing:,} of {tried:,} tried.",
+                ends=passing,
+            )
 
     def _door(self, agent: str, key: Key, members: Counter[Case], proposer: Proposer) -> str | None:
         rulings = [case.diagnosis.ruling for case in members if case.diagnosis.ruling]

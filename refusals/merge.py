@@ -100,7 +100,7 @@ class Merger:
         elif _trust(other) < _trust(run):
             run.time, run.last_time, run.time_from = other.time, other.last_time, other.time_from
         if other.kind == run.kind:
-            run.marks = tuple(dict.fromkeys(run.marks + other.marks))
+            run.marks = list(dict.fromkeys(run.marks + other.marks))
         run.name_agent(other.agent, other.agent_from)
         run.cwd, run.verdict = run.cwd or other.cwd, run.verdict or other.verdict
         run.changed = run.changed or other.changed

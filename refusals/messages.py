@@ -18,6 +18,7 @@ from .runs import RECORDED, RESULT, STREAM, TRANSCRIPT, Refusal, Request, Run, n
 TYPES = ("result", "system", "assistant", "user", "hedgerow_run", "hedgerow_end")
 LOST_TURNS = "it holds only the last turn's result: keep stream-json, or json with --verbose"
 _CUT = "it ends before its result"
+_MOST_WAITING = 500  # Far more calls than are ever under way together.
 _MOST_UNLISTED = 10_000
 # Older clients mark a refusal only by its words, and these are not in the ledger's table.
 _OTHER_WORDINGS = re.compile(
@@ -44,6 +45,7 @@ class Messages:
         self._transcript: Run | None = None
         self._kept: Run | None = None  # What `hedgerow run` wrote around the messages.
         self._break: str | None = None
+        self._shared: dict[Refusal, Refusal] = {}  # So that a repeat takes no more memory.
 
     def take(self, record: Record | Break) -> None:
         if isinstance(record, Break):
@@ -133,7 +135,10 @@ class Messages:
             if block.get("type") == "tool_use":
                 request = Request.of(block.get("name"), block.get("input"))
                 call_id, call = name(block.get("id")), Refusal(request, cwd, time=time)
-                self._calls.setdefault(run.session, {})[call_id] = call
+                waiting = self._calls.setdefault(run.session, {})
+                waiting[call_id] = call
+                if len(waiting) > _MOST_WAITING:
+                    del waiting[next(iter(waiting))]
                 self._tell(run, call_id, call)
             elif block.get("type") == "tool_result":
                 call_id = name(block.get("tool_use_id"))
@@ -193,7 +198,8 @@ class Messages:
                 call_id += f"#{place}{turn.marks}"
             request = Request.of(denial.get("tool_name"), denial.get("tool_input"))
             known = seen.pop(call_id, None)
-            turn.refusals[call_id] = call = Refusal(request, by=known and known.by)
+            call = Refusal(request, by=known and known.by)
+            turn.refusals[call_id] = call = self._shared.setdefault(call, call)
             if not known:
                 self._tell(turn, call_id, call)
         if seen:
@@ -210,12 +216,12 @@ def _add_turn(run: Run, turn: Run) -> None:
     run.acted = run.acted or turn.acted or (run.acted if turn.kind == STREAM else None)
 
 
-def _marks(record: Record, session: str) -> tuple[str, ...]:
+def _marks(record: Record, session: str) -> list[str]:
     """With no id at all, two results that are alike may still be two runs."""
     if uuid := name(record.get("uuid")):
-        return (uuid,)
+        return [uuid]
     whole = json.dumps(record, sort_keys=True).encode()
-    return (hashlib.sha256(whole).hexdigest(),) if session else ()
+    return [hashlib.sha256(whole).hexdigest()] if session else []
 
 
 def _refused_by(record: Record, block: Record) -> str | None:

@@ -13,7 +13,7 @@ from .report import Agent, Mark, Period, Report, Unfinished
 from .tally import Tally
 
 COLUMNS = ("Runs", "Refusals", "A run", "Runs refused", *CAUSES)
-MENDS = {INSTRUCTION: "Tell it", DOOR: "Door", ALLOW: "Allow", DONE: "Mended"}
+MENDS = {INSTRUCTION: "Tell it", DOOR: "Door", ALLOW: "Allow", DONE: "Now"}
 _MOST_LISTED = 8
 
 

@@ -22,10 +22,17 @@ _LAUNCHERS = (
 )
 # Any other use of these can run a hook, an alias or a command given in an option.
 _PLAIN_USES = {
-    "git": "add blame branch describe diff log ls-files mv rev-parse rm show status tag",
+    "git": "add blame branch describe diff log ls-files ls-tree mv rev-parse rm show status tag",
     "gh": "issue label pr release run search status",
 }
+_LAUNCHING = ("build", "eval", "exec", "install", "run", "shell", "test")
+_HARMLESS = (
+    "base64 basename cat cmp comm cut date df diff dirname du echo file grep gunzip gzip head jq ls"
+    " md5sum mkdir od printf ps realpath sha256sum sleep stat tail test touch tr uniq wc which xxd"
+)
+_UNKNOWN = "hedgerow does not know this program. Check whether it can run arbitrary code."
 _HARMS = {
+    "can act on GitHub in your name": "gh",
     "can delete or overwrite files": "chmod chown cp dd ln mv rm rmdir tee truncate",
     "can send any readable file over the network": "curl nc wget",
     "can end other processes": "kill killall pkill systemctl",
@@ -62,9 +69,12 @@ def warning(words: Sequence[str]) -> str | None:
     if (
         _INTERPRETERS.fullmatch(program)
         or program in _LAUNCHERS.split()
-        or "/" in words[0]
+        or ("/" in words[0] and not words[0].startswith(("/bin/", "/usr/bin/")))
+        or (not uses and len(words) > 1 and words[1] in _LAUNCHING)
         or (uses and (len(words) == 1 or words[1] not in uses.split()))
     ):
         return ARBITRARY
     harms = (harm for harm, programs in _HARMS.items() if program in programs.split())
-    return next((f"With it the agent {harm}." for harm in harms), None)
+    if harm := next(harms, None):
+        return f"With it the agent {harm}."
+    return None if uses or program in _HARMLESS.split() else _UNKNOWN

@@ -1,7 +1,6 @@
 """A run, which is one `claude` process, as far as one source or several know it."""
 
 import json
-import sys
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -41,9 +40,10 @@ class Request(NamedTuple):
     @classmethod
     def of(cls, tool: object, tool_input: object) -> "Request":
         kept = {key: value for key, value in fields(tool_input).items() if key not in _DROPPED}
-        if len(kept) == 1 and tool == "Bash" and type(command := kept.get("command")) is str:
+        command = kept.get("command")
+        if len(kept) == 1 and tool == "Bash" and type(command) is str and len(command) < 1000:
             return _of_command(command)
-        return cls(name(tool) or UNKNOWN_TOOL, sys.intern(as_sent(_encode(kept))))
+        return cls(name(tool) or UNKNOWN_TOOL, as_sent(_encode(kept)))
 
     @property
     def input(self) -> Record:
@@ -53,7 +53,7 @@ class Request(NamedTuple):
 @lru_cache(maxsize=4096)
 def _of_command(command: str) -> Request:
     """Nearly every refusal is of this form, and most are repeats."""
-    return Request("Bash", sys.intern(as_sent(f'{{"command":{_encode(command)}}}')))
+    return Request("Bash", as_sent(_encode({"command": command})))
 
 
 class Refusal(NamedTuple):
@@ -81,7 +81,7 @@ class Run:
     last_time: float | None = None
     cwd: str = ""
     # The ids of its results, or of its start in a ledger. To share one is to be the same run.
-    marks: tuple[str, ...] = ()
+    marks: list[str] = field(default_factory=list[str])
     # By tool_use_id, in the order in which they happened.
     refusals: dict[str, Refusal] = field(default_factory=dict[str, Refusal])
     success: bool | None = None  # What its last result said.

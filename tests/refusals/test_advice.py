@@ -44,6 +44,7 @@ def test_the_rule_is_the_narrowest_and_counts_what_it_would_end(desk, refused, e
     ("command", "warned"),
     [
         *((c, True) for c in ("python3 -c 'print(1)'", "node a.js", "./build", "npm test", "make")),
+        *((c, True) for c in ("mise run a", "frobnicate", "git rebase main")),
         *((c, False) for c in ("git add a", "mkdir a", "gzip a")),
     ],
 )

@@ -19,9 +19,14 @@ def call(given, tool="Bash", identity=None):
 def result(*refused, **keys):
     denials = [call(each) if isinstance(each, str) else each for each in refused]
     return {
-        **{"type": "result", "subtype": "success", "is_error": False, "num_turns": 9},
-        **{"session_id": str(uuid.uuid4()), "permission_denials": denials},
-        **{"uuid": str(uuid.uuid4()), **keys},
+        "type": "result",
+        "subtype": "success",
+        "is_error": False,
+        "num_turns": 9,
+        "session_id": str(uuid.uuid4()),
+        "permission_denials": denials,
+        "uuid": str(uuid.uuid4()),
+        **keys,
     }
 
 
@@ -35,7 +40,11 @@ def exchange(made, text=UNLISTED, is_error=True, **keys):
     use = {"type": "tool_use", "id": identity, "name": made["tool_name"]}
     answer = {"type": "tool_result", "tool_use_id": identity, "content": text, "is_error": is_error}
     return [
-        {"type": "assistant", "message": {"content": [use | {"input": made["tool_input"]}]}, **keys},
+        {
+            "type": "assistant",
+            "message": {"content": [use | {"input": made["tool_input"]}]},
+            **keys,
+        },
         {"type": "user", "message": {"content": [answer]}, **keys},
     ]
 
