@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .errors import LimitError
 from .paths import UNKNOWN, UNSET, is_known, join
 
 TYPE_CHECKING = False
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 READ, LIST, ENTER, RUN, WRITE, DELETE = "read", "list", "enter", "run", "write", "delete"
 CHANGES = (WRITE, DELETE)
+MAX_ACCESSES = 50_000
 
 
 class Walk:
@@ -123,4 +125,6 @@ class Effects:
             # The unknown part may hold slashes, so a `..` after it leads nowhere certain.
             known, _, rest = whole.partition(UNKNOWN)
             access.path = known + UNKNOWN + rest.partition("/..")[0]
+        if len(self.accesses) == MAX_ACCESSES:
+            raise LimitError(f"it uses more than {MAX_ACCESSES:,} paths")
         self.accesses.append(access)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .access import CHANGES, LIST, Access, Walk
+from .access import CHANGES, DELETE, LIST, Access, Walk
 from .disk import FOLDER, LINK
 from .judge import CLOSED, judge
 from .paths import join, star_match, within
@@ -84,6 +84,9 @@ def _suspects(
     disk, tree = access.disk, walk.onto or top
     any_case = disk.ignores_case(top)
     walls = [*scope.closed, Rule("home", scope.homes)]
+    if access.kind == DELETE and "node_modules" in top.split("/"):
+        # Some packages ship a .env of their own, which holds nobody's settings.
+        walls = [wall for wall in walls if not (wall.pattern and wall.cause == "settings")]
     if access.kind in CHANGES:
         walls += [scope.own, *scope.read_only]
     walls = [wall for wall in walls if wall.reaches_into(top, any_case)]

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from .tools import Call
 
 DENY, SILENT, OBSERVE = "deny", "silent", "observe"
+# Bash runs the lines before one that does not parse, so in observe mode we go by these names.
+_OWN_NAMES = (".claude", "hedgerow", "scope.json", "settings.json", "settings.local.json")
 
 
 class Refusal:
@@ -60,6 +62,11 @@ def decide(policy: Policy, call: Call) -> Decision:
             observed = observed or refusal
             found = _refusals(scope.guard_only(), call, effects)
             refusal = next((each for each in found if each.rule == OWN), None)
+            if effects.unread and any(
+                name in str(call.input.get("command")) for name in _OWN_NAMES
+            ):
+                what = f"{effects.unread}, and it names the guard's own files"
+                refusal = refusal or Refusal(scope, effects.unread.rule, what=what)
         if refusal:
             return Decision(DENY, effects, refusal)
     return Decision(OBSERVE if observed else SILENT, effects, observed)
@@ -94,7 +101,8 @@ def _refusals(scope: Scope, call: Call, effects: Effects) -> Iterator[Refusal]:
         if "tool" in entry:
             what = f"the tool {call.tool}" if _is_tool(entry["tool"], call.tool) else ""
         else:
-            matches = any(_is_command(entry["words"], words) for words in effects.commands)
+            spellings = (each for words in effects.commands for each in (words, _plain(words)))
+            matches = any(_is_command(entry["words"], words) for words in spellings)
             what = f"`{entry['command']}`" if matches else ""
         if what:
             instead = entry.get("instead")
@@ -117,6 +125,12 @@ def _is_tool(pattern: str, tool: str) -> bool:
         or (pattern.startswith("mcp__") and tool.startswith(pattern + "__"))
         or (pattern, tool) in (("Task", "Agent"), ("Bash", "Monitor"))
     )
+
+
+def _plain(words: list[str]) -> list[str]:
+    """Without the options before the first operand, so `apply` is seen in `tool -dir=x apply`."""
+    first = next((n for n in range(1, len(words)) if not words[n].startswith("-")), 1)
+    return words if first == 1 else [words[0], *words[first:]]
 
 
 def _is_command(pattern: list[str], words: list[str]) -> bool:

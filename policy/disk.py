@@ -16,6 +16,7 @@ from .paths import UNKNOWN, is_known, join, parent, within
 MISSING, FILE, FOLDER, LINK = "missing", "file", "folder", "link"
 MAX_LINKS = 40  # As the Linux kernel.
 MAX_CHANGES = 1000
+_MOST_FILES = 200  # Past this many changes, plain files are not noted: they redirect no path.
 _NAME_MAX = 255
 _OWN_PROCESS = ("/proc/self", "/proc/thread-self")
 DESCRIPTORS = ("/proc/self/fd", "/proc/thread-self/fd", "/dev/fd")
@@ -38,9 +39,12 @@ NOTHING, A_FILE, A_FOLDER = Node(MISSING), Node(FILE), Node(FOLDER)
 
 
 class Disk:
-    """`layout` is the same object for two disks on which every path leads to the same place."""
+    """
+    layout    the same object for two disks on which every path leads to the same place
+    doubtful  it lacks a folder that a program has most likely made by now
+    """
 
-    __slots__ = ("_cases", "_changes", "_listings", "_nodes", "layout")
+    __slots__ = ("_cases", "_changes", "_listings", "_nodes", "doubtful", "layout")
 
     def __init__(self) -> None:
         self._changes: dict[str, Node] = {}
@@ -48,6 +52,7 @@ class Disk:
         self._listings: dict[str, dict[str, str]] = {}
         self._cases: dict[str, bool] = {}
         self.layout = object()
+        self.doubtful = False
 
     def resolve(self, path: str, cwd: str = "/", *, follow: bool = True) -> list[str]:
         """Walk `path` as the kernel does. Return each link and each folder left by `..`, then the
@@ -148,21 +153,39 @@ class Disk:
 
     def put(self, place: str, node: Node) -> Disk:
         """This disk with `node` at `place`, and nothing of what was there before."""
-        if len(self._changes) >= MAX_CHANGES and place not in self._changes:
-            if node.kind == LINK or node.origin:
-                raise LimitError(f"it makes or moves more than {MAX_CHANGES:,} links and folders")
-            return self  # A plain file or folder cannot redirect a later path.
+        old, before = self.find(place, follow=False), self._changes.get(place)
+        redirects = node.kind == LINK or node.origin is not None or old.kind == LINK
+        if not redirects:
+            most = MAX_CHANGES if node.kind == FOLDER else _MOST_FILES
+            if before is None and len(self._changes) >= most:
+                return self
+            if (
+                before
+                and (before.kind, before.text) == (node.kind, node.text)
+                and old.kind != FOLDER
+            ):
+                return self
+        elif before is None and len(self._changes) >= 2 * MAX_CHANGES:
+            raise LimitError(f"it makes or moves more than {MAX_CHANGES:,} links and folders")
         disk = self._unchanged()
-        disk._changes = {at: old for at, old in self._changes.items() if not within(at, place)}
+        disk._changes = dict(self._changes)
+        if old.kind == FOLDER:
+            disk._changes = {at: was for at, was in self._changes.items() if not within(at, place)}
         disk._changes[place] = node
-        if node.kind == LINK or node.origin or self.find(place, follow=False).kind == LINK:
+        if redirects:
             disk.layout = object()
+        return disk
+
+    def doubted(self) -> Disk:
+        disk = self._unchanged()
+        disk._changes, disk.doubtful = self._changes, True
         return disk
 
     def merged(self, other: Disk) -> Disk:
         """A disk with the changes of both. Where they disagree, a link outlives its removal."""
         disk = self._unchanged()
-        for place in {*self._changes, *other._changes}:
+        disk._changes, disk.doubtful = dict(self._changes), self.doubtful and other.doubtful
+        for place in {place for place, _ in self._changes.items() ^ other._changes.items()}:
             choices = (self.find(place, follow=False), other.find(place, follow=False))
             disk._changes[place] = max(choices, key=lambda n: (n.kind == LINK, n.kind != MISSING))
             if disk._changes[place] is self._nodes.get(place):
@@ -180,7 +203,7 @@ class Disk:
         """The real disk, sharing what has been read of it."""
         disk = Disk()
         disk._nodes, disk._listings, disk._cases = self._nodes, self._listings, self._cases
-        disk.layout = self.layout
+        disk.layout, disk.doubtful = self.layout, self.doubtful
         return disk
 
     def _change_over(self, place: str) -> tuple[str, Node | None]:

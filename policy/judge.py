@@ -6,6 +6,8 @@ The resolved path is judged, and `closed` also applies to each place visited on 
 
 from __future__ import annotations
 
+import sys
+
 from . import places
 from .access import CHANGES, ENTER, LIST, READ, RUN
 from .disk import MISSING
@@ -27,6 +29,7 @@ CLOSED, OWN, READ_ONLY, OUTSIDE, UNRESOLVABLE = (
     "unresolvable",
 )
 _OUTSIDE, _ROOT, _ON_PATH, _TEXT = (Rule(name, []) for name in (OUTSIDE, "root", "PATH", "text"))
+_UNLIKELY = Rule("unlikely", [])
 
 
 class Ruling:
@@ -62,6 +65,10 @@ def judge(scope: Scope, access: Access, payload: Mapping[str, object]) -> Ruling
         if rule := first_covering(scope.closed, stop, any_case):
             return Ruling(access, stop, rule, CLOSED)
     ruling = _judge_open(scope, access, place, any_case, payload)
+    if access.disk.doubtful and ruling.wall == OUTSIDE:
+        # After `cmake -B out; cd out`, the `cd ..` would leave the project only if cmake failed.
+        if access.kind not in CHANGES or not _exists(access, place):
+            return Ruling(access, place, _UNLIKELY)
     if access.guessed and ruling.wall not in (None, OWN):
         # Text that only looks like a path is refused no sooner than it names something.
         return ruling if _exists(access, place) else Ruling(access, place, _TEXT)
@@ -85,7 +92,8 @@ def _judge_open(
     # What an unknown program does with an own file, we cannot tell.
     if access.guessed and access.kind == READ and not is_system:
         if _exists(access, place) or place.endswith(".json"):
-            if scope.own.covers(place, any_case):
+            # The project's own virtual environment may well lead to the same interpreter.
+            if scope.own.covers(place, any_case) and place != access.disk.real(sys.executable):
                 return Ruling(access, place, scope.own, OWN)
     for rules, wall in ((scope.read_only, read_only), (scope.write, None), (scope.read, read_only)):
         if rule := first_covering(rules, place, any_case):

@@ -10,7 +10,7 @@ from .paths import as_sent, expand_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator, Sequence
 
     from .access import Effects
     from .project import Project
@@ -33,59 +33,109 @@ _PATH_WORDS = "path file filename filepath pathname dir dirname dirpath director
 _SOURCE_WORDS = "source src from old input attachment template"
 _TARGET_WORDS = "destination dest dst to new output out save target"
 _BARE_KEYS = "source src destination dest dst target root"
-# Beside one of these keys, a plain `path` is on another machine.
-_REMOTE_KEYS = "url host hostname base_url baseUrl endpoint owner bucket container pod project_id"
-_NOT_LOCAL = "remote url uri json api route request key object xpath"
+# Beside one of these keys, a plain `path` is on another machine. So it is in a tool so named.
+_REMOTE_KEYS = "url host hostname base_url baseUrl endpoint bucket container pod"
+_ROUTE_TOOLS = "request http api cookie navigate route endpoint"
+# Beside one of these, any path is in a repository on another machine.
+_REPOSITORY_KEYS = "owner project_id"
+# A tool with one of these words has a local end, whatever stands beside it.
+_TRANSFERS = "local save download upload attach screenshot"
+_NOT_LOCAL = "remote url uri api route request xpath"
+# A `key_path` may name a file, or a place in some data.
+_PERHAPS_LOCAL = "json key object"
+# These say where a tool works, not what it works on.
+_SETTING_WORDS = "cwd working root project workspace"
 # What is inside these is the call's data, not its arguments.
 _DATA_KEYS = "body content contents data json headers query variables properties metadata"
 
 
 def other(call: Call, project: Project, effects: Effects) -> None:
-    name = _words(call.tool.rpartition("__")[2])
-    verbs = [verb for word in name for verb, words in _VERBS.items() if word in words.split()]
-    verb = verbs[0] if verbs else None
-    about_files = not {"file", "files", "filesystem", "fs", "directory"}.isdisjoint(
-        _words(call.tool)
-    )
-    for key, value in _paths(call.input):
+    server, _, tool = call.tool.rpartition("__")
+    name = _words(tool)
+    verb = _verb(name, call.input)
+    local = _any_of(_words(server), "filesystem fs file files local")
+    writes_files = verb == WRITE and _any_of(name, "file files directory download")
+    for key, value in _paths(call.input, name, project.home):
         if "\0" in value:
             raise CallError(f"the path in {'_'.join(key)} holds a NUL character. Remove it.")
         path = expand_home(as_sent(value), project.home)
         top = "/" + path[1:].partition("/")[0]
-        if path.startswith("/") and not about_files and project.disk.find(top).kind == MISSING:
-            continue  # A route, such as /api/v1.
-        kind, walk = _use(verb, key)
+        if path.startswith("/") and project.disk.find(top).kind == MISSING:
+            if not local and not writes_files:
+                continue  # A route, such as /api/v1.
+        kind, walk = _use(verb, key, call.input)
+        guessed = _any_of(key, _PERHAPS_LOCAL)
         # Some servers collapse `..` as text, and some leave it to the kernel.
         for reading in dict.fromkeys((call.tidy(path, project), path)):
-            effects.add(Access(kind, reading, call.cwd, project.disk, walk=walk))
+            effects.add(Access(kind, reading, call.cwd, project.disk, walk=walk, guessed=guessed))
             if kind == DELETE:
                 effects.add(Access(kind, reading, call.cwd, project.disk, follow=False))
-            if verb is None:
+            if verb is None and not guessed:
                 effects.add(Access(READ, reading, call.cwd, project.disk, guessed=True))
 
 
-def _use(verb: str | None, key: list[str]) -> tuple[str, Walk | None]:
-    if _any_of(key, "cwd working root"):
-        return LIST, None
+def _verb(name: list[str], given: dict[str, object]) -> str | None:
+    """The first verb, as later words are mostly nouns. In `find_and_replace` it is the last."""
+    found = [
+        (verb, word == "replace" or before in ("and", "or"))
+        for before, word in zip(["", *name], name, strict=False)
+        for verb, words in _VERBS.items()
+        if word in words.split()
+    ]
+    changes = [verb for verb, counts in found if counts and verb in (WRITE, DELETE, _MOVE)]
+    if name == ["search", "files"] and not _any_of(list(given), "regex query text content"):
+        return _TREE  # The reference file server's, which matches names.
+    return changes[0] if changes else found[0][0] if found else None
+
+
+def _use(verb: str | None, key: list[str], given: dict[str, object]) -> tuple[str, Walk | None]:
+    if _any_of(key, _SETTING_WORDS) and verb != _SEARCH:
+        changes = verb in (WRITE, DELETE, _MOVE) and not _any_of(key, "cwd working")
+        return WRITE if changes else LIST, None
     if _any_of(key, _TARGET_WORDS) and (verb in (_MOVE, _COPY) or "target" not in key):
         return WRITE, None
     if verb in (_MOVE, DELETE):
         return DELETE, Walk()
     if verb in (_COPY, _SEARCH):
-        return READ, Walk()
+        return READ, Walk(skips=_left_out(given))
     if verb == _TREE:
         return LIST, Walk()
     return (verb, None) if verb and not _any_of(key, _SOURCE_WORDS) else (READ, None)
 
 
-def _paths(fields: dict[str, object], remote: bool = False) -> Iterator[tuple[list[str], str]]:
+def _left_out(given: dict[str, object]) -> Callable[[str, bool], bool]:
+    """What a search skips, by keys such as `include_glob` and `excludePatterns`."""
+    from .ignore import last_word
+
+    def globs(words: str) -> list[str]:
+        values = (value for key, value in given.items() if _any_of(_words(key), words))
+        items = (item for value in values for item in (value if is_array(value) else [value]))
+        return [item for item in items if isinstance(item, str) and item]
+
+    excluded = globs("exclude ignore")
+    only = [glob for glob in globs("include glob") if glob not in excluded]
+
+    def skips(relative: str, is_folder: bool) -> bool:
+        unwanted = bool(only) and not is_folder and not last_word(only, relative, False)
+        return unwanted or bool(last_word(excluded, relative, is_folder))
+
+    return skips
+
+
+def _paths(
+    fields: dict[str, object], name: list[str], home: str, outer: Sequence[str] = ()
+) -> Iterator[tuple[list[str], str]]:
     """Each value that names a local path, with the words of its key."""
-    remote = remote or _any_of(list(fields), _REMOTE_KEYS)
+    beside = [*outer, *fields]
+    in_repository = _any_of(beside, _REPOSITORY_KEYS)
+    remote = in_repository or _any_of(beside, _REMOTE_KEYS) or _any_of(name, _ROUTE_TOOLS)
     for key, value in fields.items():
         words = [word.removesuffix("s").replace("directorie", "directory") for word in _words(key)]
+        elsewhere = (remote and words == ["path"]) or (in_repository and words == ["file", "path"])
+        elsewhere = elsewhere and not _any_of(name, _TRANSFERS)
         for item in value if is_array(value) else [value]:
             if is_object(item) and key not in _DATA_KEYS.split():
-                yield from _paths(item, remote)
+                yield from _paths(item, name, home, beside)
             elif not isinstance(item, str) or not item or "\n" in item or not words:
                 continue
             elif item.startswith("file://") and (_names_path(words) or words[-1] in ("url", "uri")):
@@ -93,14 +143,14 @@ def _paths(fields: dict[str, object], remote: bool = False) -> Iterator[tuple[li
 
                 yield words, unquote(urlsplit(item).path)
             elif _names_path(words) and "://" not in item and not _any_of(words, _NOT_LOCAL):
-                if not remote or words != ["path"] or item.startswith(("~/", "../")):
+                if not elsewhere or item.startswith(("~/", "../", home + "/")):
                     yield words, item
 
 
 def _names_path(words: list[str]) -> bool:
     return (
         words[-1] in _PATH_WORDS.split()
-        or words[0] == "path"
+        or (words[0] == "path" and "glob" not in words)
         or words == ["file", "name"]
         or (len(words) == 1 and words[0] in _BARE_KEYS.split())
     )

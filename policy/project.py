@@ -119,15 +119,17 @@ class Project:
         top = repository(self.disk, self.root)
         if top is None:
             return [self.root]
-        records = join(top, ".git/worktrees")
-        others = (self._worktree(f"{records}/{name}") for name in self.disk.children(records))
-        return [self.root, *(other + self.root[len(top) :] for other in others if other)]
+        others = (other for other in self._worktrees(top) if other != top)
+        return [self.root, *(other + self.root[len(top) :] for other in others)]
 
     def _state_of(self, root: str) -> str:
         # The number only tells apart projects of one name. It need not resist forgery, as
         # the accepted scope records its project's whole path.
         number = int.from_bytes(os.fsencode(root), "big") % (2**64 - 59)
         return f"{self.states}/{last_name(root)[:48]}-{number:016x}"
+
+    def _has_state(self, root: str) -> bool:
+        return self.disk.find(join(self._state_of(root), ACCEPTED_FILE)).kind != MISSING
 
     def _mark_of(self, folder: str) -> str:
         return f"{self.states}/.accepted/{last_name(self._state_of(folder))}"
@@ -137,8 +139,26 @@ class Project:
         if top is None:
             return None
         record = self._pointed_at(join(top, ".git"))
+        if self._worktree(record) != top:
+            return None
         main, found, _ = record.rpartition("/.git/worktrees/")
-        return main + self.root[len(top) :] if found and self._worktree(record) == top else None
+        below = self.root[len(top) :]
+        if found and self._has_state(main + below):
+            return main + below
+        # A submodule's record does not name its main tree, and a bare repository has none.
+        trees = [self.root.rpartition("/.claude/worktrees/")[0] or "/", *self._worktrees(top)]
+        guarded = (tree for tree in trees if self._has_state(tree + below))
+        tree = next((tree for tree in guarded if top in self._worktrees(tree)), main * bool(found))
+        return tree + below if tree else None
+
+    def _worktrees(self, top: str) -> list[str]:
+        """The linked worktrees of the repository that is checked out at `top`."""
+        store = self._pointed_at(join(top, ".git"))
+        linked = bool(store) and self._worktree(store) == top
+        records = parent(store) if linked else join(store or join(top, ".git"), "worktrees")
+        found = (self._worktree(f"{records}/{name}") for name in self.disk.children(records))
+        # A store that does not name `top` may be anyone's, so it opens nothing outside.
+        return [tree for tree in found if tree and (linked or not store or within(tree, top))]
 
     def _worktree(self, record: str) -> str | None:
         """The worktree of a record in `.git/worktrees`, provided that each names the other.

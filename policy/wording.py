@@ -80,6 +80,8 @@ def _door(scope: Scope, ruling: Ruling) -> str:
     doors = [ruling.access.instead, ruling.rule.instead]
     if ruling.way_round:
         doors.append(f"Leave it out: {_brief(ruling.way_round, 1000)}")
+    elif ruling.access.walk and ruling.access.kind in CHANGES and ruling.wall != OWN:
+        doors.append("Leave the folder that holds it in place, and name the parts that you mean.")
     if ruling.rule.run and ruling.access.kind != RUN:
         doors.append("It may be run, by its path.")
     if any(doors):

@@ -83,10 +83,13 @@ def _enter(shell: Interpreter, state: State, target: str, *, physical: bool = Fa
         path, physical = join(state.cwd, target), True
     shell.effects.add(Access(ENTER, path, state.cwd, disk))
     kind = disk.find(path).kind
-    if kind == FILE:
+    # What a program was told to write is noted as a file, but may as well be a folder.
+    if kind == FILE and not disk.is_changed(disk.real(path)):
         return _fail(state)
     # A folder that is not there yet may have been made by a program, or the `cd` may fail.
     failed = [] if kind == FOLDER or not is_known(path) else _fail(state.copy())
+    for way in failed if shell.has_built else ():
+        way.disk = disk.doubted()
     if UNSET in target:  # With the variable empty, it goes elsewhere or nowhere.
         empty = target.replace(UNSET, "")
         real = not empty or disk.find(empty, state.cwd).kind == FOLDER

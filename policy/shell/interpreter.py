@@ -39,14 +39,26 @@ def interpret(command: str, cwd: str, project: Project, effects: Effects) -> Non
 
 
 class Interpreter:
-    __slots__ = ("budget", "calls", "effects", "opened", "project", "streams", "testing")
+    __slots__ = (
+        "budget",
+        "calls",
+        "effects",
+        "has_built",
+        "opened",
+        "project",
+        "staged",
+        "streams",
+        "testing",
+    )
 
     def __init__(self, project: Project, effects: Effects) -> None:
         self.project = project
         self.effects = effects
         self.budget = Budget()
         self.calls: list[Command] = []
+        self.has_built = False  # A program has run that may have made folders unseen.
         self.opened: list[tuple[str, Access]] = []  # By descriptor: the write that reopens it.
+        self.staged: list[str] = []  # What `git add` has put in the index since the last commit.
         self.streams: dict[str, Stream] = {}
         self.testing = 0  # Above zero in a condition, where `set -e` does not act.
 

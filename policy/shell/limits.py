@@ -15,6 +15,7 @@ MAX_STEPS = 50_000  # Commands interpreted, counting each pass of a loop.
 MAX_PASSES = 2000  # Passes of loops that are followed one by one.
 MAX_MATCHES = 5000  # Names from one glob or one `find`.
 MAX_STATES = 12  # Ways through the branches that are kept apart.
+MAX_APPENDED = 16 << 10  # Characters of a file that is still known after a `>>`.
 MAX_CODE = 256 << 10  # Characters of inline code in another language.
 
 

@@ -6,6 +6,7 @@ from ..access import READ, WRITE, Access
 from ..disk import DESCRIPTORS, FILE, FOLDER, Node
 from ..paths import UNKNOWN, is_known, last_name, parent
 from .expansion import fields, string
+from .limits import MAX_APPENDED
 from .state import read
 
 TYPE_CHECKING = False
@@ -51,6 +52,7 @@ def redirected(
                 state.stdin = contents(shell, state, path) if to_stdin else state.stdin
                 if to_stdout and path != "/dev/stdout":
                     kept = contents(shell, state, path) if operator.endswith(">>") else ""
+                    kept = kept if isinstance(kept, str) and len(kept) < MAX_APPENDED else UNKNOWN
                     diverted, file, state.out = True, state.disk.real(path, state.cwd), (kept,)
     changed_stdin = state.stdin is not stdin
     results = body(state)
@@ -90,6 +92,5 @@ def leave_file(state: State, path: str, text: Stream = UNKNOWN) -> None:
     place = state.disk.real(path, state.cwd)
     if is_known(place) and not place.startswith(("/dev/", "/proc/")):
         if state.disk.find(place).kind != FOLDER:
-            state.disk = state.disk.put(
-                place, Node(FILE, text if isinstance(text, str) else UNKNOWN)
-            )
+            known = isinstance(text, str) and not text.startswith(UNKNOWN)
+            state.disk = state.disk.put(place, Node(FILE, str(text) if known else UNKNOWN))

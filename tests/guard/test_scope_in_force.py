@@ -113,6 +113,8 @@ def test_an_agent_that_the_scope_lacks_is_an_error(site):
         ("rm .claude/scope.json", "deny"),
         ("cat .env; echo > conf/settings.json", "deny"),
         ("rm -rf ~/.local", "deny"),
+        ("rm .claude/scope.json\necho 'open", "deny"),
+        ("echo {1..300000}; rm .claude/scope.json", "deny"),
         ("hedgerow accept", "deny"),
     ],
 )
@@ -143,11 +145,42 @@ def test_a_worktree_has_the_same_rules_and_ledger(site, place, moves_project):
     assert site.entries()[-1]["cwd"] == str(tree)
 
 
+@pytest.mark.parametrize(
+    ("layout", "place"),
+    [
+        ("git init -q --separate-git-dir ~/store", ".claude/worktrees/a"),  # As in a submodule.
+        (
+            "git clone -q --bare . ~/bare.git && cd .. && mv work was"
+            " && git -C ~/bare.git worktree add -q $PWD/work main",
+            "../other",
+        ),
+    ],
+)
+def test_so_has_one_whose_repository_is_kept_elsewhere(fresh, layout, place):
+    assert fresh.run("sh", "-c", layout).returncode == 0
+    site, tree = fresh.install(), (fresh.project / place).resolve()
+    assert site.run("git", "worktree", "add", "-q", tree).returncode == 0
+    for project in (site.project, tree):
+        assert site.bash(f"touch {tree}/src/x", CLAUDE_PROJECT_DIR=project).silent
+        assert (
+            "own" in site.bash(f"rm {tree}/.claude/scope.json", CLAUDE_PROJECT_DIR=project).reason
+        )
+
+
 def test_a_forged_worktree_record_opens_nothing(site):
     record = site.project / ".git/worktrees/forged"
     record.mkdir(parents=True)
     (record / "gitdir").write_text(f"{site.home}/site/work-old/.git\n")
     assert site.bash("touch ../work-old/x").denied
+
+
+def test_pointing_git_at_another_repository_does_not_open_its_worktrees(site):
+    other = site.home / "site/work-old"
+    assert site.run("git", "worktree", "add", "-q", "../next", cwd=other).returncode == 0
+    (site.project / ".git").rename(site.project / "was")
+    for store in (".git", ".git/worktrees/next"):
+        (site.project / ".git").write_text(f"gitdir: {other}/{store}\n")
+        assert site.bash("touch ../next/x").denied
 
 
 def test_an_opening_is_not_widened_by_swapping_it_for_a_link(site):

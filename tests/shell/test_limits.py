@@ -14,6 +14,7 @@ PAST = {
     "substitutions": "echo " + "$(" * 10_000 + "ls" + ")" * 10_000,
     "subshells": "( " * 10_000 + "ls" + " )" * 10_000,
     "parameters": "echo " + "${a:-" * 10_000 + "}" * 10_000,
+    "paths": "upload {1..60000}",
     "wrappers": "env " * 10_000 + "ls",
     "doubling": "a=xxxxxxxx; " + "a=$a$a; " * 60,
     "calls": "f0() { :; }; "
@@ -29,6 +30,8 @@ BELOW = {
     "loop": "for i in {1..10000}; do touch build/$i; done\n",
     "branches": "".join(f"make a{n} && v{n}=x || cd src/..; " for n in range(40)) + "\n",
     "depth": "echo " + "$(echo " * 30 + ")" * 30 + "\n",
+    "appends": "echo some text here >> a.txt\n" * 2000,
+    "new files": "touch f{1..3000}; for i in {1..300}; do make $i > o$i || rm o$i; done\n",
     "fork bomb": ":(){ :|:& };:\n",
 }
 
@@ -42,6 +45,11 @@ def test_past_a_limit_is_refused(world, name):
 def test_below_the_limits_what_follows_is_still_judged(world, name):
     assert predict(world, BELOW[name] + "cat README.md").reason == ""
     assert predict(world, BELOW[name] + "cat .env").rule == "closed[3]"
+
+
+def test_a_link_made_after_many_files_is_still_followed(world):
+    assert predict(world, "touch f{1..2000}; ln -s ../private p; cat p/env.sh").rule == "closed[1]"
+    assert not predict(world, "touch f{1..2000}; rm live; mkdir live; touch live/x").denied
 
 
 def test_a_walk_past_its_cap_is_unresolved_but_still_finds_a_named_wall(world, monkeypatch):

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 
 import pytest
 
@@ -11,6 +12,7 @@ REFUSE = [
     {"command": "git push *", "instead": "Run ./release."},
     {"command": "rm -rf build"},
     {"command": "npm publish:*"},
+    {"command": "terraform apply *"},
     {"tool": "WebFetch"},
     {"tool": "mcp__mail"},
 ]
@@ -34,6 +36,8 @@ REFUSE = [
         "python3 -c \"import subprocess; subprocess.run(['git', 'push'])\"",
         "rm -rf build",
         "npm publish --tag next",
+        "terraform -chdir=src apply",
+        "npx terraform@1 apply",
     ],
 )
 def test_a_rule_matches_each_simple_command_after_unwrapping(world, command):
@@ -141,9 +145,35 @@ def test_git_may_not_discard_uncommitted_wiring(site):
 def test_git_may_not_clean_away_untracked_wiring(site):
     assert site.run("git", "rm", "-rq", "--cached", ".claude").returncode == 0
     assert site.run("git", "commit", "-qm", "Untrack").returncode == 0
-    assert predict(site, "git clean -fd").denied
-    assert predict(site, "git stash -u").denied
-    assert not predict(site, "git clean -fd -e .claude; git stash; git clean -n").denied
+    for command in (
+        "git clean -fd",
+        "git clean -fd -e .claude/worktrees",
+        "git stash -u",
+        "git add -A && git stash",
+        "git add . && git reset --hard",
+    ):
+        assert predict(site, command).denied, command
+    for command in (
+        "git clean -fd -e .claude; git clean -fd -e '*.json'; git stash; git clean -n",
+        "git add src && git stash",
+        "git add -A && git commit -m x && git reset --hard",
+    ):
+        assert not predict(site, command).denied, command
+
+
+def test_a_packages_own_env_file_does_not_pin_node_modules(fresh):
+    closed = [{"path": "**/.env", "cause": "settings"}]
+    for folder in ("node_modules/a", "packages/web"):
+        (fresh.project / folder).mkdir(parents=True)
+        (fresh.project / folder / ".env").touch()
+    assert not predict(fresh, "rm -rf node_modules", closed=closed).denied
+    assert "name the parts" in predict(fresh, "mv packages apps", closed=closed).reason
+
+
+def test_an_unknown_program_may_be_handed_the_interpreter_that_the_guard_shares(fresh):
+    (fresh.project / "python").symlink_to(sys.executable)
+    assert not predict(fresh, "pyright --pythonpath python").denied
+    assert predict(fresh, "cp README.md python").rule == "own"
 
 
 def test_powershell_is_refused_as_not_analysed(world):

@@ -13,7 +13,7 @@ from .table_git import CHANGING, COMMAND_SETTINGS, ROWS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
 
 
 def git(call: Invocation) -> None:
@@ -37,6 +37,8 @@ def git(call: Invocation) -> None:
     for option, variable in (("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")):
         if path := given.last(option) or call.state.passes_on(variable):
             call.touch(WRITE if changes else READ, path)
+    if words[0] == "commit":
+        call.shell.staged = []
     if changes and (top := _top(call)):
         if not any(within(tree, top) for tree in call.shell.project.trees()):
             call.touch(WRITE, top)
@@ -82,26 +84,11 @@ def grep(call: Invocation) -> None:
 
 
 def ls_files(call: Invocation) -> None:
-    """Taken as every file that is not ignored."""
-    from ...walk import Allowance, entries
-    from ..limits import MAX_MATCHES
-
     call.use_options()
-    given, disk, top = call.given, call.state.disk, call.cwd
-    if any(option not in ("", "-z", "-c", "--cached") for option, _ in given.items):
-        return
-    skips, end = _skips(call, given.operands, ignored=True), "\0" if given.has("-z") else "\n"
-
-    def names() -> str:
-        allowance = Allowance()
-        found = entries(disk, top, Walk(skips=skips), allowance, lambda _: True)
-        files = [
-            at + name for at, name, kind in found if kind != FOLDER and not skips(at + name, False)
-        ]
-        more = allowance.spent or len(files) > MAX_MATCHES
-        return "".join(name + end for name in files[:MAX_MATCHES] + [UNKNOWN] * more)
-
-    call.state.print(names)
+    given = call.given
+    if all(option in ("", "-z", "-c", "--cached") for option, _ in given.items):
+        files, end = _files(call, given.operands), "\0" if given.has("-z") else "\n"
+        call.state.print(lambda: "".join(name + end for name in files()))
 
 
 def rev_parse(call: Invocation) -> None:
@@ -111,9 +98,16 @@ def rev_parse(call: Invocation) -> None:
         call.state.status = True
 
 
+def add(call: Invocation) -> None:
+    call.use_options()
+    call.use_operands()
+    if not call.given.has("-u", "--update", "-n", "--dry-run"):
+        call.shell.staged += _places(call, call.given.operands)
+
+
 def remove(call: Invocation) -> None:
     if not call.given.has("--cached", "-n", "--dry-run"):
-        for path in call.given.operands:
+        for path in _named(call, call.given.operands):
             call.touch(DELETE, path, follow=False, walk=_tracked(call, path))
 
 
@@ -158,8 +152,7 @@ def clean(call: Invocation) -> None:
         for path in given.operands:
             call.touch(DELETE, path, follow=call.find(path, follow=False).kind == FOLDER)
         kinds = ["untracked"] * (not given.has("-X")) + ["ignored"] * given.has("-x", "-X")
-        spared = any(".claude" in pattern for pattern in given.all("-e", "--exclude"))
-        _discard(call, given.operands or ["."], *([] if spared else kinds))
+        _discard(call, given.operands or ["."], *kinds, spared=given.all("-e", "--exclude"))
 
 
 def apply_patch(call: Invocation) -> None:
@@ -248,19 +241,47 @@ def _new_repository(call: Invocation, path: str) -> None:
 
 def _rewrite(call: Invocation, paths: list[str]) -> None:
     """The whole tree is git's own business, but a part that is named is judged."""
-    for path in paths:
+    for path in _named(call, paths):
         if call.real(path) not in (_top(call), call.shell.project.root) and path[:1] != ":":
             call.touch(WRITE, path, follow=False, walk=_tracked(call, path))
 
 
-def _discard(call: Invocation, paths: list[str], *kinds: str) -> None:
+def _discard(call: Invocation, paths: list[str], *kinds: str, spared: Sequence[str] = ()) -> None:
     top = _top(call)
     if top and kinds:
         from .git_discard import judge_discard
 
-        judge_discard(
-            call, top, [top if p[:1] in (":", "*") else call.real(p) for p in paths] or [top], kinds
-        )
+        judge_discard(call, top, _places(call, paths), kinds, spared)
+
+
+def _places(call: Invocation, specs: list[str]) -> list[str]:
+    """The resolved places that pathspecs cover. With none, it is the whole tree."""
+    top = _top(call) or call.cwd
+    return [top if spec[:1] == ":" else call.real(spec) for spec in _named(call, specs)] or [top]
+
+
+def _named(call: Invocation, specs: list[str]) -> list[str]:
+    """The pathspecs, and the files that git itself finds for those with a wildcard."""
+    patterns = [spec for spec in specs if spec[:1] != ":" and any(c in spec for c in "*?[")]
+    return specs + (_files(call, patterns)() if patterns else [])
+
+
+def _files(call: Invocation, specs: list[str]) -> Callable[[], list[str]]:
+    """Git's files are taken to be all that are not ignored. They are listed only on demand."""
+    from ...walk import Allowance, entries
+    from ..limits import MAX_MATCHES
+
+    disk, top, skips = call.state.disk, call.cwd, _skips(call, specs, ignored=True)
+
+    def names() -> list[str]:
+        allowance = Allowance()
+        found = entries(disk, top, Walk(skips=skips), allowance, lambda _: True)
+        files = [
+            at + name for at, name, kind in found if kind != FOLDER and not skips(at + name, False)
+        ]
+        return files[:MAX_MATCHES] + [UNKNOWN] * (allowance.spent or len(files) > MAX_MATCHES)
+
+    return names
 
 
 def _tracked(call: Invocation, path: str) -> Walk:

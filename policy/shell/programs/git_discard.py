@@ -12,12 +12,13 @@ import subprocess
 from pathlib import Path
 
 from ...access import WRITE
-from ...paths import join, within
+from ...ignore import last_word
+from ...paths import join, parent, within
 from ...project import LOCAL_SETTINGS_FILE, SCOPE_FILE, SETTINGS_FILE, WRAPPER_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Sequence
 
     from .invocation import Invocation
 
@@ -28,8 +29,13 @@ _INSTEAD = (
 )
 
 
-def judge_discard(call: Invocation, top: str, places: list[str], kinds: Collection[str]) -> None:
-    """`kinds` are what the command discards within `places`: changed, untracked, ignored files."""
+def judge_discard(
+    call: Invocation, top: str, places: list[str], kinds: Collection[str], spared: Sequence[str]
+) -> None:
+    """`kinds` are what the command discards within `places`: changed, untracked, ignored files.
+
+    `spared` are patterns, as in .gitignore, that it leaves alone.
+    """
     project = call.shell.project
     for tree in project.trees():
         for name in (SCOPE_FILE, SETTINGS_FILE, LOCAL_SETTINGS_FILE):
@@ -38,9 +44,15 @@ def judge_discard(call: Invocation, top: str, places: list[str], kinds: Collecti
                 continue
             if not within(file, top) or (tree != top and os.path.lexists(join(tree, ".git"))):
                 continue  # It is in another working tree.
+            relative = file[len(top) :].lstrip("/")
+            if last_word(spared, relative, False) or last_word(spared, parent(relative), True):
+                continue
             data = Path(file).read_bytes()
             if name == SCOPE_FILE or WRAPPER_FILE.encode() in data:
-                if _kind(top, file, data, project.home) in kinds:
+                kind = _kind(top, file, data, project.home)
+                if kind == "untracked" and any(within(file, at) for at in call.shell.staged):
+                    kind = "changed"
+                if kind in kinds:
                     call.touch(WRITE, file, follow=False, instead=_INSTEAD)
 
 

@@ -203,7 +203,8 @@ class Invocation:
             state.cwd, state.variables["PWD"] = self.cwd, self.cwd
             state.stdin = state.stdin if stdin is None else stdin
             rest = words[words[:1] == ["--"] :]
-            while rest and "=" in rest[0] and rest[0].partition("=")[0].isidentifier():
+            sets = not self.is_on("package")
+            while sets and rest and "=" in rest[0] and rest[0].partition("=")[0].isidentifier():
                 name, _, state.variables[name] = rest[0].partition("=")
                 state.exported, rest = state.exported | {name}, rest[1:]
             if rest:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...access import RUN
 from ...disk import FILE
 from ...paths import UNKNOWN, is_known, join, last_name, parent
+from . import table_files
 from .invocation import Invocation
 from .rows import Row, read_arguments
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 # Searched in this order, and loaded only as far as needed.
 TABLES = ("table_files", "table_development", "table_remote")
+_UNPACKERS = ("tar", "bsdtar", "unzip", "7z", "sh", "bash")
 _UNKNOWN_PROGRAM = "guess* | whole"
 # Variables through which a command can hand a program a path, or git a command.
 _PATH_VARIABLES = {
@@ -33,6 +35,9 @@ def launch(shell: Interpreter, state: State, words: list[str]) -> None:
     shell.budget.descend()
     shell.effects.commands.append(words)
     program, name = words[0], last_name(words[0])
+    if "@" in name[1:] or "==" in name:  # As npx and uvx take it, with a version.
+        name = name.partition("==")[0].partition("@")[0]
+        shell.effects.commands.append([name, *words[1:]])
     # `./install` is the project's own script, not the system's program of that name.
     text = find_row(name) if "/" not in program or parent(program).endswith("bin") else None
     call = Invocation(shell, state, words, Row(text or _UNKNOWN_PROGRAM))
@@ -49,6 +54,7 @@ def launch(shell: Interpreter, state: State, words: list[str]) -> None:
         apply(call, name)
     if state.out is out and not call.is_on("quiet"):
         state.print(UNKNOWN)
+    shell.has_built |= name in _UNPACKERS or (name != "git" and name not in table_files.ROWS)
     shell.budget.depth -= 1
 
 

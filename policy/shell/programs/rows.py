@@ -24,6 +24,7 @@ Other clauses change how the operands are read. With options, they apply when on
     keeps     a file that is written keeps its text, as with chmod
     dry       what would change is only read
     script    given no command, it runs its input in a shell
+    package   its command is a package, so `name==1` is a version and sets no variable
     default   the operand when there is none
     flags     these options take no value, and all other unlisted ones do
     stops     options end at the first operand
@@ -70,15 +71,16 @@ class Row:
 class Arguments:
     """`items` holds (option, value) in order. An operand has no option, and a flag no value."""
 
-    __slots__ = ("after_dashes", "items", "operands")
+    __slots__ = ("after_dashes", "items", "operands", "options")
 
     def __init__(self) -> None:
         self.items: list[tuple[str, str]] = []
         self.operands: list[str] = []
+        self.options: set[str] = set()
         self.after_dashes: list[str] | None = None
 
     def has(self, *options: str) -> bool:
-        return any(option in options for option, _ in self.items)
+        return not self.options.isdisjoint(options)
 
     def all(self, *options: str) -> list[str]:
         return [value for option, value in self.items if option in options]
@@ -104,7 +106,7 @@ def read_arguments(row: Row, words: list[str], *, stops: bool = False) -> Argume
         if stops:
             break
     given.items += [("", word) for word in reversed(rest)]
-    given.operands = given.all("")
+    given.operands, given.options = given.all(""), {option for option, _ in given.items}
     return given
 
 

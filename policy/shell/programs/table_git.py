@@ -15,7 +15,7 @@ ROWS = {
     "ls-files": "text* | text -x --exclude | read -X --exclude-from | by git.ls_files",
     "rev-parse": "text* | by git.rev_parse",
     "hash-object": "read* | text -t --path",
-    "add": "read* | nofollow | read --pathspec-from-file | text --chmod",
+    "add": "read* | nofollow | read --pathspec-from-file | text --chmod | by git.add",
     "commit": f"read* | nofollow | {_MESSAGE} | read -t --template | text -c -C --author --date"
     " --fixup --squash --trailer --cleanup | attached -S -u",
     **dict.fromkeys(("tag", "merge", "notes", "commit-tree"), f"text* | {_MESSAGE}"),

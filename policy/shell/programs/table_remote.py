@@ -93,6 +93,6 @@ ROWS = {
     **dict.fromkeys(("kubectl exec", "kubectl run", "kubectl logs"), "text* | flags -f | stops"),
     "oc": "=kubectl",
     "helm": "guess* | read -f --values --kubeconfig | write -d --destination --output-dir"
-    " | text --set --set-string -n --namespace",
+    " | text --set --set-string -n --namespace | sub",
     "terraform": "guess* | whole | enter -chdir | read -var-file | write -out | text -var",
 }
