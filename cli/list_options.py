@@ -75,6 +75,9 @@ def checked_list(project: Project, args: list[str]) -> "Permissions":
             fail(source.problem)
     for problem in permissions.problems:
         note(f"{problem} Claude Code ignores the whole file.")
+    for rule in (*permissions.allow, *permissions.deny, *permissions.ask):
+        if rule.is_malformed:
+            note(f'{rule.source}: "{rule}" matches nothing. Write a rule as in "Bash(make *)".')
     if permissions.untrusted:
         note(
             f"Claude Code ignores the allow rules in {permissions.untrusted[0].source} until the"

@@ -64,4 +64,4 @@ def text_of(file: str) -> str:
         raise LintError(f"{file} is not UTF-8. Save it as UTF-8.") from None
     if "\0" in text:
         raise LintError(f"{file} is not UTF-8 text: it holds NUL bytes. Save it as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")

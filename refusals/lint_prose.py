@@ -21,8 +21,9 @@ _NOT = r"(?: not|n['\u2019]?t)"
 _DASH = r"(?:[\u2013\u2014]| -+ )"
 # Only small words stand between here and the command.
 _CLOSE_BY = (
-    rf"(?=(?:\W+(?:{_DO}|running|using|calling|to|need|be|have|do|ever|longer|with|for|like|such as"
-    rf"|any|of|the|this|these|following|commands?)\b){{0,6}}[ ,:.\n]*(?:{SPAN}|$))"
+    rf"(?=(?:\W+(?:{_DO}|running|using|calling|to|ok|okay|safe|need|be|have|do|ever|longer"
+    rf"|with|for|like|such as|any|of"
+    rf"|the|this|these|following|commands?)\b){{0,6}}[ ,:.\n]*(?:{SPAN}|$))"
 )
 _ASKS = (
     # Several of these stand in a negative sentence, and still ask for the command.
@@ -32,7 +33,11 @@ _ASKS = (
     rf"(?:[,:(]|{_DASH}) *(?:(?!or |nor |not |never |don|even )\w+ ){{1,4}}(?:with|by|via)\b",
     rf"\binstead *[,:]|\b(?:good|right|correct|do) *:|;|->|[\u2192{_YES}]",
 )
+_PERSON = r"(?:a |the )?(?:human|person|people|maintainer|operator|admin|owner|user)s?"
 _FORBIDS = (
+    rf"(?:never|{_NOT}), [\w ]+, \w+",  # An aside must not pass for a new clause.
+    rf"\b(?:under no|in no case|on no account|only {_PERSON} (?:may|can|should|runs?))\b",
+    rf"\b(?:ask|tell) {_PERSON} to\b|\bfor {_PERSON} only\b",
     rf"\b(?:never|avoid|refrain|stop (?:using|running))\b|[{_NO}]",
     rf"(?<!they )(?<!that )(?<!which )\b(?:do|must|should|may|shall){_NOT}\b",
     rf"(?:\b(?:not|no|nor|cannot|instead of|rather than|in place of|{_BARRED}|refuses|forbids)"
@@ -46,10 +51,16 @@ _BARRED_AFTER = _words(
     rf"(?:[ ,/]|and\b|or\b|{SPAN})*(?:commands? )?(?:[:(,\u2013\u2014-] *)*"
     r"(?:(?:it|this|that|which|is|are|was|were|gets?|will|would|be|has|been|now|also|always"
     r"|strictly) )*"
-    rf"(?:{_BARRED}|no longer (?:work|exist|used|allowed)|(?:wo|does|do|did|is){_NOT} (?:work|allowed|exist)"
+    rf"(?:{_BARRED}|no longer (?:work|exist|used|allowed)"
+    rf"|(?:wo|does|do|did|is){_NOT} (?:work|allowed|exist)"
     rf"|not work|(?:must|should|may)(?: never|{_NOT}) be"
-    rf"|(?:never|do not|don['\u2019]t) {_DO} (?:it|this|that|them)"
     rf"|(?:never|do not {_DO}) *(?:[.!)]|$)|[{_NO}])"
+)
+# A later clause or the next sentence that points back.
+_TAKEN_BACK = _words(
+    rf"[^{SPAN}.]*(?:\.\s+)?"
+    rf"(?:\b(?:never|do{_NOT}) (?:{_DO}|do) (?:it|this|that|them)(?: here| yourself)? *(?:[.!)]|$)"
+    rf"|\bso do{_NOT} *[.!]|\b{_PERSON} only\b|\bavoid (?:it|this)\b)"
 )
 _LISTS_BARRED = _words(rf"\b(?:{_BARRED} commands?|(?:is|are|be) (?:\w+ )?{_BARRED})\b[^,;]*$")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)[.!?]\s|\n(?=[A-Z])")
@@ -70,7 +81,8 @@ def forbids(before: str, after: str, warned: bool) -> bool:
     """Whether a code span with this text on each side is one not to run."""
     if IGNORE in before.rpartition("\n")[2] + after.partition("\n")[0] or before[:1] == IGNORE:
         return True
-    if before.count("~~") % 2 or _BARRED_AFTER.match(_plain(after)):
+    after = _plain(after)
+    if before.count("~~") % 2 or _BARRED_AFTER.match(after) or _TAKEN_BACK.match(after):
         return True
     sentences = _SENTENCE_END.split(_plain(before))
     # In a list of what not to do, only an item's first sentence goes on with the list's.

@@ -39,6 +39,7 @@ _SCRIPT = re.compile(
     r"\./[\w/-]*\w(\.(py|rb|pl|php))?|\S*\.(sh|bash)|(\S*/)?(\.?bin|scripts?)/\S*\w"
 )
 _OPTION = re.compile(r"--?[A-Za-z].*")
+_USUAL_OPTION = re.compile(r"--[a-z].*|-[A-Za-z]{1,4}")
 _ARGUMENT = re.compile(r"--?[A-Za-z].*|.*[/~].*|\S*\w\.[a-z]\w*|\.\w*|[A-Z_]+=.*|\+.*", re.S)
 _CODE = re.compile(r"[-+*/:!<>=]?==?|===|=>|->|::|\u2192")
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*"|\s#.*""")
@@ -115,4 +116,4 @@ def _looks_run(words: tuple[str, ...], listed: Collection[str], chained: bool) -
         return False
     if _SCRIPT.fullmatch(name):
         return bool(arguments) or chained
-    return any(map(_OPTION.fullmatch, arguments))
+    return any(map(_USUAL_OPTION.fullmatch, arguments))

@@ -3,6 +3,7 @@
 It is written as statements of fact. A model may take orders that arrive from a hook for an attack.
 """
 
+import os
 from collections.abc import Iterator, Sequence
 
 from ..policy import accepted
@@ -43,7 +44,9 @@ def _about_openings(policy: accepted.Policy, folder: str) -> Iterator[Statement]
         yield Statement("You may read and write in:", _with_doors(scope.write))
     else:
         yield Statement("You may write nowhere.")
-    yield Statement("You may only read:", [*_with_doors(scope.read), "system folders"])
+    # A long list names the folders of many toolchains, most of which this machine lacks.
+    read = [rule for rule in scope.read if len(scope.read) < 10 or os.path.exists(rule.bases[0])]
+    yield Statement("You may only read:", [*_with_doors(read), "system folders"])
     for edited in policy.scopes[1:]:
         yield Statement("An edit of the scope awaits acceptance. A call must pass both versions.")
         for verb, old, new in (

@@ -94,11 +94,15 @@ def _about_files(permissions: Permissions, scope: Scope) -> Iterator[Statement]:
         answers = {tool: answer(permissions, tool, given, permissions.folder) for tool in tools}
         if refused := tuple(tool for tool in tools if answers[tool].verdict == REFUSED):
             shut.setdefault(refused, []).append(place(rule))
-    narrower = [f"{'/'.join(tools)} in {' and '.join(places)}" for tools, places in shut.items()]
+    narrower = [f"{'/'.join(tools)} in {_some(places)}" for tools, places in shut.items()]
     yield Statement("Within the scope, it refuses:", narrower)
     kinds = {"Edit", *("Read" for tools in shut if "Read" in tools)} if shut else set[str]()
     exceptions = [str(r) for r in permissions.heeded if r.tool in kinds and r.content]
     yield Statement("Except under:", exceptions)
+
+
+def _some(places: list[str]) -> str:
+    return " and ".join(places if len(places) < 4 else [places[0], f"{len(places) - 1} more"])
 
 
 def _folder(permissions: Permissions, folder: str) -> str:

@@ -14,7 +14,7 @@ READ, EDIT = "Read", "Edit"  # A path rule for any other tool, even Write, has n
 
 
 class File:
-    """A path in both its spellings, as typed and with links resolved. A deny rule may fit either."""
+    """A path as typed, and with links resolved. A deny rule may fit either spelling."""
 
     def __init__(self, permissions: Permissions, path: str, cwd: str) -> None:
         self._permissions = permissions

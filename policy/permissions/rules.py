@@ -30,6 +30,11 @@ class ListRule:
     def __str__(self) -> str:
         return self.tool if self.content is None else f"{self.tool}({self.content})"
 
+    @property
+    def is_malformed(self) -> bool:
+        """As `bash(ls)`, `Bash(ls` or a bare command are. Claude Code says nothing of them."""
+        return not re.fullmatch(r"([A-Z*]|mcp__)[\w.*-]*", self.tool)
+
     def names_tool(self, tool: str) -> bool:
         """A server's name stands for all its tools."""
         is_server = self.tool.startswith("mcp__") and self.tool.count("__") == 1

@@ -69,14 +69,15 @@ def trust_file(project: Project) -> str:
 
 
 def is_trusted(project: Project) -> bool:
-    """Whether a person has accepted Claude Code's trust dialog for the project."""
+    """Whether a person has accepted Claude Code's trust dialog for the project, or above it
+    within its repository."""
     try:
         known = json.loads(Path(trust_file(project)).read_bytes())["projects"]
         trusted = {path for path in known if known[path].get("hasTrustDialogAccepted") is True}
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return False
     top = repository(project.disk, project.root)
-    return not trusted.isdisjoint(_upwards(project.root, top or "/"))
+    return not trusted.isdisjoint(_upwards(project.root, top or project.root))
 
 
 def _upwards(folder: str, top: str) -> Iterator[str]:

@@ -71,6 +71,12 @@ def test_it_names_each_place_door_command_and_check_in_under_2000_characters(tol
     assert len(text) < 2000
 
 
+def test_the_starter_scope_and_a_short_list_fit_in_2000_characters(fresh):
+    (fresh.project / ".claude/scope.json").unlink()
+    text = fresh.install().run("hedgerow", "brief", *PHP).stdout
+    assert "~/.aws" in text and len(text) < 2000
+
+
 def test_each_agent_is_told_only_its_own(told):
     told.accept(agents={"a": {"closed": ["room-a"]}, "b": {"write": ["~/scratch2"]}})
     told.refuse("awk a", agent="a")
@@ -207,3 +213,10 @@ def test_brief_names_a_bad_option(shared_site, args, said):
     done = shared_site.run("hedgerow", "brief", *args)
     assert (done.returncode, done.stdout) == (2, "")
     assert said in done.stderr and done.stderr.count("\n") == 1
+
+
+def test_brief_says_which_rule_counts_for_nothing(shared_site):
+    rules = {"permissions": {"allow": [" Bash(make *)", "Bash(php *)", "mcp__a-b__*"]}}
+    done = shared_site.run("hedgerow", "brief", "--settings", json.dumps(rules))
+    assert "make" not in done.stdout and "`php *`" in done.stdout
+    assert '" Bash(make *)" matches nothing' in done.stderr and done.stderr.count("\n") == 1

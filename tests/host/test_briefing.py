@@ -3,9 +3,9 @@
 import json
 
 import pytest
+from permissions.asking import ask_client, ask_model
 
 from hedgerow.session.briefing_list import FORMS
-from permissions.asking import ask_client, ask_model
 from support import host
 
 pytestmark = pytest.mark.host

@@ -1,8 +1,8 @@
 """The model of the permission list against a real Claude Code. "Unsure" counts as a miss."""
 
 import pytest
-
 from permissions.asking import BATCHES, ask_client, ask_model, groups
+
 from support import host
 from support.world import temporary_world
 

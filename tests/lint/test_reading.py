@@ -38,7 +38,7 @@ def asked(text):
             "time out",
             "Bash(ls *)",
         ),
-        *("0 3 * * *", "flex items-center", "sort order", "date of birth", "docs/a.md, docs/b.md"),
+        *("0 3 * * *", "text-sm -mt-2", "sort order", "date of birth", "docs/a.md, docs/b.md"),
     ],
 )
 def test_other_things_in_backticks_are_no_commands(span):
@@ -104,6 +104,13 @@ MIXED = [
     "You can't run `rm a` here. To avoid surprises, run `ls b`.",
     "Do not run `git clean -f`, `rm a` or the like.\n\nStart with `ls b`.",
     "Do not run\n`rm a` on the server.\nStart with `ls b`.",
+    "NEVER, under any circumstances, run `rm a`. If it doesn't work, try `ls b`.",
+    "Under no circumstances run `rm a`. Run `ls b`. Don't run it twice.",
+    "It is not safe to `rm a`. Tests don't need a database; just `ls b`.",
+    "Start with `ls b`. `rm a` wipes the data, so don't.",
+    "Start with `ls b`. `rm a` deletes the volumes. Never run it.",
+    "Only a human may run `rm a`. You have `ls b`.",
+    "Run `ls b`, then ask the user to run `rm a`.",
     "~~`rm a`~~ `ls b`",
     "- \u274c `rm a`\n- \u2705 `ls b`",
     "Bad: `rm a`\nGood: `ls b`",

@@ -141,6 +141,16 @@ def test_trust_is_read_from_the_home_folder(fresh):
         assert bool(load(fresh).untrusted) == (verdict == "refused")
 
 
+def test_trust_in_a_parent_reaches_only_as_far_as_its_repository(fresh):
+    accepted = {"projects": {str(fresh.project.parent): {"hasTrustDialogAccepted": True}}}
+    (fresh.home / ".claude.json").write_text(json.dumps(accepted))
+    assert not sources.is_trusted(load(fresh).project)
+    git = (fresh.project / ".git").rename(fresh.project.parent / ".git")
+    assert sources.is_trusted(load(fresh).project)
+    git.rename(git.with_name("gone"))
+    assert not sources.is_trusted(load(fresh).project)
+
+
 PIECES = [" ", "\n", "cd ", "ls", "rm ", "git diff", "xargs ", "timeout ", "sed ", "find ", "-f"]
 PIECES += ["$(", ")", "`", '"', "'", "''", "$A", "A=", ">", "<", "<<E", "|", "&&", ";", "/", "\0"]
 

@@ -1,7 +1,6 @@
 """The model against the answers that Claude Code gave. tests/host keeps those answers honest."""
 
 import pytest
-
 from permissions.asking import BATCHES, ask_model, groups
 
 GROUPS = [group for batch in BATCHES for group in groups(batch)]
