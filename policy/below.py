@@ -6,6 +6,7 @@ from .access import CHANGES, DELETE, LIST, Access, Walk
 from .disk import FOLDER, LINK
 from .judge import CLOSED, judge
 from .paths import join, star_match, within
+from .places import kept_runs
 from .rules import Rule, fold, names
 from .walk import entries, reaches
 
@@ -83,7 +84,7 @@ def _suspects(
     """The relative paths that the walk reaches and that some wall may cover."""
     disk, tree = access.disk, walk.onto or top
     any_case = disk.ignores_case(top)
-    walls = [*scope.closed, Rule("home", scope.homes)]
+    walls = [*scope.closed, Rule("home", scope.homes), kept_runs(scope.project)]
     if access.kind == DELETE and "node_modules" in top.split("/"):
         # Some packages ship a .env of their own, which holds nobody's settings.
         walls = [wall for wall in walls if not (wall.pattern and wall.cause == "settings")]

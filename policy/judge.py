@@ -106,7 +106,8 @@ def _judge_open(
     if rule := places.SYSTEM_RULE if is_system else readable:
         return Ruling(access, place, rule, read_only)
     if not changes and scope.own.covers(place, any_case):
-        return Ruling(access, place, scope.own)
+        if not places.kept_runs(scope.project).covers(place, any_case):
+            return Ruling(access, place, scope.own)
     if place == "/" and access.kind in (READ, LIST, ENTER) and not access.walk:
         return Ruling(access, place, _ROOT)
     if access.kind == RUN and _is_on_path(scope, access, place):

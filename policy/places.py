@@ -85,6 +85,11 @@ def own_rule(project: Project, trees: list[str], libraries: list[str]) -> Rule:
     return Rule(OWN, list(bases))
 
 
+def kept_runs(project: Project) -> Rule:
+    """These hold all that another agent read, so they are not readable as the rest of state is."""
+    return Rule(OWN, [project.disk.real(project.states)], ["*", "runs"])
+
+
 def client_rules(project: Project, payload: Mapping[str, object]) -> tuple[list[Rule], list[Rule]]:
     """Where Claude Code sends the model to write, and to read, in this session.
 

@@ -128,6 +128,15 @@ def test_first_match_wins(world, scope, rule):
     assert use(world, "Write", "{PROJECT}/docs/guide.md", **scope).rule == rule
 
 
+def test_the_state_folder_is_readable_but_for_the_runs_that_it_keeps(site):
+    (site.state / "runs").mkdir()
+    assert not predict(
+        site, f"cat {site.state}/accepted.json; grep -r x {site.state}/ledger"
+    ).denied
+    assert predict(site, f"cat {site.state}/runs/a.jsonl").denied
+    assert predict(site, f"grep -r x {site.state}").denied
+
+
 def test_a_closed_script_can_be_the_door(world):
     closed = [{"path": "~/site/private/release", "run": True}, "~/site/private"]
     assert not predict(world, "../private/release --now", closed=closed).denied
