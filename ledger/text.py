@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
+from .entries import members
 from .findings import Report, counted, span, span_is
 from .listing import outcome_of
 from .read import Entry
@@ -24,6 +25,8 @@ def entry_line(entry: Entry) -> str:
     who = str(entry.get("session") or "-")[:8]
     if entry.get("agent"):
         who = f"{entry['agent']}/{who}"
+    if entry.get("kind") == "verdict":
+        return f"{entry['seq']:>6}  {when}  {who:<8}  verdict  {_verdict(entry)}"
     if entry.get("kind") not in ("call", "outcome"):
         pairs = ((key, value) for key, value in entry.items() if key not in _IN_COLUMNS)
         details = " ".join(f"{key}={_short(value)}" for key, value in pairs if value)
@@ -32,6 +35,15 @@ def entry_line(entry: Entry) -> str:
     # The marks come before the request, so that no command can end in marks of its own making.
     said = f"{entry.get('tool') or '-'}{_marks(entry)}: {request_of(entry)}".rstrip(": ")
     return f"{entry['seq']:>6}  {when}  {who:<8}  {word!s:<7}  {said}"
+
+
+def _verdict(entry: Entry) -> str:
+    changed = members(entry.get("changed"))
+    sizes = ((changed.get("files"), "file"), (changed.get("commits"), "commit"))
+    marks = [counted(size, what) for size, what in sizes if size and isinstance(size, int)]
+    marks += ["subagent"] if entry.get("subagent") else []
+    said = f" ({', '.join(marks)})" if marks else ""
+    return f"{entry.get('verdict')}{said}: {entry.get('why')}"
 
 
 def _short(value: object) -> str:

@@ -96,8 +96,11 @@ class Finder:
             return None
         self.repositories.add(top)
         skipped = tuple(f"{at}/" for at in self._skipped if within(at, path) and at != path)
-        kept = (name for name in names.split("\0")[:-1] if _CACHES.isdisjoint(name.split("/")))
-        places = (join(top, name.rstrip("/")) for name in kept)
+        kept = names.split("\0")[:-1]
+        if any(cache in names for cache in _CACHES):
+            kept = [name for name in kept if _CACHES.isdisjoint(name.split("/"))]
+        start = join(top, "")
+        places = [start + name.rstrip("/") for name in kept]
         return [place for place in places if not place.startswith(skipped)]
 
 

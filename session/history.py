@@ -41,7 +41,7 @@ def entries_after(state: str, start: Position | None) -> Iterator[Entry]:
 
 def damage(state: str, start: Position | None) -> str | None:
     """What is wrong with the ledger since its last checkpoint, or since `start`."""
-    if start and not start.seq and not layout.segments(state):
+    if start and not start.seq and not position(state).seq:
         return None  # Under a user-level scope, a project's ledger begins with its first run.
     report = verify(state, since_checkpoint=True)
     if not report.intact:

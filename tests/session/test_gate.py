@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from hedgerow.install.entries import TIMEOUTS
+from hedgerow.ledger.text import entry_line
 from hedgerow.policy.errors import ScopeError
 from hedgerow.policy.schema import CHECK_SECONDS
 from hedgerow.session import gate
@@ -28,6 +29,7 @@ def test_a_failing_check_blocks_with_its_name_and_output_until_it_is_mended(any_
     assert reason.startswith("hedgerow")
     assert '"tests" failed (exit 1)' in reason
     assert "\n2 failed\n" in reason
+    assert entry_line(yard.entries()[-1]).endswith("blocked (1 file): failing: tests (exit 1)")
     assert "2 failed" not in json.dumps(yard.entries())
     yard.write("mended")
     verdict = yard.stop(stop_hook_active=True)

@@ -15,7 +15,7 @@ from hedgerow.policy.errors import ScopeError
 from hedgerow.policy.permissions.flags import parse_flags
 from hedgerow.session.baseline import read_baseline
 from hedgerow.session.command import Command
-from hedgerow.session.history import position
+from hedgerow.session.history import damage, position
 from hedgerow.session.outcome import outcome_of
 from hedgerow.session.output import Outlet, Output
 from hedgerow.session.preflight import NotStarted, plan
@@ -165,6 +165,10 @@ def test_a_subfolder_an_unknown_agent_and_a_missing_program_are_refused(bare_yar
     bare_yard.accept(agents={"web": {}})
     with pytest.raises(ScopeError, match="it has: web"):
         planned(bare_yard, agent="wbe")
+
+
+def test_a_ledger_that_has_not_begun_is_not_damaged(tmp_path):
+    assert damage(str(tmp_path), position(str(tmp_path))) is None
 
 
 def test_the_users_settings_are_merged_and_drift_is_mentioned(bare_yard):
