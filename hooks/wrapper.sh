@@ -1,4 +1,5 @@
 #!/bin/sh
+{ # One block, so that a copy that is cut short is a syntax error and not a quiet success.
 # hedgerow's hook. `hedgerow install` writes this file, so edits do not last.
 #
 # This script owns the answer. Claude Code runs a call when a hook crashes or prints a stray line,
@@ -54,10 +55,12 @@ fail() {
     exit 2
 }
 mend='run `hedgerow install` in the project'
-trap 'fail "its hook was stopped by a signal" "$mend if that happens again"' HUP INT TERM
+stopped=
+trap stopped=yes HUP INT TERM
 
-said=$(run "$1")
+{ said=$(run "$1"); } 2>/dev/null # The shell would name a fatal signal.
 status=$?
+[ -z "$stopped" ] || fail "its hook was stopped by a signal" "$mend if that happens again"
 newline='
 '
 case $status in
@@ -73,7 +76,12 @@ case $status in
     exit 2
     ;;
 126 | 127) fail "its interpreter $python cannot be started" "reinstall hedgerow and $mend" ;;
-142) fail "its guard took more than $deadline seconds" "$mend if a simpler call hangs too" ;;
+142)
+    printf 'hedgerow refuses this call: its guard took more than %s seconds.\n' "$deadline" >&2
+    printf 'Instead: Send it as several simpler calls. If all hang, a person must %s.\n' "$mend" >&2
+    exit 2
+    ;;
 129 | 1[3-9]?) fail "its guard was killed by signal $((status - 128))" "$mend if that happens again" ;;
 *) fail "its guard ended undecided (exit $status)${said:+: $said}" "reinstall hedgerow and $mend" ;;
 esac
+}

@@ -39,7 +39,7 @@ def entries() -> dict[str, dict[str, Any]]:
     guard = {
         "type": "command",
         "command": (
-            f"{_WRAPPER}; [ -e \"$h\" ] || {{ echo '{_NOT_INSTALLED}' >&2; exit 2; }};"
+            f"{_WRAPPER}; [ -s \"$h\" ] || {{ echo '{_NOT_INSTALLED}' >&2; exit 2; }};"
             ' "$h" pre-tool-use || exit 2'
         ),
         "timeout": TIMEOUT,

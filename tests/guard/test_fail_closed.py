@@ -131,6 +131,13 @@ def test_wrapper_has_lost_its_run_bit(site):
     assert site.bash("ls").code == 2
 
 
+def test_wrapper_that_was_cut_short(site):
+    text = site.wrapper.read_bytes()
+    for size in (0, *range(len(b"#!/bin/sh\n{"), len(text) - 1, 41)):
+        site.wrapper.write_bytes(text[:size])
+        assert site.bash("cat .env").code == 2, size
+
+
 def rewire(site, **values):
     """Give the installed wrapper another interpreter, script or deadline."""
     lines = site.wrapper.read_text().split("\n")
@@ -178,7 +185,7 @@ def test_a_guard_that_breaks(site, code, cause):
 @pytest.mark.parametrize("hang", ["import time; time.sleep(60)", "sum(range(10**12))"])
 def test_a_hang_in_python_or_in_c(site, hang):
     plant(site, "policy/decision.py", hang, deadline=1)
-    refused(site.bash("ls"), "more than 1 seconds")
+    refused(site.bash("ls"), "refuses this call", "more than 1 seconds")
 
 
 def test_a_signal_to_the_wrapper(site):

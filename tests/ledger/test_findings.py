@@ -143,7 +143,7 @@ def test_a_checkpoint_shows_a_ledger_that_was_wiped_and_begun_again(book):
     book.add(3).anchor()
     book.head_file.unlink()
     book.segments[0].unlink()
-    assert found(book.add(4)) == (1, "rewritten")
+    assert found(book.add(4, command="ls", answer="silent")) == (1, "rewritten")
 
 
 @pytest.mark.usefixtures("small_segments")
