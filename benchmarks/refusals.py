@@ -10,6 +10,7 @@ import argparse
 import json
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -115,13 +116,14 @@ def report(path: Path, expected: int) -> Callable[[], None]:
 def measure_files(folder: Path, count: int, variants: int, pairs: int) -> bool:
     ours = report(folder, write_results(folder, count, variants))
     jq = ["jq", ".permission_denials | length", *sorted(os.listdir(folder))]
+    took: list[float] = []
     ratio = paired(
         f"{count:,} result files, {variants * len(COMMANDS):,} possible commands / jq",
-        ours,
+        lambda: took.append(seconds(ours)),
         lambda: subprocess.run(jq, cwd=folder, stdout=subprocess.DEVNULL, check=True),
         pairs,
     )
-    return ratio <= 3 or seconds(ours) < 3
+    return ratio <= 3 or statistics.median(took) < 3
 
 
 def measure_stream(label: str, file: Path, size: int, ran: int, between: str) -> bool:
@@ -146,8 +148,9 @@ def main() -> int:
         os.environ.update(HOME=top, XDG_STATE_HOME=top, CLAUDE_CONFIG_DIR=top)
         stream = home / "stream.jsonl"
         passed = [
+            measure_files(home / "few", options.files, 2, options.pairs),
             measure_files(home / "repeated", options.files, 200, options.pairs),
-            measure_stream("a stream of one run", stream, size, size // 5300, "\n"),
+            measure_stream("a stream of one run", stream, size, size // 5200, "\n"),
             measure_stream("a stream of short runs", stream, size, 10, "\n"),
             measure_stream("short runs on one line", stream, size, 10, ","),
         ]

@@ -12,7 +12,7 @@ from .console import fail, printable
 Paths = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[[AGENT=]PATH]...",
+        metavar="[AGENT=]PATH",
         help="Files, folders, or - for stdin. Default: this project's ledger and kept runs.",
         show_default=False,
     ),
@@ -76,7 +76,7 @@ def refusals(
 
     Examples:
 
-    hedgerow refusals web=runs/web ads=runs/ads --split 2026-10-04 --html report.html
+    hedgerow refusals runs/web runs/ads --split 2026-10-04 --html report.html
 
     claude -p 'Update the site' --output-format json | hedgerow refusals - --max 0
     """

@@ -22,7 +22,7 @@ from .walls import Case, Walls, masked
 
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./~-]+")
 _NEVER_WHOLE = ("Bash", "Monitor", "PowerShell", "WebFetch", "Skill", UNKNOWN_TOOL)
-_MOST_TRIED = 300  # Distinct calls put to the list's model for one rule, the commonest first.
+_MOST_TRIED = 100  # Distinct calls put to the list's model for one rule, the commonest first.
 _COMMON_PLACES = ("/tmp", "/dev/null")
 
 
@@ -153,5 +153,5 @@ def _for_commands(commands: list[Words]) -> Iterator[tuple[str, str | None]]:
     if prefix:
         text, warning = " ".join(prefix), reach.warning(prefix)
         if all(len(words) == len(prefix) for words in commands):
-            yield f"Bash({text})", warning if warning == reach.ARBITRARY else None
+            yield f"Bash({text})", warning
         yield f"Bash({text} *)", warning

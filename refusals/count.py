@@ -68,6 +68,8 @@ def count(
     project, notes = find_project(chosen.scope), list[str]()
     walls, permissions = Walls.around(project, chosen.scope, notes), _list(project, claude_args)
     reading = sources.read(chosen.files(project))
+    if not reading.files:
+        raise ReportError(f"no output of Claude Code in {_some(reading.skipped)}. Check the path.")
     chosen.check_agents(reading.runs)
     reading.runs = [
         run

@@ -89,7 +89,8 @@ class Merger:
             kept = (pair for pair in other.refusals.items() if pair[1].by != "unknown")
             other.refusals = dict(kept)
         whole = other.kind != STREAM and not other.lower_bound
-        if whole:
+        # A transcript leaves its subagents' calls to other files, so it cannot mend a result.
+        if whole and (run.kind, other.kind) != (RESULT, TRANSCRIPT):
             run.lower_bound = run.no_result = None
         elif other.kind == RESULT and len(other.marks) > len(run.marks):
             run.lower_bound, run.no_result = other.lower_bound, other.no_result

@@ -97,13 +97,18 @@ class Messages:
             self._on_call(run, call_id, call)
 
     def _session_of(self, record: Record) -> str:
-        """A record that names no session, or a subagent's, belongs to the turn under way."""
+        """The turn under way has a subagent's records, a result of its calls, and unnamed ones."""
         session = name(record.get("session_id"))
         if session not in self._turns and (not session or record.get("parent_tool_use_id")):
             return next(reversed(self._turns), session)
-        if session not in self._turns and "" in self._turns:
-            self._turns[session] = turn = self._turns.pop("")
-            self._calls[session], turn.session = self._calls.pop("", {}), session
+        begun = next(reversed(self._turns), None)
+        if session not in self._turns and begun is not None:
+            ids = (
+                fields(each).get("tool_use_id") for each in items(record.get("permission_denials"))
+            )
+            if not begun or any(name(each) in self._turns[begun].refusals for each in ids):
+                self._turns[session] = turn = self._turns.pop(begun)
+                self._calls[session], turn.session = self._calls.pop(begun, {}), session
         return session
 
     def _transcript_of(self, record: Record) -> Run:

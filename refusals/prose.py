@@ -12,6 +12,7 @@ from .mends import ALLOW, DONE, DOOR, INSTRUCTION, Habit
 from .report import Agent, Mark, Period, Report, Unfinished
 from .tally import Tally
 
+ALL_RUNS = "all runs"
 COLUMNS = ("Runs", "Refusals", "A run", "Runs refused", *CAUSES)
 MENDS = {INSTRUCTION: "Tell it", DOOR: "Door", ALLOW: "Allow", DONE: "Now"}
 _MOST_LISTED = 8
@@ -42,7 +43,7 @@ def span(report: Report) -> str:
 def label(period: Period) -> str:
     if period.since:
         return f"from {moment(period.since)}"
-    return f"before {moment(period.before)}" if period.before else "all runs"
+    return f"before {moment(period.before)}" if period.before else ALL_RUNS
 
 
 def rows(agent: Agent) -> list[tuple[str, list[str], Tally]]:
@@ -50,7 +51,7 @@ def rows(agent: Agent) -> list[tuple[str, list[str], Tally]]:
     tallies: list[tuple[str, Tally]] = [
         (label(period), period) for period in agent.periods if period.runs
     ]
-    tallies += [("all runs", agent)] * (len(tallies) > 1)
+    tallies += [(ALL_RUNS, agent)] * (len(tallies) > 1)
     return [(name, _cells(tally), tally) for name, tally in tallies]
 
 
@@ -83,8 +84,8 @@ def facts(agent: Agent) -> Iterator[tuple[str, str]]:
 
 
 def change(mark: Mark) -> str:
-    before = f"{rate(mark.per_run_before)} a run in the {mark.runs_before:,} before"
-    after = f"{rate(mark.per_run_after)} in the {mark.runs_after:,} after"
+    before = f"{rate(mark.per_run_before)} a run over {counted(mark.runs_before, 'run')} before"
+    after = f"{rate(mark.per_run_after)} over {mark.runs_after:,} after"
     return f"{moment(mark.time)} {mark.what} ({before}, {after})"
 
 

@@ -60,11 +60,13 @@ def records(file: IO[str]) -> Iterator[Record | Break]:
                 continue
         if ended:
             return
-        more = file.read(max(_CHUNK, min(len(text) - start, LONGEST_RECORD // 4)))
-        more += file.readline(_CHUNK)
+        wanted = max(_CHUNK, min(len(text) - start, LONGEST_RECORD // 4))
+        more = file.read(wanted)
+        ended = len(more) < wanted
+        more += "" if ended else file.readline(_CHUNK)
         line += text.count("\n", 0, start)
         text = _COLOUR.sub("", _LINE_STAMP.sub("\n", text[start:] + more))
-        at, ended, trouble = 0, not more, -1
+        at, trouble = 0, -1
 
 
 def _stop(error: Exception, text: str, start: int) -> int:

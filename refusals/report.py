@@ -103,11 +103,7 @@ def build(
     reading: Reading, walls: Walls, adviser: Adviser, splits: Sequence[float], listed: bool
 ) -> Report:
     report = Report(splits=list(map(stamp, splits)), files=reading.files, repeats=reading.repeats)
-    judged = [
-        Judged(run, run.time or 0, tuple(walls.case(run, each) for each in run.refusals.values()))
-        for run in reading.runs
-        if run.counts
-    ]
+    judged = [Judged.of(run, walls) for run in reading.runs if run.counts]
     report.count(judged)
     report.runs_without_result = [_unfinished(run) for run in reading.runs if run.no_result]
     report.lower_bound |= bool(report.runs_without_result or reading.damaged)

@@ -74,7 +74,7 @@ def files_in(arguments: Sequence[str]) -> list[File]:
         if os.path.isdir(path):
             found = list(_below(path))
         else:
-            found = [File(path, _agent_of(os.path.dirname(path)))]
+            found = [File(path, _agent_of(os.path.dirname(path) if os.path.isfile(path) else ""))]
         files += [f._replace(agent=agent, agent_from=GIVEN) for f in found] if agent else found
     return files
 

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from .causes import CAUSES
 from .runs import Run
-from .walls import Case, masked
+from .walls import Case, Walls, masked
 
 
 class Judged(NamedTuple):
@@ -16,6 +17,13 @@ class Judged(NamedTuple):
     run: Run
     time: float
     cases: tuple[Case, ...]
+    programs: tuple[str, ...]  # Each that a refused command held, once.
+
+    @classmethod
+    def of(cls, run: Run, walls: Walls) -> "Judged":
+        cases = tuple([walls.case(run, refusal) for refusal in run.refusals.values()])
+        programs = {name for case in cases for name in case.diagnosis.programs}
+        return cls(run, run.time or 0, cases, tuple(programs))
 
 
 @dataclass
@@ -33,7 +41,7 @@ class Tally:
     programs: dict[str, dict[str, int]] = field(default_factory=dict[str, dict[str, int]])
 
     def count(self, judged: Sequence[Judged]) -> None:
-        cases = Counter(case for each in judged for case in each.cases)
+        cases = Counter(chain.from_iterable(each.cases for each in judged))
         refused = [each for each in judged if each.cases]
         self.runs, self.refusals, self.runs_refused = len(judged), cases.total(), len(refused)
         self.per_run = per_run(judged)
@@ -47,11 +55,7 @@ class Tally:
             refusers[case.by or "unknown"] += times
         self.by_tool, self.by_refuser = dict(tools.most_common()), dict(refusers.most_common())
         self.by_cause = {cause: causes[cause] for cause in CAUSES}
-        held = Counter(
-            name
-            for each in refused
-            for name in {name for case in each.cases for name in case.diagnosis.programs}
-        )
+        held = Counter(chain.from_iterable(each.programs for each in refused))
         first = Counter(name for each in refused for name in each.cases[0].diagnosis.programs)
         self.programs = {
             name: {"runs": held[name], "first": first[name]}

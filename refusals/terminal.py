@@ -13,6 +13,7 @@ from rich.text import Text
 
 from . import prose
 from .report import Agent, Report, RunRow
+from .tally import Tally
 from .visible import printable
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -47,22 +48,10 @@ class Terminal:
 
     def _agent(self, name: str, agent: Agent) -> None:
         self._heading(f"{name}: {prose.headline(agent)}")
-        table = Table(
-            box=box.SIMPLE_HEAD,
-            show_edge=False,
-            pad_edge=False,
-            collapse_padding=True,
-            padding=(0, 0, 0, 1),
-        )
-        table.add_column("Period", no_wrap=self._console.width >= 80, overflow="fold")
-        for column in prose.COLUMNS:
-            table.add_column(
-                column.replace("-", "-\n").replace("s r", "s\nr"), justify="right", overflow="fold"
-            )
-        for label, cells, _ in prose.rows(agent):
-            table.add_row(label, *cells)
-        self._indented(table)
-        self._console.print()
+        periods, across = prose.rows(agent), max((self._console.width - 20) // 13, 1)
+        for at in range(0, len(periods), across):
+            self._indented(_table(periods[at : at + across]))
+            self._console.print()
         trend = _trend(agent, max(self._console.width - 36, 8)) if agent.runs > 1 else []
         facts = [(label, self._text(text)) for label, text in prose.facts(agent)]
         self._indented(_grid([*((label, Text(line)) for label, line in trend), *facts]))
@@ -94,6 +83,17 @@ class Terminal:
         with self._console.capture() as captured:
             self._console.print(Padding(what, (0, 0, 0, 2), expand=False))
         print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
+
+
+def _table(periods: list[tuple[str, list[str], Tally]]) -> Table:
+    """A column for each period, so that before and after stand side by side."""
+    table = Table("", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for label, _, _ in periods:
+        table.add_column(label.replace(" ", "\n", 2 * (label != prose.ALL_RUNS)), justify="right")
+    for place, name in enumerate(prose.COLUMNS):
+        figures = (cells[place] for _, cells, _ in periods)
+        table.add_row(name, *figures, style="bold" * (name == "A run"))
+    return table
 
 
 def _grid(lines: list[tuple[str, Text]]) -> Table:

@@ -77,6 +77,11 @@ def test_nothing_that_opens_a_closed_path_is_proposed(desk, refused):
     assert rules(habits) == {} and "in the scope" not in json.dumps(mends(habits, "door"))
 
 
+def test_a_count_that_was_cut_short_says_at_least(desk):
+    desk.runs([f"gzip {n}" for n in range(120)])
+    assert "ended at least 100 of" in mends(desk.habits(), "allow")[0]["text"]
+
+
 def test_a_folder_that_may_hold_a_closed_file_gets_no_rule(desk):
     desk.site.write_scope(closed=["**/.env"])
     desk.runs([call({"file_path": f"src/{name}"}, "Edit") for name in "ab"])

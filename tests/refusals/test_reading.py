@@ -4,6 +4,8 @@ import gzip
 import io
 import json
 import os
+import shutil
+import tempfile
 import time
 
 import pytest
@@ -13,6 +15,8 @@ from hypothesis import strategies as st
 from hedgerow.refusals import records, when
 from hedgerow.refusals.sources import ReportError
 from support.outputs import call, exchange, init, lines, result, stream
+from support.site import Site
+from support.world import PARENT
 
 RUN = stream("s1", "python3 -V", call({"file_path": "a.txt"}, "Write"))
 PRETTY = json.dumps(RUN[-1], indent=2)
@@ -33,9 +37,19 @@ LAYOUTS = {
     "wrapped": json.dumps({"exit": 0, "output": RUN[-1]}),
     "lone surrogate": json.dumps(RUN[-1] | {"result": "cut \ud83d"}),
     "result with no session": lines(*RUN[:-1], RUN[-1] | {"session_id": None}),
+    "result under a new id": lines(*RUN[:-1], RUN[-1] | {"session_id": "s2"}),
     "damaged message": lines(*RUN[:2]) + '{"type":"user","mess\n' + lines(*RUN[3:]),
     "twice in one file": lines(*RUN, *RUN),
 }
+
+
+@pytest.fixture
+def fresh():
+    """Reading needs no world, and one takes longer to build than most of these tests."""
+    site = Site(tempfile.mkdtemp(dir=PARENT))
+    (site.project / ".claude").mkdir(parents=True)
+    yield site
+    shutil.rmtree(site.home)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -269,6 +283,9 @@ def test_an_agent_is_named_by_the_argument_its_records_or_its_folder(desk):
     assert list(desk.count(f"night={odd}")["agents"]) == ["night"]
 
 
-def test_a_missing_path_is_an_error(desk):
+def test_a_path_with_nothing_to_count_is_an_error(desk):
     with pytest.raises(ReportError, match="gone: no such file"):
         desk.count("web=gone")
+    desk.save("README.md", "Nothing has run yet.")
+    with pytest.raises(ReportError, match="no output of Claude Code"):
+        desk.count()
