@@ -1,0 +1,83 @@
+"""The manual's commands, scopes and links are the product's."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+from typer.main import get_command
+
+from hedgerow.cli.main import app
+from hedgerow.policy.schema import ScopeFile
+from support.predict import predict
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    page: page.read_text(encoding="utf-8")
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+COMMAND = re.compile(
+    r"(?:^|[$&|] |run: |bin/)((?:hedgerow|ledger) [a-z](?:'.*?'|.)*?)(?= [#|&<>]|$)", re.M
+)
+
+
+def blocks(text, *languages):
+    fences = (token for token in MarkdownIt().parse(text) if token.type == "fence")
+    return [fence.content for fence in fences if fence.info in languages]
+
+
+def commands(text):
+    typed = [re.sub(r"(?m)^(?!\$ ).*", "", block) for block in blocks(text, "console")]
+    crontabs = [block for block in blocks(text, "text") if "* * " in block]
+    return COMMAND.findall("".join(blocks(text, "sh", "yaml", "ini") + typed + crontabs))
+
+
+COMMANDS = [command for text in PAGES.values() for command in commands(text)]
+SCOPES = [b for text in PAGES.values() for b in blocks(text, "json") if '"version"' in b]
+
+
+@pytest.mark.parametrize("line", COMMANDS)
+def test_each_command_takes_its_options(line):
+    command, words = get_command(app), shlex.split(line.removeprefix("hedgerow "))
+    while hasattr(command, "commands"):
+        command = command.commands[words.pop(0)]
+    command.make_context("hedgerow", words)
+
+
+def test_every_command_is_in_the_table():
+    for name in get_command(app).commands:
+        assert re.search(f"\\| \\[?`(hedgerow )?{name}", PAGES[ROOT / "docs/commands.md"]), name
+
+
+@pytest.mark.parametrize("scope", SCOPES, ids=range(len(SCOPES)))
+def test_each_scope_is_valid(scope):
+    assert ScopeFile.model_validate(json.loads(scope)).write
+
+
+def test_every_scope_key_is_in_the_reference():
+    for name, field in ScopeFile.model_fields.items():
+        assert f"| `{field.alias or name}` |" in PAGES[ROOT / "docs/scope.md"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_link_leads_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
+        file = (page.parent / target).resolve() if target else page
+        assert file.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", PAGES[file].lower())
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], anchor
+
+
+def test_the_readmes_session_works_as_it_says(site):
+    readme = PAGES[ROOT / "README.md"]
+    (scope,), (refusal,) = blocks(readme, "json"), blocks(readme, "text")
+    (site.project / ".claude/scope.json").write_text(scope)
+    (site.project / "CLAUDE.md").write_text("Look at `git status` first.\n")
+    for line in commands(readme):
+        if "claude" not in line:  # tests/host has the runs of Claude Code.
+            done = site.run(*shlex.split(line))
+            assert done.returncode == ("check" in line), (line, done.stdout, done.stderr)
+    assert predict(site, "ls ../public_html", **json.loads(scope)).reason + "\n" == refusal
