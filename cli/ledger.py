@@ -67,7 +67,10 @@ def verify(
     state: State = None,
     as_json: Json = False,
 ) -> None:
-    """Check the chain, the checkpoints and any anchors. Exit 1 names the first bad entry."""
+    """Check the chain, the checkpoints and any anchors. Exit 1 names the first bad entry.
+
+    Examples: ledger verify --anchor site.notes; journalctl -t hedgerow | ledger verify --anchor -
+    """
     from ..ledger import text
     from ..ledger.verify import verify
 
@@ -118,7 +121,10 @@ def show(
     state: State = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object a line.")] = False,
 ) -> None:
-    """List entries, oldest first."""
+    """List entries, oldest first.
+
+    Examples: ledger show --refused --since yesterday; ledger show --calls --last 20 --follow
+    """
     from ..ledger.lean import dumps
     from ..ledger.listing import Filter, listing
     from ..ledger.text import entry_line
@@ -149,7 +155,10 @@ def show(
 
 @app.command()
 def path(as_json: Json = False) -> None:
-    """Print the path of the current segment."""
+    """Print the path of the current segment.
+
+    Example: wc -l "$(ledger path)"
+    """
     state = current_project().state
     if as_json:
         segments = list(layout.segments(state).values())
@@ -160,7 +169,10 @@ def path(as_json: Json = False) -> None:
 
 @app.command()
 def checkpoint() -> None:
-    """Print a note of the ledger's head, to keep elsewhere. Signs and sends it if set to."""
+    """Print a note of the ledger's head, to keep elsewhere. Signs and sends it if set to.
+
+    Example: ledger checkpoint | ssh audit 'cat >> site.notes'
+    """
     _checkpoint(current_project())
 
 
@@ -170,7 +182,10 @@ def archive(
     keep: Annotated[int, typer.Option(metavar="N", min=1, help="Segments to leave.")] = 1,
     as_json: Json = False,
 ) -> None:
-    """Move old segments to a folder, and put that on record."""
+    """Move old segments to a folder, and put that on record.
+
+    Example: ledger archive /mnt/audit --keep 2
+    """
     from ..ledger.archive import archive
 
     moved = archive(_state(None), folder, keep)
@@ -186,7 +201,10 @@ def set_aside(
     anchors: Anchors = None,
     force: Annotated[bool, typer.Option("--force", help="Even if it is intact.")] = False,
 ) -> None:
-    """Keep a damaged ledger as it is, and start a new one that records this."""
+    """Keep a damaged ledger as it is, and start a new one that records this.
+
+    Example: ledger set-aside --reason 'the disk failed'
+    """
     from ..ledger.set_aside import set_aside
 
     project = current_project()

@@ -15,6 +15,7 @@ _AGO = re.compile(
 )
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _DAYS_BACK = {"today": 0, "yesterday": 1}
+_NAMES = parser.parserinfo()
 
 
 def moment(text: str, *, end: bool = False) -> str:
@@ -44,6 +45,9 @@ def _parse(text: str, today: datetime) -> datetime:
     if text.isdigit() and len(text) != 8:
         raise ValueError(text)
     spelled = re.sub(r"(?:UTC|GMT)(?=[+-]\d)", "", text)
+    # It also takes a weekday for the next one, and records are of the past.
+    names_a_weekday = any(_NAMES.weekday(word) is not None for word in re.findall(r"\w+", text))
+    today -= timedelta(days=6 * names_a_weekday)
     with warnings.catch_warnings():
         warnings.simplefilter("error", parser.UnknownTimezoneWarning)
         when = parser.parse(spelled, default=today)
@@ -54,6 +58,6 @@ def _parse(text: str, today: datetime) -> datetime:
     if when != day_first and not re.match(r"\d{4}", text):
         raise LedgerError(f'"{text}" may be {when:%Y-%m-%d} or {day_first:%Y-%m-%d}. Write which.')
     names_a_time = at_noon.hour == when.hour
-    if on_the_first != on_the_second and not names_a_time:
+    if on_the_first != on_the_second and not (names_a_time or names_a_weekday):
         raise ValueError(text)  # a month alone would borrow today's day
     return when

@@ -189,3 +189,10 @@ def test_a_span_counts_back_from_now(text):
 def test_a_time_in_doubt_is_not_guessed(text):
     with pytest.raises(LedgerError):
         moment(text)
+
+
+@pytest.mark.parametrize("back", range(7))
+@pytest.mark.parametrize("spelling", ["%A", "%a 00:00"])
+def test_a_weekday_is_the_latest_one(back, spelling):
+    day = datetime.now() - timedelta(days=back)
+    assert moment(day.strftime(spelling)) == moment(f"{day:%Y-%m-%d}")
