@@ -2,15 +2,12 @@
 
 import dataclasses
 import os
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from . import list_options as given
-from .console import fail, printable, say, say_json
-
-if TYPE_CHECKING:
-    from ..refusals.lint import Report
+from .console import fail, say, say_json
 
 
 def lint(
@@ -35,9 +32,10 @@ def lint(
     Examples: hedgerow lint; hedgerow lint NOTES.md prompt.txt --agent ads-desk --settings desk.json
     """
     from ..refusals import lint_files
-    from ..refusals.lint import Linter
+    from ..refusals.lint import Linter, lines
+    from ..refusals.walls import project_at
 
-    project = lint_files.project_at(os.getcwd(), os.environ)
+    project = project_at(os.getcwd(), os.environ)
     policy = lint_files.policy_of(project, agent)
     args = given.claude_args(settings, mode, allowed, disallowed, folders, sources)
     permissions = given.checked_list(project, args)
@@ -52,7 +50,7 @@ def lint(
         about = {"scope": policy is not None, "mode": permissions.mode, "errors": errors}
         say_json(dataclasses.asdict(report) | about)
     elif report.files:
-        _print(report)
+        say("\n".join(lines(report)))
     if report.files and policy is None:
         given.note("there is no scope, so closed folders cannot be told apart.")
     by_list = any("list" in finding.by for finding in report.findings)
@@ -61,23 +59,6 @@ def lint(
     if errors:
         fail("\n".join(errors))
     raise typer.Exit(bool(report.findings))
-
-
-def _print(report: "Report") -> None:
-    from ..ledger.findings import counted
-
-    for each in report.findings:
-        first, more, _ = each.command.partition("\n")
-        shown = first[:200] + " …" * bool(more or first[200:])
-        say(printable(f"{each.file}:{each.line}: {each.cause}: {shown}"))
-        say(printable(f"  refused by the {each.by[0]}: {each.why}"))
-        say(printable(f"  instead: {each.door}"))
-    say(
-        f"{len(report.findings)} of {counted(report.commands, 'command')}"
-        f" in {counted(report.files, 'file')} would be refused."
-        + f" Skipped, as the text says not to run them: {report.skipped}." * bool(report.skipped)
-        + f" Not settled by the list: {report.unsure}." * bool(report.unsure)
-    )
 
 
 def mount(app: typer.Typer) -> None:

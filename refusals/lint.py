@@ -1,8 +1,10 @@
 """Find the commands in an agent's instructions that its scope or its list would refuse."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from os.path import normpath
 
+from ..ledger.findings import counted
 from ..policy import wording
 from ..policy.accepted import Policy
 from ..policy.decision import decide
@@ -16,6 +18,8 @@ from .lint_blocks import Snippet
 from .lint_markdown import snippets
 from .lint_words import PLACEHOLDER, is_command, without_placeholders
 from .shape import shape_of
+from .visible import printable
+from .walls import masked
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,21 @@ class Report:
     skipped: int = 0  # The text says not to run them.
     unsure: int = 0
     findings: list[Finding] = field(default_factory=list[Finding])
+
+
+def lines(report: Report) -> Iterator[str]:
+    for each in report.findings:
+        first, more, _ = each.command.partition("\n")
+        shown = first[:200] + " …" * bool(more or first[200:])
+        yield printable(f"{each.file}:{each.line}: {each.cause}: {shown}")
+        yield printable(f"  refused by the {each.by[0]}: {each.why}")
+        yield printable(f"  instead: {each.door}")
+    yield (
+        f"{len(report.findings)} of {counted(report.commands, 'command')}"
+        f" in {counted(report.files, 'file')} would be refused."
+        + f" Skipped, as the text says not to run them: {report.skipped}." * bool(report.skipped)
+        + f" Not settled by the list: {report.unsure}." * bool(report.unsure)
+    )
 
 
 class Linter:
@@ -80,7 +99,9 @@ class Linter:
             told = wording.reason(self._policy, refusal).partition(": ")[2]
             why, _, door = told.partition(".\nInstead: ")
         cause = cause_of(self._policy, call)
-        return Finding(file, snippet.line, snippet.text, cause, by, why, door)
+        return Finding(
+            file, snippet.line, masked(snippet.text), cause, by, masked(why), masked(door)
+        )
 
     def _list_answer(self, snippet: Snippet, command: str, cwd: str) -> Answer:
         """A command with a blank in it, or only named in passing, may be whole as a rule has it."""

@@ -2,8 +2,6 @@
 
 import os
 import sys
-from collections.abc import Mapping
-from pathlib import Path
 
 from ..policy import accepted
 from ..policy.errors import PolicyError
@@ -20,13 +18,6 @@ _NOT_OURS = (".git", ".venv", "node_modules", "worktrees")
 
 class LintError(PolicyError):
     """A file cannot be read as instructions."""
-
-
-def project_at(folder: str, environ: Mapping[str, str]) -> Project:
-    """The guarded project or, failing that, the nearest with settings of Claude Code's."""
-    above = (each for each in (Path(folder), *Path(folder).parents) if (each / ".claude").is_dir())
-    nearest = next((each for each in above if each != Path(environ.get("HOME", ""))), folder)
-    return Project.around(folder, environ) or Project(str(nearest), environ)
 
 
 def policy_of(project: Project, agent: str | None) -> accepted.Policy | None:

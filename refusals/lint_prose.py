@@ -28,18 +28,21 @@ _CLOSE_BY = (
 _ASKS = (
     # Several of these stand in a negative sentence, and still ask for the command.
     r"\b(?:forget|hesitate|skip|omit|until|unless|before|afterwards|otherwise|then|always)\b",
-    r"\bto avoid\b[^,]*,|\b(?:if|when|whenever|once|since|because)\b[^,;:]*[,:]",
+    rf"\bto avoid\b[^,]*?(?:,|\b{_DO}\b)|\bnever hurts\b|, (?!or |nor )\w+ (?:it|them)\b",
+    r"\b(?:if|when|whenever|once|since|because)\b[^,;:]*[,:]",
     rf"(?:[,:(]|{_DASH}|\bso|\bbut) *(?:please |just |only |instead,? |you can )*{_DO}\b",
     rf"(?:[,:(]|{_DASH}) *(?:(?!or |nor |not |never |don|even )\w+ ){{1,4}}(?:with|by|via)\b",
     rf"\binstead *[,:]|\b(?:good|right|correct|do) *:|;|->|[\u2192{_YES}]",
 )
 _PERSON = r"(?:a |the )?(?:human|person|people|maintainer|operator|admin|owner|user)s?"
 _FORBIDS = (
-    rf"(?:never|{_NOT}), [\w ]+, \w+",  # An aside must not pass for a new clause.
+    # An aside must not pass for a new clause.
+    rf"(?:never|(?:\b(?:do|must|should|may|shall))?{_NOT}), [\w ]+, \w+",
     rf"\b(?:under no|in no case|on no account|only {_PERSON} (?:may|can|should|runs?))\b",
     rf"\b(?:ask|tell) {_PERSON} to\b|\bfor {_PERSON} only\b",
-    rf"\b(?:never|avoid|refrain|stop (?:using|running))\b|[{_NO}]",
-    rf"(?<!they )(?<!that )(?<!which )\b(?:do|must|should|may|shall){_NOT}\b",
+    rf"\b(?:never|avoid|refrain|stop (?:using|running))\b(?! hurts)|[{_NO}]",
+    rf"(?<!they )(?<!that )(?<!which )\b(?:do|must|should|may|shall){_NOT}\b"
+    r"(?! need (?:an?|more)\b)",
     rf"(?:\b(?:not|no|nor|cannot|instead of|rather than|in place of|{_BARRED}|refuses|forbids)"
     rf"|n['\u2019]t)\b{_CLOSE_BY}",
     r"\b(?:bad|wrong|incorrect|old|previously|formerly) *(?:way *)?:",
@@ -64,10 +67,18 @@ _TAKEN_BACK = _words(
 )
 _LISTS_BARRED = _words(rf"\b(?:{_BARRED} commands?|(?:is|are|be) (?:\w+ )?{_BARRED})\b[^,;]*$")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)[.!?]\s|\n(?=[A-Z])")
+# "Blocked commands" and "Blocked in CI" are about what follows. "Blocked tasks" is not.
+_OF_COMMANDS = (
+    r"\b(?! +(?!(?:\w+ )?(?:command|operation|action|pattern|practice|example|way|usage|approach"
+    r"|tool|script|call|list|thing)s?\b"
+    r"|(?:and|or|in|on|for|by|to|here|this|these|at|without|unless|since|as)\b)\w)"
+)
 _WARNING_HEADING = _words(
     rf"^\W*(?:what |things? |commands? )?(?:you must |you should |to )?"
-    rf"(?:never|do not|don['\u2019]?ts?|not to|avoid|instead of|wrong|bad|incorrect)\b"
-    rf"|\b(?:{_BARRED}|anti-?patterns?|to avoid|(?:not to|never) (?:do|run|use))\b|[{_NO}]"
+    rf"(?:(?:never|do not|don['\u2019]?ts?|not to|instead of)\b(?! \w+[^\Ws]s\b| break\b)"
+    rf"|avoid \w+ing\b|(?:avoid|wrong|bad|incorrect){_OF_COMMANDS})"
+    rf"|^(?!\W*(?:if|when|after)\b).*\b(?:{_BARRED}|to avoid){_OF_COMMANDS}"
+    rf"|\b(?:anti-?patterns?|(?:not to|never) (?:do|run|use))\b|[{_NO}]"
 )
 _ADVISING_HEADING = _words(
     rf"^\W*(?:(?:do|good|right|correct|{_DO}|allowed)\b(?! not)|instead$)|[{_YES}]"

@@ -5,10 +5,55 @@ same start in a ledger is the same run. A ledger's run, a cut stream and a trans
 result's id, so they are matched by their refused calls, then by time.
 """
 
-from .messages import LOST_TURNS
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Iterable
+from operator import itemgetter
+
 from .runs import LEDGER, RECORDS, RESULT, STREAM, TIME_SOURCES, TRANSCRIPT, Run
 
 _SLACK = 2.0  # Seconds by which a hook's record may fall outside its run's messages.
+_MOST_AT_ONCE = 8  # Runs of one session that are under way together.
+_first = itemgetter(0)
+
+
+class _Candidates:
+    """The runs of a session, which cron may have resumed thousands of times, indexed to match."""
+
+    def __init__(self, runs: Iterable[Run]) -> None:
+        self._free: dict[Run, None] = {}
+        self._untimed: dict[Run, None] = {}
+        self._starts: list[tuple[float, Run]] = []
+        self._holding: dict[str, list[Run]] = {}
+        for run in runs:
+            self.add(run)
+
+    def add(self, run: Run) -> None:
+        self._free[run] = None
+        if run.time_from == RECORDS:
+            insort(self._starts, (_start(run), run), key=_first)
+        else:
+            self._untimed[run] = None
+        for call_id in run.refusals:
+            self._holding.setdefault(call_id, []).append(run)
+
+    def remove(self, run: Run) -> None:
+        del self._free[run]
+        self._untimed.pop(run, None)
+
+    def certain(self, run: Run) -> Run | None:
+        """One that shares a refused call with `run`, or else its time."""
+        held = (each for call_id in run.refusals for each in self._holding.get(call_id, ()))
+        if sharing := [each for each in dict.fromkeys(held) if each in self._free]:
+            return _by_time(run, sharing) or sharing[0]
+        low = bisect_left(self._starts, _start(run), key=_first) - _MOST_AT_ONCE
+        high = bisect_right(self._starts, (run.last_time or _start(run)) + _SLACK, key=_first)
+        near = (each for _, each in self._starts[max(low, 0) : high])
+        return _by_time(run, [each for each in near if each in self._free])
+
+    def possible(self, run: Run) -> Run | None:
+        """With no time to go by: one that has no refusals which the other would have shown."""
+        pool = self._untimed if run.time_from == RECORDS else self._free
+        return next((each for each in pool if _could_be(each, run)), None)
 
 
 class Merger:
@@ -32,38 +77,40 @@ class Merger:
 
     def runs(self) -> list[Run]:
         """Oldest first."""
+        _drop_copied_history([run for run in self._runs if run.kind == TRANSCRIPT])
         sessions: dict[str, list[Run]] = {}
         for run in self._runs:
             sessions.setdefault(run.session, []).append(run)
         found = sessions.pop("", [])
         for sightings in sessions.values():
             found += self._of_session(sightings) if len(sightings) > 1 else sightings
-        return sorted(_without_copied_history(found), key=lambda run: run.time or 0)
+        return sorted(found, key=_start)
 
     def _of_session(self, sightings: list[Run]) -> list[Run]:
-        sightings.sort(key=lambda run: run.time or 0)
+        sightings.sort(key=_start)
         runs = [run for run in sightings if run.kind == RESULT]
-        free = list(runs)  # A ledger sees each run once.
-        unplaced: list[Run] = []
-        for run in (each for each in sightings if each.kind == LEDGER):
-            if match := _by_calls(run, free) or _by_time(run, free):
-                free.remove(match)
-                self._absorb(match, run)
-            else:
-                unplaced.append(run)
-        for run in unplaced:
-            if match := next((each for each in free if _could_be(each, run)), None):
-                free.remove(match)
-                self._absorb(match, run)
-            else:
-                runs.append(run)
+        free, unplaced = _Candidates(runs), [run for run in sightings if run.kind == LEDGER]
+        for find in (free.certain, free.possible):
+            waiting, unplaced = unplaced, list[Run]()
+            for run in waiting:
+                if match := find(run):
+                    free.remove(match)  # A ledger sees each run once.
+                    self._absorb(match, run)
+                else:
+                    unplaced.append(run)
+        runs += unplaced
+        known = _Candidates(runs)
         for run in (each for each in sightings if each.kind == STREAM):
-            match = _by_calls(run, runs) or _by_time(run, runs)
-            if match := match or next((each for each in runs if _could_be(each, run)), None):
+            if match := known.certain(run) or known.possible(run):
                 self._absorb(match, run)
             else:
                 runs.append(run)
+                known.add(run)
         for run in (each for each in sightings if each.kind == TRANSCRIPT):
+            if runs and runs[0].kind != TRANSCRIPT:
+                # What is older than the session is its parent's, whether or not that is at hand.
+                own = (p for p in run.refusals.items() if not 0 < (p[1].time or 0) < _start(run))
+                run.refusals = dict(own)
             if len(runs) > 1:
                 self._share_out(run, runs)
             elif runs:
@@ -75,12 +122,12 @@ class Merger:
     def _share_out(self, transcript: Run, runs: list[Run]) -> None:
         """One transcript holds every run of its session."""
         self.repeats += 1
-        runs.sort(key=lambda run: run.time or 0)
+        runs.sort(key=_start)
         known = {call_id for run in runs for call_id in run.refusals}
         for call_id, refusal in transcript.refusals.items():
             if call_id not in known:
-                begun = (run for run in reversed(runs) if (run.time or 0) <= (refusal.time or 0))
-                next(begun, runs[0]).refusals[call_id] = refusal
+                begun = bisect_right(runs, refusal.time or 0, key=_start)
+                runs[max(begun - 1, 0)].refusals[call_id] = refusal
 
     def _absorb(self, run: Run, other: Run) -> None:
         self.repeats += 1
@@ -133,12 +180,11 @@ def _add_refusals(run: Run, other: Run) -> None:
 
 def _trust(run: Run) -> tuple[int, float]:
     """Of two copies, the older file is nearer to the run."""
-    return TIME_SOURCES.index(run.time_from), run.time or 0
+    return TIME_SOURCES.index(run.time_from), _start(run)
 
 
-def _by_calls(run: Run, others: list[Run]) -> Run | None:
-    sharing = [each for each in others if not run.refusals.keys().isdisjoint(each.refusals)]
-    return _by_time(run, sharing) or next(iter(sharing), None)
+def _start(run: Run) -> float:
+    return run.time or 0
 
 
 def _by_time(run: Run, others: list[Run]) -> Run | None:
@@ -155,20 +201,16 @@ def _by_time(run: Run, others: list[Run]) -> Run | None:
 
 
 def _could_be(known: Run, run: Run) -> bool:
-    """With no time to go by: neither has refusals that the other would have shown."""
-    if known.time_from == run.time_from == RECORDS:
-        return False
     if run.kind == STREAM:
         return not run.refusals or bool(known.lower_bound)
-    return not known.refusals and (known.lower_bound == LOST_TURNS or not run.refusals)
+    return not known.refusals and (bool(known.lower_bound) or not run.refusals)
 
 
-def _without_copied_history(runs: list[Run]) -> list[Run]:
+def _drop_copied_history(transcripts: list[Run]) -> None:
     """A forked session's transcript begins with a copy of its parent's."""
     seen: set[tuple[str, float]] = set()
-    for run in sorted((r for r in runs if r.kind == TRANSCRIPT), key=lambda r: r.last_time or 0):
+    for run in sorted(transcripts, key=lambda each: (_start(each), each.last_time or 0)):
         for call_id, refusal in list(run.refusals.items()):
             if refusal.time and (call_id, refusal.time) in seen:
                 del run.refusals[call_id]
             seen.add((call_id, refusal.time or 0))
-    return runs

@@ -15,8 +15,10 @@ from . import when
 from .records import Break, Record, fields, items, number, string
 from .runs import RECORDED, RESULT, STREAM, TRANSCRIPT, Refusal, Request, Run, name
 
-TYPES = ("result", "system", "assistant", "user", "hedgerow_run", "hedgerow_end")
-LOST_TURNS = "it holds only the last turn's result: keep stream-json, or json with --verbose"
+_TYPES = ("result", "system", "assistant", "user", "queue-operation")
+# A wrapper's own log lines may use the same types, but have none of these keys.
+_KEYS = frozenset(("session_id", "sessionId", "subtype", "permission_denials", "is_error"))
+_LOST_TURNS = "it holds only the last turn's result: keep stream-json, or json with --verbose"
 _CUT = "it ends before its result"
 _MOST_WAITING = 500  # Far more calls than are ever under way together.
 _MOST_UNLISTED = 10_000
@@ -31,6 +33,12 @@ _OTHER_WORDINGS = re.compile(
 OnCall = Callable[[Run, str, Refusal], None]
 
 
+def is_message(record: Record) -> bool:
+    if record.get("type") in _TYPES:
+        return not _KEYS.isdisjoint(record) or bool(fields(record.get("message")))
+    return record.get("type") in ("hedgerow_run", "hedgerow_end")
+
+
 class Messages:
     """Reads one file. `done` gets each run once nothing more can be added to it."""
 
@@ -42,7 +50,10 @@ class Messages:
         self._starts: Counter[str] = Counter()  # Its turns begun and not yet given a result.
         self._owed: set[str] = set()  # Sessions whose next result is for a turn already seen.
         self._indexes: dict[str, int] = {}  # The `result_index` of its last result.
+        # Refusals in its messages that no result has listed yet. All results may come at the end.
+        self._unlisted: dict[str, dict[str, Refusal]] = {}
         self._transcript: Run | None = None
+        self._prompted: float | None = None  # When its first prompt was queued.
         self._kept: Run | None = None  # What `hedgerow run` wrote around the messages.
         self._break: str | None = None
         self._shared: dict[Refusal, Refusal] = {}  # So that a repeat takes no more memory.
@@ -62,6 +73,9 @@ class Messages:
                 self.close()
         elif record["type"] == "result":
             self._result(record, self._session_of(record))
+        elif record["type"] == "queue-operation":
+            if not (self._transcript or self._prompted):
+                self._prompted = when.in_record(record.get("timestamp"))
         elif "sessionId" in record:
             self._message(record, self._transcript_of(record))
         else:
@@ -77,13 +91,21 @@ class Messages:
             self._runs[""] = Run(STREAM, no_result=self._break or _CUT)
         if self._transcript:
             self._transcript.no_result = self._transcript.lower_bound = self._break
-            self._done(self._transcript)
+            self._end_transcript(self._transcript)
         for run in self._runs.values():
             self._finish(run)
         self._runs, self._turns, self._calls = {}, {}, {}
         self._transcript = self._kept = self._break = None
 
+    def _end_transcript(self, run: Run) -> None:
+        # A fork's transcript copies its parent's messages, with their times, below that prompt.
+        run.time = max(run.time or 0, self._prompted or 0) or None
+        self._prompted = None
+        self._done(run)
+
     def _finish(self, run: Run) -> None:
+        if (more := self._unlisted.pop(run.session, None)) and not run.no_result:
+            run.lower_bound = f"its messages show {len(more)} more that its result leaves out"
         if kept := self._kept:
             run.saw(kept.time)
             run.name_agent(kept.agent, kept.agent_from)
@@ -115,7 +137,7 @@ class Messages:
         """A transcript that was resumed can go on under another session's id."""
         session, run = name(record["sessionId"]), self._transcript
         if run and run.session != session and not record.get("parentUuid"):
-            self._done(run)
+            self._end_transcript(run)
             run = None
         self._transcript = run = run or Run(TRANSCRIPT)
         run.session = session
@@ -161,11 +183,11 @@ class Messages:
         turn.saw(when.in_record(record.get("timestamp") or record.get("written_at")))
         turn.success = record.get("subtype") == "success" and record.get("is_error") is not True
         turn.marks = _marks(record, session)
-        self._read_denials(record, turn)
         index = number(record.get("result_index"))
         woken = fields(record.get("origin")).get("kind") == "task-notification"
         later = bool(index) or woken or (index is None and session in self._owed)
-        if (starts := self._starts.pop(session, 0)) > 1:
+        # Old clients print only the last turn's result, so none is owed after a woken one.
+        if (starts := self._starts.pop(session, 0)) > 1 and not woken:
             self._starts[session] = starts - 1
             self._owed.add(session)
         else:
@@ -175,28 +197,31 @@ class Messages:
         follows = later and (index is None or index > self._indexes.get(session, 0))
         if index is not None:
             self._indexes[session] = index
-        if run and (follows or self._kept):
+        if run and not (follows or self._kept):
+            self._finish(run)
+            run = None
+        self._read_denials(record, turn)
+        if run:
             _add_turn(run, turn)
         else:
-            if run:
-                self._finish(run)
             run = self._runs[session] = turn
             turns = number(record.get("num_turns"))
             if turn.acted is None and not later and turns is not None and turns <= 1:
                 turn.acted = False  # A call would have taken a second turn.
-        if len(run.marks) <= (index or int(woken)):
-            run.lower_bound = LOST_TURNS
+        if max(len(run.marks), 1) <= (index or int(woken)):
+            run.lower_bound = _LOST_TURNS
 
     def _read_denials(self, record: Record, turn: Run) -> None:
-        seen, denials = turn.refusals, items(record.get("permission_denials"))
+        shown, denials = turn.refusals, items(record.get("permission_denials"))
         if record.get("permission_denials") != denials:
             # GitHub's action logs the number and withholds the list.
             said = min(number(record.get("permission_denials_count")) or 0, _MOST_UNLISTED)
-            for place in range(len(seen), said):
-                seen[f"#{place}{turn.marks}"] = Refusal(Request.of(None, None))
+            for place in range(len(shown), said):
+                shown[f"#{place}{turn.marks}"] = Refusal(Request.of(None, None))
             turn.lower_bound = "its result has no list of permission_denials"
             return
-        turn.refusals = {}
+        turn.refusals, seen = {}, self._unlisted.pop(turn.session, {})
+        seen |= shown
         for place, denial in enumerate(map(fields, denials)):
             call_id = name(denial.get("tool_use_id"))
             if not call_id or call_id in turn.refusals:
@@ -208,7 +233,7 @@ class Messages:
             if not known:
                 self._tell(turn, call_id, call)
         if seen:
-            turn.lower_bound = f"its messages show {len(seen)} more that its result leaves out"
+            self._unlisted[turn.session] = seen
 
 
 def _add_turn(run: Run, turn: Run) -> None:

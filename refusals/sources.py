@@ -1,8 +1,6 @@
 """From paths to runs: which files are read, whose they are, and when they ran."""
 
 import gzip
-import io
-import json
 import os
 import re
 import sys
@@ -10,14 +8,16 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import IO, NamedTuple
 
 from ..ledger import layout
+from ..ledger.findings import span_is
 from ..policy.errors import PolicyError
 from . import when
 from .from_ledger import Change, Ledgers, is_entry
 from .merge import Merger
-from .messages import TYPES, Messages, OnCall
+from .messages import Messages, OnCall, is_message
 from .records import Break, Record, fields, items, records
 from .runs import (
     DEFAULT_AGENT,
@@ -36,8 +36,14 @@ STDIN = "-"
 _NOT_ENTERED = (".git", "node_modules", "tool-results")
 _RESULT_FILES = re.compile(r"\.(?:jsonl?|ndjson|log|out)(?:\.gz)?$")
 # A folder named like this holds one run or one day's runs, and is no agent's name.
-_NUMBERED = re.compile(r"\d{4}|^\d|^(?:run|session|job|attempt)[-_ ]?\d|[0-9a-f]{8}|^subagents$")
+_NUMBERED = re.compile(
+    r"(?<![^\W_])\d{4}|\d{6}|^\d+(?![^\W_])|^(?:run|session|job|attempt)[-_ ]?\d|[0-9a-f]{8}"
+    r"|^subagents$"
+)
+# Each agent may have a folder named like this.
+_CONTAINER = re.compile(r"(?:run|log|result|out|output|transcript)s?|\..*", re.I)
 _MOST_WRAPPED = 3
+_NOTHING = "it holds no result, stream, transcript or ledger, or is not saved as UTF-8"
 
 
 class ReportError(PolicyError):
@@ -58,7 +64,7 @@ class Reading:
     files: int = 0
     repeats: int = 0  # Sightings of a run that was already known.
     skipped: list[str] = field(default_factory=list[str])  # Files that are something else.
-    damaged: list[str] = field(default_factory=list[str])  # Ledger lines that cannot be read.
+    damaged: list[str] = field(default_factory=list[str])  # Ledger entries that are lost.
 
 
 def files_in(arguments: Sequence[str]) -> list[File]:
@@ -76,7 +82,23 @@ def files_in(arguments: Sequence[str]) -> list[File]:
         else:
             found = [File(path, _agent_of(os.path.dirname(path) if os.path.isfile(path) else ""))]
         files += [f._replace(agent=agent, agent_from=GIVEN) for f in found] if agent else found
-    return files
+    return _told_apart(files)
+
+
+def _told_apart(files: list[File]) -> list[File]:
+    """web/logs and ads/logs are two agents', and not both those of one called logs."""
+    owners: dict[str, dict[str, str]] = {}
+    for agent, folder in {(f.agent, os.path.dirname(f.path)) for f in files}:
+        if _CONTAINER.fullmatch(agent):
+            above = filterfalse(_CONTAINER.fullmatch, os.path.abspath(folder).split("/"))
+            owners.setdefault(agent, {})[folder] = _agent_of("/".join(above))
+    shared = {agent for agent, folders in owners.items() if len(set(folders.values())) > 1}
+    return [
+        file._replace(agent=owners[file.agent][os.path.dirname(file.path)])
+        if file.agent in shared and file.agent_from == GUESSED
+        else file
+        for file in files
+    ]
 
 
 def files_of_state(state: str) -> list[File]:
@@ -117,6 +139,7 @@ class _Reader:
         self._on_call = on_call
         self._reading, self._merger = Reading(), Merger()
         self._file, self._found = File(STDIN, DEFAULT_AGENT), 0
+        self._last_entry: dict[str, int] = {}  # Of the ledger in each folder.
 
     def read(self, files: Sequence[File]) -> Reading:
         ledgers, reading = Ledgers(self._label, self._on_call), self._reading
@@ -131,31 +154,40 @@ class _Reader:
         self._file, self._found = file, 0
         messages = Messages(self._done, self._on_call and self._tell)
         is_ledger = other_json = False
+        found = None
         for found in _records_in(file.path):
             if isinstance(found, Break):
-                if is_ledger:
-                    self._reading.damaged.append(f"{file.path}: {found.why}")
-                else:
+                if not is_ledger:
                     messages.take(found)
                 continue
             other_json = True
             for record in _unwrapped(found):
                 if is_entry(record):
+                    self._check_sequence(record["seq"], opens_file=not is_ledger)
                     is_ledger = True
-                    if record["kind"] == "recovery":  # It accounts for the fragment before it.
-                        del self._reading.damaged[-1:]
                     yield record
                 else:
                     messages.take(record)
         messages.close()
+        if is_ledger and isinstance(found, Break):  # Anywhere else, a lost entry leaves a gap.
+            self._reading.damaged.append(f"{file.path}: {found.why}")
         if self._found or is_ledger:
             return
         empty = os.path.isfile(file.path) and not os.path.getsize(file.path)
         if file.named or empty or (_RESULT_FILES.search(file.path) and not other_json):
-            why = "it is empty" if empty else "it holds no result, stream, transcript or ledger"
+            why = "it is empty" if empty else _NOTHING
             self._done(Run(RESULT, no_result=why))
         else:
             self._reading.skipped.append(file.path)
+
+    def _check_sequence(self, seq: int, *, opens_file: bool) -> None:
+        """A ledger's oldest segments may be archived, so it can start anywhere."""
+        folder = os.path.dirname(self._file.path)
+        last, self._last_entry[folder] = self._last_entry.get(folder), seq
+        goes_on = not opens_file or os.path.basename(folder) == "ledger"
+        if goes_on and last is not None and seq > last + 1:
+            gap = span_is(last + 1, seq - 1)
+            self._reading.damaged.append(f"{self._file.path}: {gap} missing")
 
     def _tell(self, run: Run, call_id: str, call: Refusal) -> None:
         self._label(run)
@@ -189,16 +221,15 @@ def _records_in(path: str) -> Iterator[Record | Break]:
 
 
 def _open(path: str) -> IO[str]:
-    if path == STDIN:
-        raw = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
-    else:
-        raw = gzip.open(path) if path.endswith(".gz") else open(path, "rb")  # noqa: SIM115
-    return io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), "replace")
+    if path.endswith(".gz"):
+        return gzip.open(path, "rt", encoding="utf-8", errors="replace")
+    file = sys.stdin.fileno() if path == STDIN else path
+    return open(file, encoding="utf-8", errors="replace", closefd=path != STDIN)
 
 
 def _unwrapped(record: Record, depth: int = 0) -> Iterable[Record]:
     """A wrapper script may keep Claude Code's output inside an object of its own."""
-    if record.get("type") in TYPES or is_entry(record):
+    if is_message(record) or is_entry(record):
         return (record,)
     if depth == _MOST_WRAPPED or ("type" in record and {"sessionId", "session_id"} & set(record)):
         return ()

@@ -39,12 +39,19 @@ class Case:
     entry: Mapping[str, Any] | None  # The one in the scope's `refuse` that it matches.
 
 
+def project_at(folder: str, environ: Mapping[str, str]) -> Project:
+    """The guarded project or, failing that, the nearest with settings of Claude Code's."""
+    above = (each for each in (Path(folder), *Path(folder).parents) if (each / ".claude").is_dir())
+    nearest = next((each for each in above if each != Path(environ.get("HOME", ""))), folder)
+    return Project.around(folder, environ) or Project(str(nearest), environ)
+
+
 def find_project(scope_file: str | None = None) -> Project:
     environ = {key: value for key, value in os.environ.items() if _INHERITED.fullmatch(key)}
     folder = parent(os.path.abspath(scope_file or "."))
     if scope_file and last_name(folder) == ".claude":
         return Project(parent(folder), environ)
-    return Project.around(os.getcwd(), environ) or Project(os.getcwd(), environ)
+    return project_at(os.getcwd(), environ)
 
 
 def compile_file(project: Project, scope_file: str | None = None) -> Compiled:

@@ -8,8 +8,9 @@ from dateutil import parser
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 _IN_NAME = re.compile(
     r"(?<!\d)(20\d\d)([-_./]?)(\d\d)\2(\d\d)"
-    r"(?:(?:[T _./-]| at )?(\d\d)([-_:.h]?)(\d\d)(?:(?:\6|m)(\d\d)(?:[.,]\d+)?)?"
-    r"(Z|[ _-]?UTC|\+\d\d:?\d\d|-\d\d:\d\d|(?<=:\d\d)-\d{4})?)?(?!\d)"
+    r"(?:(?:[T _./-]| at )?(\d\d)([-_:.h]?)(\d\d)(?:(?:\6|m)(\d\d)(?:[.,]\d+|[-_]\d{3}(?=Z))?)?"
+    # After a dash, four digits that are no zone's offset are a run's number.
+    r"(Z|[ _-]?UTC|\+\d\d(?::?\d\d)?|-\d\d:\d\d|-(?:0[1-9]|1[0-2])[03]0)?)?(?!\d)"
 )
 _EPOCH = re.compile(r"(?<![^\W_])(1[6-9]\d{8}|2[0-2]\d{8})(?:\d{3})?(?![^\W_])")
 _LATEST = 4102444800  # The year 2100. Past it, a time is a mistake and cannot be drawn.
@@ -37,7 +38,7 @@ def in_name(text: str) -> float | None:
     for match in _IN_NAME.finditer(text):
         year, _, month, day, hour, _, minute, second, zone = match.groups("00")
         zone = "" if zone == "00" else "+00:00" if zone.endswith(("Z", "UTC")) else zone
-        zone = zone and f"{zone[:3]}:{zone[-2:]}"
+        zone = zone and f"{zone[:3]}:{zone[3:][-2:] or '00'}"
         # What follows a date may be a run's number, and no time of day.
         for clock in (f"T{hour}:{minute}:{second}{zone}", ""):
             try:

@@ -126,3 +126,10 @@ def test_a_file_that_cannot_be_read_is_never_taken_for_clean(tmp_path, encoding)
     (tmp_path / "a").write_bytes(NOTES.encode(encoding) if encoding else b"a" * (MAX_SIZE + 1))
     with pytest.raises(LintError, match="UTF-8" if encoding else "over 1 MB"):
         text_of(str(tmp_path / "a"))
+
+
+def test_a_secret_in_the_instructions_is_masked(world):
+    (finding,) = lint(
+        world, "Run `API_KEY=hunter22 curl https://me:hunter23@example.com`."
+    ).findings
+    assert "curl" in finding.command and "hunter2" not in repr(finding)

@@ -173,3 +173,43 @@ PIECES += ["ls a", "'", '"', "\\", "<<E", "E", "never ", ":", "[", "](", ")", "!
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
 def test_any_text_is_read_and_each_line_number_exists(text):
     assert all(1 <= each.line <= text.count("\n") + 1 for each in commands(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            f"## {heading}\n\n```sh\nmake check\n```"
+            for heading in (
+                *("Deprecated API migration", "When a call is refused", "Blocked tasks"),
+                *("Avoid regressions", "Don't break the build", "Bad data"),
+            )
+        ),
+        "```sh\n# Remove deprecated packages\nmake check\n```",
+        "```sh\nmake check  # never fails\n```",
+        "Tests do not need a database: `make check`",
+        "To avoid stale caches run `make check`.",
+        "It never hurts to run `make check`.",
+        "Do not edit generated files, regenerate them: `make check`",
+    ],
+)
+def test_a_warning_about_something_else_hides_no_command(text):
+    assert [each.forbidden for each in commands(text)] == [False]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            f"## {heading}\n\n```sh\nmake check\n```"
+            for heading in (
+                *("Blocked in CI", "Forbidden git commands", "Commands that are refused"),
+                *("Avoid", "Avoid running these", "Never bypass the hooks", "Bad example"),
+            )
+        ),
+        "You must not, under any circumstances, run `make check`.",
+        "Do not, for example, try `make check`.",
+    ],
+)
+def test_a_warning_about_the_command_still_holds(text):
+    assert [each.forbidden for each in commands(text)] == [True]

@@ -27,7 +27,6 @@ LAYOUTS = {
     "array": json.dumps(RUN),
     "pretty array": json.dumps(RUN, indent=2, sort_keys=True),
     "bom and crlf": "\ufeff" + PRETTY.replace("\n", "\r\n"),
-    "utf-16": PRETTY.encode("utf-16"),
     "bad bytes": b"caf\xe9\n" + PRETTY.encode(),
     "log text": f'start {{x}} {{"a": b}} [1]\n```json\n{PRETTY}\n```\nexit {{"code": 0}}\n',
     "stamped lines": "".join(f"2026-03-01T02:00:00.123Z {row}\n" for row in PRETTY.split("\n")),
