@@ -5,11 +5,12 @@ BIN = $(VENV)/bin
 PIP = pip install --quiet --disable-pip-version-check
 PYTEST = $(BIN)/python -m pytest
 
-.PHONY: help demo test test-host test-oracle lint benchmark install
+.PHONY: help demo test test-host test-oracle lint benchmark install uninstall
 
 help:
 	@echo 'make demo                   guard a throwaway site and show what happens'
 	@echo 'make install PROJECT=DIR    install hedgerow for this user, and guard DIR'
+	@echo 'make uninstall              remove that copy; run `hedgerow uninstall` in projects first'
 	@echo 'make test                   the tests'
 	@echo 'make test-host              the tests with a real Claude Code (Linux, npm, bubblewrap)'
 	@echo 'make test-oracle            predictions against what bash touches (Linux, strace)'
@@ -39,19 +40,27 @@ benchmark: $(VENV)/.has-product
 # A copy of its own, outside every project, so that editing this clone never changes a guard.
 # Debian's accounting program is also called ledger: if it is there, use `hedgerow ledger`.
 OWN = $$HOME/.hedgerow/venv
+GO = case $$PROJECT in '~/'*) PROJECT=$$HOME/$${PROJECT\#??} ;; esac; cd "$${PROJECT:-.}"
 install:
+	@$(GO) 2>/dev/null || { echo "PROJECT=$$PROJECT is not a folder. Correct it." >&2; exit 2; }
 	$(PYTHON) -m venv "$(OWN)"
+	@rm -rf build # setuptools would carry modules over from an older build.
 	"$(OWN)/bin/python" -m $(PIP) .
 	@mkdir -p "$$HOME/.local/bin"
 	@ln -sf "$(OWN)/bin/hedgerow" "$$HOME/.local/bin/"
 	@command -v ledger >/dev/null || test -e "$$HOME/.local/bin/ledger" \
 		|| ln -sf "$(OWN)/bin/ledger" "$$HOME/.local/bin/"
-	@case $$PROJECT in \
-		'') echo 'Installed. Now run `hedgerow install` in a project.' ;; \
-		'~/'*) cd "$$HOME/$${PROJECT#??}" && "$(OWN)/bin/hedgerow" install ;; \
-		*) cd "$$PROJECT" && "$(OWN)/bin/hedgerow" install ;; \
-	esac
+	@if [ -z "$$PROJECT" ]; then echo 'Installed. Now run `hedgerow install` in a project.'; \
+	else $(GO) && "$(OWN)/bin/hedgerow" install; fi
 	@command -v hedgerow >/dev/null || echo 'Add ~/.local/bin to PATH to run hedgerow by name.'
+
+uninstall:
+	@for name in hedgerow ledger; do \
+		link=$$HOME/.local/bin/$$name; \
+		[ "$$(readlink "$$link")" != "$(OWN)/bin/$$name" ] || rm "$$link"; \
+	done
+	rm -rf "$(OWN)" "$$HOME/.hedgerow/hook"
+	@echo 'Ledgers and scopes stay. A project that is still wired now has every call refused.'
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -159,7 +159,7 @@ def _agent_key(project: Project, compiled: Mapping[str, Any], agent: str | None)
         known = ", ".join(filter(None, compiled["scopes"])) or "none"
         file = compiled.get("file", project.scope_file)
         raise ScopeError(
-            f'HEDGEROW_AGENT is "{agent}", which "agents" in {file} lacks'
+            f'the agent is "{agent}" (HEDGEROW_AGENT or --agent), which "agents" in {file} lacks'
             f" (it has: {known}). Correct the name, or add it and run `hedgerow accept`."
         )
     return agent

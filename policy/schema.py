@@ -59,7 +59,9 @@ def _check_shell(command: str) -> str:
 
 
 def _check_version(value: Any) -> Any:
-    if type(value) is not int or value != 1:
+    if type(value) is not int:
+        raise ValueError("must be 1, without quotes or a decimal point")
+    if value != 1:
         raise ValueError("must be 1; a higher version needs a newer hedgerow")
     return value
 

@@ -53,7 +53,8 @@ class File:
         if by_listed_program or self._permissions.mode in (ACCEPT_EDITS, AUTO):
             return None
         door = f"Allow Edit({self}), or run in {ACCEPT_EDITS} mode."
-        return off_list(f"no Edit rule covers {self}", door)
+        bare = " A bare Edit covers that one tool, not Write or `>`."
+        return off_list(f"no Edit(path) rule covers {self}", door + bare)
 
     def protected(self) -> Answer | None:
         for at in self._spellings:

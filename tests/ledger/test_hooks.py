@@ -81,7 +81,7 @@ def test_an_anchor_command_that_was_not_accepted_is_not_run(book):
 
 
 def test_claude_code_waits_longer_than_a_checkpoint_can_take():
-    assert VERDICT_SECONDS + LONGEST_SECONDS + 3 < TIMEOUTS["SessionEnd"]
+    assert TIMEOUTS["SessionEnd"] > VERDICT_SECONDS + LONGEST_SECONDS + 3
 
 
 @pytest.mark.parametrize("event", ["post_tool_use", "post_tool_use_failure", "post_tool_batch"])
