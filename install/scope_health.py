@@ -15,7 +15,7 @@ from ..policy.project import SCOPE_FILE, SETTINGS_FILE, Project, repository
 from ..policy.rules import split_pattern
 from ..policy.user_level import UserLevel
 from .findings import OK, WARNING, Finding
-from .starter import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS
+from .usual import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS
 
 # The starter scope names these in case they exist.
 _GUESSES = frozenset((*CREDENTIALS.split(), *TOOLCHAINS.split(), *TEMP_FOLDERS))

@@ -5,21 +5,8 @@ import json
 from ..policy.paths import last_name, within
 from ..policy.project import Project
 from .taken_in import take_in
+from .usual import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS
 
-TEMP_FOLDERS = ("/tmp", "/var/tmp")
-# Toolchains and package caches, whose source agents read to learn how a library works.
-TOOLCHAINS = (
-    "~/.cache ~/Library/Caches ~/.local/bin ~/.local/lib ~/.local/share/uv ~/.local/share/mise"
-    " ~/.local/share/pnpm ~/.local/share/virtualenvs ~/.pyenv ~/.npm ~/.nvm ~/.bun ~/.deno ~/.cargo"
-    " ~/.rustup ~/go ~/.m2 ~/.gradle ~/.sdkman ~/.gem ~/.rbenv ~/.asdf ~/.claude/skills"
-    " ~/.claude/plugins"
-)
-CREDENTIALS = (
-    "~/.ssh ~/.gnupg ~/.aws ~/.azure ~/.kube ~/.config/gcloud ~/.config/gh ~/.docker/config.json"
-    " ~/.netrc ~/.git-credentials ~/.pgpass ~/.npmrc ~/.pypirc ~/.cargo/credentials*"
-    " ~/.gem/credentials ~/.m2/settings*.xml ~/.gradle/gradle.properties"
-    " ~/.cache/huggingface/*token* ~/.claude/.credentials.json"
-)
 SETTINGS = ("**/.env", "**/.env.local", "**/.env.*.local", "**/.env.production")
 _SETTINGS_DOOR = "Use the variables that are in the environment; .env.example may list their names."
 

@@ -1,5 +1,7 @@
 """What happened to a repository's history during a run: what was committed, what was fetched."""
 
+from collections.abc import Collection
+
 from ..policy.project import read_text
 from .git import git, lines
 
@@ -8,29 +10,37 @@ _MADE = ("commit", "cherry-pick", "revert", "am")
 _REBASED = ("(pick)", "(reword)", "(edit)", "(squash)", "(fixup)", "(continue)")
 
 
-def count_commits(top: str, before: str, now: str, began: int) -> int:
+def count_commits(top: str, before: str, now: str, tips: Collection[str]) -> int:
     """Those that HEAD has gained, and those made here on a branch that was then left."""
-    made = {commit for commit, when in _made(top, "HEAD") if when >= began}
-    tips = made and made & set(lines(top, "rev-parse", "--branches"))
-    return len(_gained(top, before, {now, *tips}))
+    made = _made(top, "HEAD").difference(tips)
+    left = made and made & set(lines(top, "rev-parse", "--branches"))
+    return len(_gained(top, before, {now, *left}))
 
 
-def fetched_blobs(top: str, before: str, now: str) -> dict[str, set[str]]:
-    """For each path, the blobs that fetched commits gave it on the way from `before` to `now`.
+def tips_of(top: str) -> list[str]:
+    return sorted(set(lines(top, "rev-parse", "--branches", "--remotes")))
 
+
+def others_blobs(top: str, before: str, now: str, tips: Collection[str]) -> dict[str, set[str]]:
+    """For each path, the blobs that others' commits gave it on the way from `before` to `now`.
+
+    Those are the fetched commits, and the branches that ended in `tips` when the run began.
     A commit that was made here and pushed is on the remote too, and is not a fetched one.
     """
     if not now or now == before:
         return {}
     fetch_head = "".join(lines(top, "rev-parse", "--git-path", "FETCH_HEAD"))
-    tips = {line.partition("\t")[0] for line in read_text(fetch_head).splitlines()}
-    tips.update(lines(top, "rev-parse", "--remotes"))
+    remote = {line.partition("\t")[0] for line in read_text(fetch_head).splitlines()}
+    remote.update(lines(top, "rev-parse", "--remotes"))
     gained = _gained(top, before, {now})
-    made = gained & {commit for commit, _ in _made(top, "--all")}
-    fetched = gained & _gained(top, before, tips) - made
+    made = (gained & _made(top, "--all")) - _gained(top, before, {*tips})
+    others = (gained & _gained(top, before, {*remote, *tips})) - made
+    edits = _edits(top, others, "-m")
+    if before:  # A switch of branch also takes away what only the old branch had.
+        edits |= _edits(top, {f"{base} {before}" for base in _bases(top, now, {*others, *tips})})
     blobs: dict[str, set[str]] = {}
     # A merge on the remote repeats what either side did, so our own edits are taken out again.
-    for path, blob in _edits(top, fetched, "-m") - _edits(top, made):
+    for path, blob in edits - _edits(top, made):
         blobs.setdefault(f"{top}/{path}", set()).add(blob)
     return blobs
 
@@ -48,18 +58,27 @@ def _gained(top: str, before: str, tips: set[str]) -> set[str]:
     return set(found)
 
 
-def _made(top: str, ref: str) -> list[tuple[str, int]]:
-    made: list[tuple[str, int]] = []
-    for line in lines(top, "log", "-g", "-n2000", "--date=unix", "--format=%H %gd %gs", ref, "--"):
-        commit, place, subject = line.split(" ", 2)
-        action = subject.partition(":")[0]
+def _bases(top: str, now: str, commits: set[str]) -> set[str]:
+    """Those of `commits` that `now` is, or is built on directly."""
+    names = "".join(f"^{commit}\n" for commit in commits) + f"{now}\n"
+    found = lines(top, "rev-list", "--boundary", "--ignore-missing", "--stdin", stdin=names)
+    return commits & {now, *(line.removeprefix("-") for line in found)}
+
+
+def _made(top: str, ref: str) -> set[str]:
+    made: set[str] = set()
+    for line in lines(top, "log", "-g", "-n2000", "--format=%H %gs", ref, "--"):
+        commit, _, action = line.partition(":")[0].partition(" ")
         if action.partition(" ")[0] in _MADE or action.endswith(_REBASED):
-            made.append((commit, int(place.rpartition("{")[2].rstrip("}"))))
+            made.add(commit)
     return made
 
 
 def _edits(top: str, commits: set[str], *options: str) -> set[tuple[str, str]]:
-    """Each path that these commits touch, with its new blob. That of a removed file is zeros."""
+    """Each path that these commits touch, with its new blob. That of a removed file is zeros.
+
+    A second name after a commit's stands in for its parent.
+    """
     command = ("diff-tree", "--stdin", "-r", "-z", "--root", "--no-commit-id", "--no-renames")
     names = "".join(f"{commit}\n" for commit in commits)
     fields = (git(top, *command, *options, stdin=names) or "").split("\0")[:-1]

@@ -11,7 +11,12 @@ from ..policy.project import read_text, repository
 from .git import git, lines
 
 # Running a project's tests writes these, whether or not the project has an ignore file.
-_CACHES = frozenset(("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"))
+_CACHES = frozenset(
+    (
+        *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".coverage"),
+        *(".eslintcache", ".phpunit.cache", ".phpunit.result.cache", ".DS_Store"),
+    )
+)
 # The parts of a `.git` folder that fetching and committing leave alone.
 _GIT_SETUP = ("config", "hooks")
 

@@ -37,7 +37,8 @@ class Marker:
         data = _read(path) if self._seconds > 0 else None
         if data is None:
             return [stamp, ""]
-        content = f"{status.st_mode:o} {_blob(data)}"
+        # A checkout sets the group's write bit by the umask, which differs for cron and a login.
+        content = f"{status.st_mode & ~stat.S_IWGRP:o} {_blob(data)}"
         self._seconds -= time.monotonic() - began
         return [stamp if status.st_ctime_ns < self._settled else "", content]
 

@@ -7,14 +7,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from ..install.starter import TEMP_FOLDERS
+from ..install.usual import TEMP_FOLDERS
 from ..policy.accepted import Policy
 from ..policy.disk import Disk
 from ..policy.paths import join, parent, star_match, within
 from ..policy.places import PACKAGE, PACKAGE_FOLDERS, client_folder
 from ..policy.project import Project, repository
-from ..policy.rules import Rule
+from ..policy.rules import Rule, first_covering
 from ..policy.user_level import UserLevel
+from .commits import tips_of
 from .files import Finder, ListingError, is_loose, status_of
 from .git import commit_of
 from .marks import Marker, Marks
@@ -46,6 +47,7 @@ class Snapshot:
     read_only: Marks = field(default_factory=Marks)
     own: Marks = field(default_factory=Marks)
     heads: dict[str, str] = field(default_factory=dict[str, str])  # of each repository
+    tips: dict[str, list[str]] = field(default_factory=dict[str, list[str]])  # of its branches
     rules: dict[str, str] = field(default_factory=dict[str, str])  # its ignore rules at the start
     # For each of the three parts, the folders that could not be listed, and why.
     unseen: dict[str, dict[str, str]] = field(default_factory=dict[str, dict[str, str]])
@@ -114,11 +116,13 @@ def take(project: Project, watch: Watch, before: Snapshot | None, known: Marks) 
     deadline = time.monotonic() + LIST_SECONDS
     # Local settings are git-ignored as a rule, so git has no say in what is an own file.
     own = Finder((), (), {})
-    fixed = Finder(watch.skipped, watch.loose, now.rules, learn=before is None)
     # A worktree may have been added since the start, by this run or by another.
     others = (repository(project.disk, tree) or tree for tree in project.trees())
     others = [top for top in others if not within(watch.tree, top)]
     live = Finder([*watch.skipped, *others], watch.loose)
+    walls = [Rule("read_only", list(bases), list(pattern)) for bases, pattern in watch.read_only]
+    beside = (top for top in others if not first_covering(walls, top, False))
+    fixed = Finder([*watch.skipped, *beside], watch.loose, now.rules, learn=before is None)
     # What fails a verdict comes first, while there is time to read it.
     for part, finder in (("own", own), ("read_only", fixed), ("work", live)):
         marks: Marks = getattr(now, part)
@@ -140,6 +144,7 @@ def take(project: Project, watch: Watch, before: Snapshot | None, known: Marks) 
             if (status := status_of(path)) and not stat.S_ISDIR(status.st_mode):
                 marks[path] = marker.mark(path, status)
     now.heads = {top: commit_of(top) for top in fixed.repositories | live.repositories}
+    now.tips = before.tips if before else {top: tips_of(top) for top in now.heads}
     return now
 
 

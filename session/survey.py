@@ -10,11 +10,12 @@ from ..ledger.entries import MOST_PATHS, PATH_LIMIT
 from ..ledger.mask import mask
 from ..policy.paths import within
 from .baseline import Baseline
-from .commits import count_commits, fetched_blobs
+from .commits import count_commits
 from .current import Run
 from .files import status_of
 from .history import damage
-from .marks import Marker, Marks, differing, is_one_of
+from .innocent import checked_out, is_a_packages
+from .marks import Marker, Marks, differing
 from .sharing import anothers
 from .snapshot import Snapshot, Watch, take, tree_of
 from .worktree import in_worktree
@@ -91,15 +92,18 @@ def _compare(run: Run, baseline: Baseline, trees: list[str], known: Marks, found
         found.excused += _shown(tree, sorted(excused))[:MOST_PATHS]
         if run.attended:  # A person may edit settings and scope. Other hooks watch over those.
             own = [path for path in own if not _is_for_people(run, path)]
+        own = [path for path in own if not is_a_packages(path)]
+        # A branch that lacks the settings or the scope leaves the next run unguarded.
+        innocent = excused | checked_out(before, now, [*read_only, *now.own.keys() & own])
         for what, changed in (("the guard's own files", own), ("read-only files", read_only)):
-            if wrong := _not_fetched(before, now, [p for p in changed if p not in excused]):
+            if wrong := [path for path in changed if path not in innocent]:
                 found.problems.append(f"{what} changed: {_listed(_shown(tree, wrong))}")
         for part in ("own", "read_only"):
             found.doubts += [
                 f"{at} was not compared: {why}" for at, why in now.unseen[part].items()
             ]
         moved = sum(
-            count_commits(top, before.heads.get(top, ""), head, baseline.began)
+            count_commits(top, before.heads.get(top, ""), head, before.tips.get(top, ()))
             for top, head in now.heads.items()
             if top in before.heads or within(tree, top)
         )
@@ -132,17 +136,6 @@ def _changes(before: Snapshot, now: Snapshot, part: str) -> list[str]:
     earlier: Marks = getattr(before, part)
     # In a folder that could not be listed, only the files known from before were looked at.
     return [p for p in paths if p in earlier or not any(within(p, at) for at in now.unseen[part])]
-
-
-def _not_fetched(before: Snapshot, now: Snapshot, paths: list[str]) -> list[str]:
-    if not paths:
-        return []
-    blobs: dict[str, set[str]] = {}
-    for top, head in now.heads.items():
-        if top in before.heads:
-            blobs |= fetched_blobs(top, before.heads[top], head)
-    marks = now.marks
-    return [path for path in paths if not is_one_of(path, marks.get(path), blobs.get(path, ()))]
 
 
 def _scope_was_accepted(run: Run) -> bool:

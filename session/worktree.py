@@ -23,12 +23,13 @@ def in_worktree(
     skipped = [other for other in project.trees() if other != tree]
     watch = Watch(tree, [([tree], [])], moved(baseline.watch.read_only), [], skipped, [])
     top = repository(project.disk, tree) or tree
-    rules = start.rules.get(repository(project.disk, home) or home)
+    home_top = repository(project.disk, home) or home
+    rules = start.rules.get(home_top)
     empty = Snapshot(rules={} if rules is None else {top: rules})
     now = take(project, watch, replace(empty, unseen={part: {} for part in start.unseen}), known)
     commit = commit_of(top, f"HEAD@{{@{baseline.began - 1}}}") or now.heads.get(top, "")
     blobs = {path: blob for path, blob in blobs_in(top, commit).items() if within(path, tree)}
-    before = Snapshot(heads={top: commit})
+    before = Snapshot(heads={top: commit}, tips={top: start.tips.get(home_top, [])})
     for part in ("work", "read_only"):
         marks, at_home, then = getattr(now, part), getattr(start, part), getattr(before, part)
         for path in blobs.keys() | marks.keys():

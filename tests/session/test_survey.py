@@ -1,7 +1,9 @@
 """What counts as a change, and what as tampering."""
 
+import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -180,6 +182,89 @@ def test_fetched_commits_may_change_read_only_and_own_files(upstream, script):
 def test_a_change_of_our_own_is_not_a_fetched_one(upstream, then):
     verdict = after(upstream, f"git pull -q origin main; echo x > vendor/lib.py; {then}; git fetch")
     assert verdict["why"] == "read-only files changed: vendor/lib.py"
+
+
+BRANCHES = (
+    "git switch -qc side; echo side > vendor/lib.py; touch vendor/side.py; git add -A;"
+    " git commit -qm side; git switch -qc bare main; git rm -q .claude/settings.json;"
+    " git commit -qm bare; git switch -q main"
+)
+
+
+@pytest.mark.parametrize(
+    ("start", "script", "expected"),
+    [
+        ("main", "git switch -q side", "passed"),
+        ("main", "git commit -qm ours --allow-empty; git merge -q --no-edit side", "passed"),
+        ("side", "git switch -qc work main; git commit -qm ours --allow-empty", "passed"),
+        ("main", "umask 002; git switch -q side; git switch -q main", "passed"),
+        ("main", "git switch -q bare", "failed"),
+        ("main", "git restore -s side vendor; git commit -qam ours", "failed"),
+        ("main", "git switch -q side; echo x > vendor/lib.py; git commit -qam ours", "failed"),
+        ("side", "git restore -s main vendor; git commit -qam ours", "failed"),
+        ("main", "git switch -qc new; echo x > vendor/lib.py; git commit -qam ours", "failed"),
+    ],
+)
+def test_a_branch_that_was_there_at_the_start_may_be_checked_out(yard, start, script, expected):
+    yard.sh(f"{BRANCHES}; git switch -q {start}")
+    assert after(yard, script)["verdict"] == expected
+
+
+def test_going_back_in_history_is_no_switch_of_branch(yard):
+    yard.sh("echo x > vendor/lib.py; git commit -qam second")
+    assert after(yard, "git reset -q --hard HEAD~")["verdict"] == "failed"
+
+
+def test_a_fetched_branch_may_lack_what_ours_had(upstream):
+    upstream.sh("git commit -qm later --allow-empty; touch vendor/a; git add -A; git commit -qm a")
+    upstream.sh("git remote remove origin")
+    script = "git fetch -q ~/origin main; git switch -qc review FETCH_HEAD"
+    assert after(upstream, script)["verdict"] == "passed"
+
+
+def test_a_commit_made_just_before_the_start_is_not_the_runs(yard):
+    yard.sh(BRANCHES)
+    assert after(yard, "true")["changed"]["commits"] == 0
+
+
+def test_a_read_only_submodule_may_be_checked_out(yard):
+    submodule = "git -c protocol.file.allow=always submodule -q"
+    yard.sh(
+        f"git clone -q . ~/lib; {submodule} add ~/lib vendor/sub; git commit -qm sub;"
+        f" {submodule} deinit vendor/sub"
+    )
+    assert after(yard, f"{submodule} update --init")["verdict"] == "passed"
+    yard.sh("cd vendor/sub; echo x > src/app.py; git commit -qam ours")
+    assert yard.stop()["verdict"] == "failed"
+
+
+def test_a_new_worktree_is_no_change_to_what_a_pattern_makes_read_only(yard):
+    yard.accept(read_only=["**/app.py", "vendor"])
+    assert after(yard, "git worktree add -q .claude/worktrees/w")["verdict"] == "passed"
+    yard.sh("git worktree add -q vendor/v")
+    assert yard.stop()["verdict"] == "failed"
+
+
+def test_a_tests_caches_may_lie_in_a_read_only_place_without_git(bare_yard):
+    script = "cd vendor; mkdir .hypothesis __pycache__; touch .hypothesis/a __pycache__/a .coverage"
+    assert after(bare_yard, script)["verdict"] == "passed"
+
+
+def test_an_installer_may_bring_start_up_files_and_a_script_may_not(yard):
+    packages = yard.root / "build/site-packages"
+    file = Path(yard.project().accepted_file)
+    kept = json.loads(file.read_text())
+    file.write_text(json.dumps(kept | {"libraries": [*kept["libraries"], str(packages)]}))
+    yard.write(packages / "old.pth")
+    yard.start()
+    (packages / "old.pth").unlink()
+    yard.write(packages / "app.pth", "abc")
+    assert "app.pth" in yard.stop()["why"]
+    row = "app.pth,sha256=ungWv48Bz-pBQUDeXa4iI7ADYaOWF3qctBD_YfIAFa0,3\r\n"
+    yard.write(packages / "app-1.dist-info/RECORD", row)
+    assert yard.stop()["verdict"] == "passed"
+    yard.write(packages / "app.pth", "abd")
+    assert yard.stop()["verdict"] == "failed"
 
 
 @pytest.mark.parametrize(("env", "expected"), [({}, "failed"), (ATTENDED, "passed")])
