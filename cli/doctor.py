@@ -1,6 +1,5 @@
 """`hedgerow doctor`."""
 
-import dataclasses
 import os
 from typing import Annotated
 
@@ -21,24 +20,17 @@ def doctor(
 
     Examples: hedgerow doctor; hedgerow doctor --agent ads-desk -- --settings desk.json
     """
+    from ..install import findings
     from ..install.doctor import examine
-    from ..install.findings import ERROR, OK, summary
 
     environ = {**os.environ, **({"HEDGEROW_AGENT": agent} if agent else {})}
     project, found = examine(os.getcwd(), environ, claude_args or ())
-    broken = any(each.level == ERROR for each in found)
+    report = findings.report(project.root, found)
     if as_json:
-        findings = [dataclasses.asdict(each) for each in found if each.level != OK]
-        sound = {each.check: each.message for each in found if each.level == OK}
-        say_json({"project": project.root, "ok": not broken, "findings": findings, "sound": sound})
+        say_json(report)
     else:
-        width = max(len(each.check) for each in found)
-        for each in found:
-            say(f"{each.level:<7}  {each.check:<{width}}  {printable(each.message)}")
-            if each.mend:
-                say(f"{'':<7}  {'':<{width}}  {printable(each.mend)}")
-        say(f"\n{summary(found)}")
-    raise typer.Exit(broken)
+        say("\n".join(map(printable, findings.table(found))))
+    raise typer.Exit(0 if report["ok"] else 1)
 
 
 def mount(app: typer.Typer) -> None:

@@ -1,7 +1,6 @@
 """`hedgerow run`."""
 
 import os
-import sys
 from contextlib import suppress
 from typing import Annotated
 
@@ -38,7 +37,6 @@ def run(
 
 def _tell(line: str) -> None:
     with suppress(OSError):  # The exit code matters more than a line that nobody reads.
-        sys.stderr.flush()
         os.write(2, f"hedgerow: {printable(line)}\n".encode())
 
 

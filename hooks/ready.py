@@ -1,4 +1,4 @@
-"""No event of Claude Code's: says `ready` if the guard could judge a call, and records nothing."""
+"""No event of Claude Code's: says `ready` if the guard and the gate load, and records nothing."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from .event import Event
 
 
 def handle(event: Event) -> None:
-    for module in ("pre_tool_use", "stop"):
+    for module in ("pre_tool_use", "session_start", "stop"):
         __import__(f"{__package__}.{module}")
     accepted.load(event.project, event.agent)
     os.write(3, b"ready")

@@ -21,7 +21,7 @@ from . import health
 from .entries import entries
 from .findings import ERROR, OK, WARNING, Finding
 from .managed_settings import PREFIX_VARIABLE, SETTINGS_PART
-from .probe import PROBE_PREFIX, call_fields, failed_proof, fire
+from .probe import PROBE_PREFIX, call_fields, failed_proof, fire, not_ready
 from .scope_health import scope_findings, uncommitted
 from .wiring import GUARD, Wiring
 
@@ -89,6 +89,10 @@ def _probes(project: Project, wiring: Wiring) -> Iterator[Finding]:
         if failure := failed_proof(project, PROBE_SESSION, command):
             yield Finding.of(failure, "probe", wiring.mend)
             return
+    # The guard needs no library, so it can work while the gate and the briefing cannot.
+    if failure := not_ready(project, project.environ.get("HEDGEROW_AGENT")):
+        yield Finding.of(failure, "probe")
+        return
     call = call_fields("Read", {"file_path": "/dev/null"})
     fire(project, "PostToolUse", PROBE_SESSION, call, commands("PostToolUse")[0])
     try:

@@ -1,7 +1,8 @@
 """What is wrong with a set-up, and how to mend it."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 
 from ..ledger.findings import counted
 
@@ -27,7 +28,25 @@ class Finding:
         return f"{self.message} {self.mend}" if self.mend else self.message
 
 
-def summary(found: list[Finding]) -> str:
+def report(project: str, found: list[Finding]) -> dict[str, object]:
+    return {
+        "project": project,
+        "ok": all(each.level != ERROR for each in found),
+        "findings": [asdict(each) for each in found if each.level != OK],
+        "sound": {each.check: each.message for each in found if each.level == OK},
+    }
+
+
+def table(found: list[Finding]) -> Iterator[str]:
+    width = max(len(each.check) for each in found)
+    for each in found:
+        yield f"{each.level:<7}  {each.check:<{width}}  {each.message}"
+        if each.mend:
+            yield f"{'':<7}  {'':<{width}}  {each.mend}"
+    yield from ("", _summary(found))
+
+
+def _summary(found: list[Finding]) -> str:
     errors, warnings = (sum(each.level == level for each in found) for level in (ERROR, WARNING))
     if errors:
         counts = f"{counted(errors, 'error')}, {counted(warnings, 'warning')}"

@@ -88,3 +88,27 @@ def failed_proof(
     if not any(answer(*call).silent for call in _HARMLESS):
         return f'the guard refuses every call. Look at "refuse" in {project.scope_file}.'
     return None
+
+
+def not_ready(project: Project, agent: str | None) -> str | None:
+    """Why the wrapper cannot load the guard, the gate or the scope. Nothing is recorded."""
+    try:
+        said = subprocess.run(
+            [project.wrapper, "ready"],
+            stdin=subprocess.DEVNULL,
+            cwd=project.named,
+            env={
+                **project.environ,
+                "CLAUDE_PROJECT_DIR": project.named,
+                "HEDGEROW_AGENT": agent or "",
+            },
+            capture_output=True,
+            timeout=TIMEOUT,
+        ).stdout
+        broken = "it is out of date, or cannot load its Python or its libraries"
+        problem = None if said == b"ready" else broken
+    except OSError as error:
+        problem = error.strerror
+    except subprocess.TimeoutExpired:
+        problem = "it gave no answer"
+    return problem and f"the hook {project.wrapper}: {problem}. Run `hedgerow install`."

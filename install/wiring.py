@@ -10,7 +10,7 @@ from ..policy.permissions.flags import parse_flags
 from ..policy.permissions.shape import event_mistakes, fatal_mistake, hook_mistake
 from ..policy.permissions.sources import LOCAL, MANAGED, USER, Source, settings_sources
 from ..policy.project import Project
-from .entries import DEADLINE, entries, is_ours
+from .entries import ANSWERING, DEADLINE, entries, is_ours
 from .findings import ERROR, WARNING, Finding
 from .managed_settings import PREFIX_VARIABLE, folder_named_by, managed_entries
 
@@ -139,8 +139,12 @@ class Wiring:
                 return
             message = f"no settings file has hedgerow's {GUARD} entry, so no call is judged."
             yield Finding(ERROR, "missing-entry", message, self.mend)
-        elif all(weaknesses := [_weakness(hook) for hook in guards]):
-            message = f"{guards[0].source.file}: hedgerow's {GUARD} entry {weaknesses[0]}."
+        yield from self._weak(GUARD)
+
+    def _weak(self, event: str) -> Iterator[Finding]:
+        hooks = self.ours(event)
+        if hooks and all(weaknesses := [_weakness(hook) for hook in hooks]):
+            message = f"{hooks[0].source.file}: hedgerow's {event} entry {weaknesses[0]}."
             yield Finding(ERROR, "weak-entry", message, self.mend)
 
     def _lesser_faults(self) -> Iterator[Finding]:
@@ -161,6 +165,8 @@ class Wiring:
         if missing := [event for event in wanted if not self.ours(event)]:
             message = f"no settings file has hedgerow's entry for {', '.join(missing)}."
             yield Finding(ERROR, "missing-entry", message, self.mend)
+        for event in ANSWERING:
+            yield from self._weak(event)
         for source in self.holders:
             changed = [
                 event
@@ -199,15 +205,15 @@ def _hooks_in(source: Source) -> Iterator[Hook]:
                 yield from (Hook(source, event, matcher, hook) for hook in sound)
 
 
-def _weakness(guard: Hook) -> str | None:
-    """How an edit of the guard's entry would let a call through."""
-    keys = guard.keys
-    if guard.matcher not in ("", "*", ".*"):
-        return f'matches only "{guard.matcher}", so other tools are not judged'
+def _weakness(hook: Hook) -> str | None:
+    """How an edit of one of our entries would lose its answer."""
+    keys, closes = hook.keys, hook.command.rstrip().endswith("pre-tool-use || exit 2")
+    if hook.matcher not in ("", "*", ".*"):
+        return f'matches only "{hook.matcher}", so it does not always run'
     if key := next((key for key in ("if", "async", "asyncRewake", "once") if keys.get(key)), None):
-        return f'has "{key}", so not every call waits for its answer'
-    if "args" in keys or not guard.command.rstrip().endswith("pre-tool-use || exit 2"):
+        return f'has "{key}", so Claude Code does not always wait for its answer'
+    if hook.event == GUARD and ("args" in keys or not closes):
         return "does not end in `pre-tool-use || exit 2`, so a failure would let a call run"
     if keys.get("timeout", DEADLINE + 1) <= DEADLINE:
-        return f"has a timeout of {DEADLINE} seconds or less, so a slow call could run unjudged"
+        return f"has a timeout of {DEADLINE} seconds or less, so a slow answer would be lost"
     return None

@@ -5,14 +5,17 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import Any
 
 from ..install.entries import entries
 from ..install.wiring import Wiring
+from ..policy.lean_json import is_array
 from ..policy.permissions.flags import Flags, parse_flags
 from ..policy.permissions.sources import FLAG, Source
 
 _CLIENT = re.compile(r"claude(-code)?(@.*)?|cli\.js")
+_ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _ANCHORED_RULE = re.compile(r"(Read|Edit|Write|MultiEdit|NotebookEdit|Glob|Grep)\(/(?!/)")
 
 
@@ -36,6 +39,12 @@ class Command:
     def is_interactive(self) -> bool:
         """A script of the user's own may add -p itself."""
         return _is_client(self.program[-1]) and not self.flags.has("--print")
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """What an `env` before the client sets."""
+        words = dropwhile(lambda word: os.path.basename(word) != "env", self.program[:-1])
+        return {found[1]: found[2] for word in words if (found := _ASSIGNMENT.fullmatch(word))}
 
     def arguments(self, settings: str) -> list[str]:
         """Plain `json` keeps only the last turn's refusals, so the stream is always asked for."""
@@ -67,7 +76,8 @@ def merged_settings(wiring: Wiring, agent: str | None) -> dict[str, Any]:
         settings.setdefault("env", {})["HEDGEROW_AGENT"] = agent
     for event, group in () if wiring.managed else entries().items():
         if not any(hook.source is given for hook in wiring.ours(event)):
-            settings.setdefault("hooks", {}).setdefault(event, []).append(group)
+            groups = settings.setdefault("hooks", {}).get(event)
+            settings["hooks"][event] = [*groups, group] if is_array(groups) else [group]
     # In a file, a path rule with one slash starts at that file's folder, and ours is elsewhere.
     if given and given.file != "--settings":
         base, permissions = given.base.rstrip("/"), settings.get("permissions", {})

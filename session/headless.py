@@ -13,7 +13,6 @@ import re
 import secrets
 import signal
 import subprocess
-import sys
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,6 +40,7 @@ def run(
     tell: Callable[[str], None],
 ) -> int:
     """Return the exit code. `tell` gets each line for stderr, the summary last."""
+    _fill_standard_descriptors()
     command, run_id = Command.parse(words), secrets.token_hex(4)
     try:
         planned = plan(command, agent, os.getcwd(), {**environ, RUN_VARIABLE: run_id})
@@ -57,7 +57,7 @@ def run(
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # A reader that leaves must not end the run.
     with (
         open(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb", 0) as kept_file,
-        open(sys.stdout.fileno(), "wb", 0, closefd=False) as stdout,
+        open(1, "wb", 0, closefd=False) as stdout,
         _settings(planned) as settings,
     ):
         kept, out = Outlet(kept_file), Outlet(stdout)
@@ -85,6 +85,13 @@ def run(
             tell(f"warning: {what} is incomplete: {outlet.problem.strerror}.")
     tell(outcome.line(max_refusals))
     return code
+
+
+def _fill_standard_descriptors() -> None:
+    """A daemon may have closed one. The next file opened would take its place, and its output."""
+    while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(spare, True)
+    os.close(spare)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Print Claude Code's stream in the format that the user asked for."""
 
 import json
-import sys
 from typing import Any, BinaryIO
 
 from ..policy.lean_json import is_array
@@ -61,7 +60,8 @@ class Output:
             self._print(json_line(results[-1] | {"permission_denials": denials}))
         # Beside JSON they would spoil it. With none, they are all that there is, as for --help.
         if self._printed:
-            sys.stderr.buffer.write(b"".join(self._strays))
+            with open(2, "wb", 0, closefd=False) as stderr:
+                Outlet(stderr).write(b"".join(self._strays))
         else:
             self._out.write(b"".join(self._strays))
 

@@ -2,12 +2,11 @@
 
 import json
 import shutil
-import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..install.entries import TIMEOUT
+from ..install.probe import not_ready
 from ..install.wiring import GUARD, Wiring
 from ..policy import accepted
 from ..policy.project import SCOPE_FILE, Project
@@ -40,7 +39,7 @@ class Plan:
 
 def plan(command: Command, agent: str | None, folder: str, environ: Mapping[str, str]) -> Plan:
     _check_command(command, environ)
-    arguments = command.flags.without()
+    arguments, environ = command.flags.without(), {**environ, **command.variables}
     wiring = Wiring(_project(folder, environ), arguments, folder=folder)
     project = _project(folder, wiring.environ)
     if project.disk.real(folder) not in project.trees():
@@ -54,7 +53,8 @@ def plan(command: Command, agent: str | None, folder: str, environ: Mapping[str,
     if given and not given.exists:
         raise NotStarted(f"--settings: {given.file} does not exist. Correct the path.")
     warnings = _check_wiring(project, command, folder)
-    _check_wrapper(project, agent, folder)
+    if failure := not_ready(project, agent):
+        raise NotStarted(failure)
     try:
         with launcher(project, agent, bool(rules.get("sandbox") and rules["checks"])):
             pass
@@ -119,22 +119,3 @@ def _check_wiring(project: Project, command: Command, folder: str) -> list[str]:
     warnings = [str(f) for f in findings if f.check in ("bad-hook", "shell-prefix")]
     switched = (f.message for f in findings if f.check == "disable-all-hooks")
     return warnings + [f"{message} This run overrides that." for message in switched]
-
-
-def _check_wrapper(project: Project, agent: str | None, folder: str) -> None:
-    try:
-        said = subprocess.run(
-            [project.wrapper, "ready"],
-            stdin=subprocess.DEVNULL,
-            cwd=folder,
-            env={**project.environ, "HEDGEROW_AGENT": agent or ""},
-            capture_output=True,
-            timeout=TIMEOUT,
-        ).stdout
-        problem = None if said == b"ready" else "it is out of date, or cannot start its Python"
-    except OSError as error:
-        problem = error.strerror
-    except subprocess.TimeoutExpired:
-        problem = "it gave no answer"
-    if problem:
-        raise NotStarted(f"the hook {project.wrapper}: {problem}. Run `hedgerow install`.")

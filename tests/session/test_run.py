@@ -2,6 +2,7 @@
 
 import io
 import json
+import shlex
 import signal
 import subprocess
 import sys
@@ -165,6 +166,24 @@ def test_a_subfolder_an_unknown_agent_and_a_missing_program_are_refused(bare_yar
     bare_yard.accept(agents={"web": {}})
     with pytest.raises(ScopeError, match="it has: web"):
         planned(bare_yard, agent="wbe")
+
+
+def test_a_switch_that_env_would_set_is_refused_too(bare_yard):
+    command = Command.parse(["env", "CLAUDE_CODE_SIMPLE=1", "claude", "-p"])
+    with pytest.raises(NotStarted, match="SIMPLE") as refusal:
+        plan(command, None, str(bare_yard.root), bare_yard.env)
+    assert refusal.value.code == 5
+
+
+def test_a_malformed_event_in_the_users_settings_gives_way_to_ours(bare_yard):
+    made = planned(bare_yard, "--settings", '{"hooks": {"Stop": null}}')
+    assert (len(made.settings["hooks"]["Stop"]), "hooks.Stop" in made.warnings[0]) == (1, True)
+
+
+def test_closed_outputs_change_neither_the_exit_code_nor_the_kept_run(yard):
+    yard.env["SCRIPT"] = json.dumps([START, STOP, result()])
+    yard.sh(f"hedgerow run -- {shlex.join(STAND_IN)} >&- 2>&-")
+    assert [line["type"] for line in kept(yard)] == ["hedgerow_run", "result", "hedgerow_end"]
 
 
 def test_a_ledger_that_has_not_begun_is_not_damaged(tmp_path):
