@@ -19,7 +19,7 @@ from ..policy.project import Project
 from ..policy.tools import FILE_TOOLS, Call
 from . import sources
 from .count import Selection
-from .runs import LEDGER, RECORDED, Refusal, Run
+from .runs import LEDGER, RECORDED, TRANSCRIPT, Refusal, Request, Run
 from .visible import printable
 from .walls import Compiled, Walls, compile_file, find_project, masked, text_of
 from .when import stamp
@@ -144,15 +144,15 @@ def _alike(
     chosen: Selection, project: Project, notes: list[str]
 ) -> list[list[tuple[Run, Refusal]]]:
     """Each recorded call once, among the others that are bound to get the same answer."""
-    calls: dict[object, tuple[Run, Refusal]] = {}
+    calls: dict[tuple[str, str, Request | None], tuple[Run, Refusal]] = {}
 
     def take(run: Run, call_id: str, made: Refusal) -> None:
-        key: object = run.session, call_id
+        key = run.session, call_id, None
         first, known = calls.setdefault(key, (run, made))
         if known.request == made.request:
             return
         if (first.kind == LEDGER) == (run.kind == LEDGER):
-            calls[key, made.request] = run, made
+            calls[run.session, call_id, made.request] = run, made
             return
         # The ledger knows the agent and the folder, and the other source has the input unmasked.
         ledgers, (_, whole) = sorted(
@@ -166,11 +166,21 @@ def _alike(
     notes += (as_sent(f"{r.source}: {r.no_result}.") for r in reading.runs if r.no_result)
     notes += (as_sent(f"{problem}. Run `ledger verify`.") for problem in reading.damaged)
     groups: dict[object, list[tuple[Run, Refusal]]] = {}
-    for run, made in calls.values():
+    # A fork's transcript begins with its parent's calls, which are older than the fork.
+    own = {
+        call_id for (_, call_id, _), (run, made) in calls.items() if not _is_inherited(run, made)
+    }
+    for (_, call_id, _), (run, made) in calls.items():
+        if call_id in own and _is_inherited(run, made):
+            continue
         if since <= _time((run, made)) <= until and run.agent in (chosen.agents or [run.agent]):
             key = run.agent, run.cwd, made.cwd, made.request, made.by == "guard"
             groups.setdefault(key, []).append((run, made))
     return list(groups.values())
+
+
+def _is_inherited(run: Run, made: Refusal) -> bool:
+    return run.kind == TRANSCRIPT and 0 < (made.time or 0) < (run.time or 0)
 
 
 def _time(pair: tuple[Run, Refusal]) -> float:

@@ -35,6 +35,8 @@ from .runs import (
 STDIN = "-"
 _NOT_ENTERED = (".git", "node_modules", "tool-results")
 _RESULT_FILES = re.compile(r"\.(?:jsonl?|ndjson|log|out)(?:\.gz)?$")
+# What a wrapper leaves beside each result. These are empty when all went well.
+_SIDE_FILES = re.compile(r"[/._-](?:std)?err(?:\.log|\.txt)?$|\.(?:lock|pid)$")
 # A folder named like this holds one run or one day's runs, and is no agent's name.
 _NUMBERED = re.compile(
     r"(?<![^\W_])\d{4}|\d{6}|^\d+(?![^\W_])|^(?:run|session|job|attempt)[-_ ]?\d|[0-9a-f]{8}"
@@ -174,7 +176,8 @@ class _Reader:
         if self._found or is_ledger:
             return
         empty = os.path.isfile(file.path) and not os.path.getsize(file.path)
-        if file.named or empty or (_RESULT_FILES.search(file.path) and not other_json):
+        expected = empty or (_RESULT_FILES.search(file.path) and not other_json)
+        if file.named or (expected and not _SIDE_FILES.search(file.path)):
             why = "it is empty" if empty else _NOTHING
             self._done(Run(RESULT, no_result=why))
         else:

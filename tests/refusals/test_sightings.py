@@ -7,6 +7,8 @@ import time
 import pytest
 
 from hedgerow.refusals import merge, when
+from hedgerow.refusals.count import Selection
+from hedgerow.refusals.replay import replay
 from support.outputs import call, exchange, init, result
 
 WOKEN = {"origin": {"kind": "task-notification"}}
@@ -57,6 +59,19 @@ def test_a_fork_has_its_own_time_and_not_its_parents_refusals(desk, fork, more):
 
 def test_a_forks_result_shows_what_is_its_own_when_the_parent_is_not_at_hand(desk, fork):
     assert desk.totals(fork["fork"], fork["fork's result"]) == (1, 1)
+
+
+def test_replay_counts_the_calls_that_a_fork_inherited_once(fork):
+    assert replay(Selection([fork["fork"], fork["parent"]])).calls == 3
+    assert replay(Selection([fork["fork"]])).calls == 2
+
+
+def test_what_a_wrapper_leaves_beside_a_result_is_no_run(desk):
+    desk.save("a.json", result())
+    for name in ("a.err", "a.stderr.log", "loop.lock", "b.json", "b.txt"):
+        desk.save(name, "")
+    unfinished = desk.count()["runs_without_result"]
+    assert sorted(os.path.basename(run["source"]) for run in unfinished) == ["b.json", "b.txt"]
 
 
 def test_results_that_all_come_after_the_last_turn_are_no_lower_bound(desk):
