@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from . import list_options as given
 from .console import printable, say, say_json
 
 
@@ -13,18 +14,25 @@ def doctor(
         list[str] | None,
         typer.Argument(metavar="[-- FLAGS]", help="The flags that the agent's claude is given."),
     ] = None,
-    agent: Annotated[str | None, typer.Option(envvar="HEDGEROW_AGENT", help="Whose scope.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    agent: given.Agent = None,
+    as_json: given.AsJson = False,
+    settings: given.Settings = None,
+    mode: given.Mode = None,
+    allowed: given.Allowed = None,
+    disallowed: given.Disallowed = None,
+    folders: given.Folders = None,
+    sources: given.Sources = None,
 ) -> None:
     """Check that Claude Code, started here, is really guarded. Exit 1 if that is off or broken.
 
-    Examples: hedgerow doctor; hedgerow doctor --agent ads-desk -- --settings desk.json
+    Examples: hedgerow doctor; hedgerow doctor --agent ads-desk --settings desk.json -- --restricted
     """
     from ..install import findings
     from ..install.doctor import examine
 
     environ = {**os.environ, **({"HEDGEROW_AGENT": agent} if agent else {})}
-    project, found = examine(os.getcwd(), environ, claude_args or ())
+    args = given.claude_args(settings, mode, allowed, disallowed, folders, sources)
+    project, found = examine(os.getcwd(), environ, [*args, *(claude_args or ())])
     report = findings.report(project.root, found)
     if as_json:
         say_json(report)

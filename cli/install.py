@@ -77,6 +77,7 @@ def accept(
     from ..install.accept import accept as accept_scope
     from ..install.change import Change
     from ..install.managed import accept_as_root
+    from ..install.scope_health import scope_warnings
     from ..policy.user_level import UserLevel
 
     _level(False, user, managed)
@@ -93,6 +94,8 @@ def accept(
         ):
             say(line)
     say(f"Accepted {project.scope_file} (policy {done.fingerprint[:12]}).")
+    for warning in () if user or managed else scope_warnings(project):
+        say(f"warning: {warning}")
 
 
 def _level(local: bool, user: bool, managed: bool) -> str:

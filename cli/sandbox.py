@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from .console import current_project, printable, say, say_json
+from .list_options import Agent
 
 
 class Target(str, Enum):
@@ -19,7 +20,7 @@ def sandbox(
     target: Annotated[
         Target | None, typer.Option("--for", help="Print only this one's settings, ready to save.")
     ] = None,
-    agent: Annotated[str | None, typer.Option(envvar="HEDGEROW_AGENT", help="Whose scope.")] = None,
+    agent: Agent = None,
     domains: Annotated[
         list[str] | None,
         typer.Option("--allow-domain", metavar="HOST", help="Open the network to it. Repeatable."),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..policy.store import write_whole
+from .errors import InstallError
 
 
 @dataclass(frozen=True)
@@ -16,9 +17,14 @@ class Change:
     after: str
 
     def make(self) -> None:
-        self.file.parent.mkdir(parents=True, exist_ok=True)
-        mode = stat.S_IMODE(self.file.stat().st_mode) if self.file.exists() else 0o644
-        write_whole(self.file, self.after, mode)
+        try:
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+            mode = stat.S_IMODE(self.file.stat().st_mode) if self.file.exists() else 0o644
+            write_whole(self.file, self.after, mode)
+        except PermissionError as error:  # It would name the draft, which the user has never seen.
+            raise InstallError(
+                f"{self.file} cannot be written ({error.strerror}). Make its folder writable."
+            ) from None
 
     def diff(self, old_name: str | None = None) -> Iterator[str]:
         old_name = old_name or (str(self.file) if self.file.exists() else "/dev/null")

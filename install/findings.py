@@ -20,7 +20,7 @@ class Finding:
     @classmethod
     def of(cls, failure: object, check: str, mend: str | None = None) -> "Finding":
         """An error from one of hedgerow's own messages, whose last sentence is their mend."""
-        text = str(failure).replace("\n", " ")
+        text = re.sub(r"(?<![.?])\n", ". ", str(failure)).replace("\n", " ")
         found = re.fullmatch(r"(.*[.?]) ([A-Z].*)", text)
         return cls(ERROR, check, found[1], found[2]) if found else cls(ERROR, check, text, mend)
 

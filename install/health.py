@@ -89,11 +89,11 @@ def ledger(project: Project) -> Iterator[Finding]:
         message = f"the ledger is damaged: {report.findings[0].message}."
         mend = "Run `ledger verify` for the evidence, then `ledger set-aside`."
         yield Finding(ERROR, "ledger", message, mend)
-    yield from _last_checkpoint(project)
+    yield from last_checkpoint(project)
     yield _last_fired(project, report.began)
 
 
-def _last_checkpoint(project: Project) -> Iterator[Finding]:
+def last_checkpoint(project: Project) -> Iterator[Finding]:
     kinds = ("session-end", "checkpoint-failure")
     for entry in last_entries(project.state, 1, lambda entry: entry.get("kind") in kinds):
         if entry["kind"] == "checkpoint-failure":

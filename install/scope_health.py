@@ -15,6 +15,7 @@ from ..policy.project import SCOPE_FILE, SETTINGS_FILE, Project, repository
 from ..policy.rules import split_pattern
 from ..policy.user_level import UserLevel
 from .findings import OK, WARNING, Finding
+from .scope_slips import slips
 from .usual import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS
 
 # The starter scope names these in case they exist.
@@ -52,11 +53,16 @@ def scope_findings(project: Project) -> Iterator[Finding]:
     entries = {each["name"]: each for scope in scopes for key in _KEYS for each in scope[key]}
     for entry in entries.values():
         yield from _place(project, entry, mend)
+    yield from dict.fromkeys(each for scope in scopes for each in slips(project, scope, mend))
     wanted = any(scope["stop"].get("sandbox") for scope in scopes)
     if wanted and not shutil.which("srt", path=project.environ.get("PATH", "")):
         message = "stop.sandbox is on but srt is not on PATH, so no Stop check can pass."
         mend = "Run `npm install -g @anthropic-ai/sandbox-runtime`."
         yield Finding(WARNING, "sandbox", message, mend)
+
+
+def scope_warnings(project: Project) -> list[Finding]:
+    return [each for each in scope_findings(project) if each.level == WARNING]
 
 
 def _gist(compiled: dict[str, Any]) -> object:

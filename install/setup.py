@@ -7,6 +7,7 @@ from pathlib import Path
 from ..policy import store
 from ..policy.accepted import read_own_source
 from ..policy.compiler import compile_scope
+from ..policy.paths import parent
 from ..policy.permissions.sources import LOCAL, PROJECT, USER
 from ..policy.places import client_folder
 from ..policy.project import LOCAL_SETTINGS_FILE, SETTINGS_FILE, Project
@@ -33,6 +34,7 @@ class Plan:
     settings: Change | None
     accepts: bool
     notes: list[str]  # On what the starter scope took in, and what it could not.
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,18 @@ def plan(project: Project, level: str = PROJECT) -> Plan:
         source, notes = starter_scope(owner)
         scope = Change(Path(owner.scope_file), "", source)
     compiled = compile_scope(owner, source)
-    return Plan(owner, file, scope, settings, in_force(owner) != compiled, notes)
+    warnings = [] if level == USER else _nesting(project)
+    return Plan(owner, file, scope, settings, in_force(owner) != compiled, notes, warnings)
+
+
+def _nesting(project: Project) -> list[str]:
+    outer = Project(parent(project.root), project.environ).nearest_accepted()
+    if outer is None or project.had_scope(project.root):
+        return []
+    return [
+        f"this folder is inside the guarded project {outer}, whose scope will not apply to a"
+        " session started here. If you meant that project, run `hedgerow install` there."
+    ]
 
 
 def install(project: Project, level: str = PROJECT) -> Installed:
@@ -76,9 +89,9 @@ def install(project: Project, level: str = PROJECT) -> Installed:
         planned.scope.make()
     fingerprint = accept(owner).fingerprint
     write_wrapper(owner)
-    warnings = (
-        [] if compile_bytecode() else ["bytecode could not be written, so hooks may be slow."]
-    )
+    warnings = list(planned.warnings)
+    if not compile_bytecode():
+        warnings.append("bytecode could not be written, so hooks may be slow.")
     # The user-level scope is proved in its own folder, which is sure to have no other.
     proved = Project(owner.root, project.environ)
     if failure := failed_proof(proved, PROBE_SESSION):

@@ -6,11 +6,20 @@ import sys
 from collections.abc import Iterator
 
 from ..policy.permissions.sources import LOCAL, PROJECT, USER
-from ..policy.project import LOCAL_SETTINGS_FILE, MANAGED_FOLDER, SCOPE_FILE, SETTINGS_FILE, Project
+from ..policy.project import (
+    LOCAL_SETTINGS_FILE,
+    MANAGED_FOLDER,
+    SCOPE_FILE,
+    SETTINGS_FILE,
+    Project,
+    repository,
+)
 from .change import Change
 from .managed_settings import SETTINGS_PART
+from .scope_health import uncommitted
 from .setup import Installed, Plan, settings_file
 from .wiring import Wiring
+from .wrapper import is_current
 
 _HEDGEROW = shlex.quote(os.path.join(os.path.dirname(sys.executable), "hedgerow"))
 MANAGED_STEPS = f"""
@@ -34,11 +43,14 @@ def planned(plan: Plan) -> Iterator[str]:
     for change in filter(None, (plan.scope, plan.settings)):
         yield from change.diff()
     yield from (f"note: {note}" for note in plan.notes)
+    yield from (f"warning: {warning}" for warning in plan.warnings)
     if plan.accepts:
         yield f"It would accept {plan.owner.scope_file}."
     if not plan.settings:
         yield f"{plan.settings_file} is already wired."
-    yield f"It would bring {plan.owner.wrapper} up to date. Nothing was changed."
+    if not is_current(plan.owner):
+        yield f"It would write {plan.owner.wrapper}."
+    yield "Nothing was changed."
 
 
 def installed(done: Installed, level: str) -> Iterator[str]:
@@ -53,7 +65,10 @@ def installed(done: Installed, level: str) -> Iterator[str]:
     yield f"state     {owner.states if level == USER else owner.state}"
     yield "proof     the hook refused a write to the scope, and passed a harmless call"
     yield from (f"warning   {warning}" for warning in done.warnings)
-    yield f"\n{_NEXT[level]} After editing the scope, run `{owner.accept_command}`."
+    in_git = repository(owner.disk, owner.root) is not None
+    due = any(uncommitted(owner)) if level == PROJECT else in_git or level == USER
+    step = f"{_NEXT[level]} " if due else ""
+    yield f"\n{step}After editing the scope, run `{owner.accept_command}`."
 
 
 def uninstalled(

@@ -8,7 +8,7 @@ from typing import Any
 from ..policy.lean_json import is_array, is_object
 from ..policy.permissions.flags import parse_flags
 from ..policy.permissions.shape import event_mistakes, fatal_mistake, hook_mistake
-from ..policy.permissions.sources import LOCAL, MANAGED, USER, Source, settings_sources
+from ..policy.permissions.sources import FLAG, LOCAL, MANAGED, USER, Source, settings_sources
 from ..policy.project import Project
 from .entries import ANSWERING, DEADLINE, entries, is_ours
 from .findings import ERROR, WARNING, Finding
@@ -94,11 +94,10 @@ class Wiring:
 
     def ignored_files(self) -> list[Finding]:
         effect = "Claude Code silently ignores that file, with its hooks and deny rules."
-        return [
-            Finding(ERROR, "settings-file", f"{source.problem} {effect}", "Correct it.")
-            for source in self.sources
-            if source.problem
-        ]
+        faults = [f"{source.problem} {effect}" for source in self.sources if source.problem]
+        given = (source for source in self.sources if source.level == FLAG)
+        faults += [f"--settings: {each.file} does not exist." for each in given if not each.exists]
+        return [Finding(ERROR, "settings-file", fault, "Correct it.") for fault in faults]
 
     def switches(self) -> list[Finding]:
         """The flags, variables and keys that switch our hooks off, however well they are wired."""

@@ -30,11 +30,15 @@ def wrapper_text() -> str:
     return re.sub("@([A-Z_]+)@", lambda found: values[found[1]], template)
 
 
+def is_current(project: Project) -> bool:
+    file = Path(project.wrapper)
+    return os.access(file, os.X_OK) and file.read_bytes() == wrapper_text().encode()
+
+
 def write_wrapper(project: Project) -> None:
-    file, text = Path(project.wrapper), wrapper_text()
-    file.parent.mkdir(parents=True, exist_ok=True)
-    if not os.access(file, os.X_OK) or file.read_bytes() != text.encode():
-        write_whole(file, text, 0o755)
+    if not is_current(project):
+        Path(project.wrapper).parent.mkdir(parents=True, exist_ok=True)
+        write_whole(Path(project.wrapper), wrapper_text(), 0o755)
 
 
 def compile_bytecode() -> bool:

@@ -82,7 +82,9 @@ def run(
         kept.write(json_line({"type": "hedgerow_end", **ending}))
     for what, outlet in ((file, kept), ("standard output", out)):
         if outlet.problem and not isinstance(outlet.problem, BrokenPipeError):
-            tell(f"warning: {what} is incomplete: {outlet.problem.strerror}.")
+            outcome.warnings.append(f"{what} is incomplete: {outlet.problem.strerror}.")
+    for warning in outcome.warnings:
+        tell(f"warning: {warning}")
     tell(outcome.line(max_refusals))
     return code
 

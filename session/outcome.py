@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..install.health import last_checkpoint
 from ..ledger.calls import calls
 from ..ledger.errors import LedgerError
 from ..ledger.findings import counted
@@ -27,6 +28,7 @@ class Outcome:
     changed: dict[str, Any] | None = None
     unguarded: str | None = None  # How we know that the guard was not running.
     failure: int = 0  # Claude Code's own.
+    warnings: list[str] = field(default_factory=list[str])
 
     def exit(self, max_refusals: int | None) -> tuple[int, str]:
         """The first code that applies, and what it means."""
@@ -70,6 +72,7 @@ def outcome_of(
     outcome = Outcome(failure=128 - code if code < 0 else code or int(stream.failed))
     try:
         _read_ledger(outcome, project, run_id, start, stream)
+        outcome.warnings += map(str, last_checkpoint(project))
     except (LedgerError, OSError) as error:  # The run has happened, so this is no exit 2.
         outcome.verdict, outcome.why = UNPROVEN, str(error)
         outcome.calls, outcome.refusals = len(stream.calls), Counter(stream.refusals.values())

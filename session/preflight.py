@@ -50,8 +50,6 @@ def plan(command: Command, agent: str | None, folder: str, environ: Mapping[str,
     agent = agent or wiring.environ.get("HEDGEROW_AGENT") or None
     policy, rules = accepted.load(project, agent), stop_rules(project, agent)
     given = given_settings(wiring)
-    if given and not given.exists:
-        raise NotStarted(f"--settings: {given.file} does not exist. Correct the path.")
     warnings = _check_wiring(project, command, folder)
     if failure := not_ready(project, agent):
         raise NotStarted(failure)
@@ -65,6 +63,11 @@ def plan(command: Command, agent: str | None, folder: str, environ: Mapping[str,
     final = Wiring(wiring.project, command.arguments(json.dumps(settings)), folder=folder)
     if off := final.off():
         raise NotStarted(f"the guard would not run: {off[0]}", UNGUARDED)
+    if command.flags.values("--settings")[1:]:
+        warnings.append("only the last --settings counts, as in Claude Code. Merge them into one.")
+    compiled = accepted.read_accepted(project) or {}
+    if not agent and (names := ", ".join(filter(None, compiled["scopes"]))):
+        warnings.append(f"no --agent was given, so the base scope applies. Its agents: {names}.")
     if policy.drifted:
         warnings.append(
             f"{SCOPE_FILE} has drifted from the accepted scope. Its tightenings apply; its"

@@ -173,6 +173,9 @@ WARNINGS = [
     ("observe", "not refused", lambda p: p.accept(mode="observe")),
     ("missing-path", "closed[0], ~/pubic_html", lambda p: p.accept(closed=["~/pubic_html"])),
     ("missing-path", "agents.a.read[0]", lambda p: p.accept(agents={"a": {"read": ["gone/*"]}})),
+    ("refuse", '"webfetch"', lambda p: p.accept(refuse=[{"tool": "webfetch"}], agents={"a": {}})),
+    ("refuse", "more words", lambda p: p.accept(refuse=[{"command": "git push"}])),
+    ("check", "pytets", lambda p: p.accept(stop={"checks": [{"name": "t", "run": "pytets -q"}]})),
     ("moved-path", "write[0]", swap_opening_for_link),
     ("sandbox", "srt", lambda p: p.accept(stop={"sandbox": True})),
     ("uncommitted", f"{SCOPE} and {SETTINGS}", lambda p: p.git("init")),
@@ -222,12 +225,33 @@ def test_every_check_is_in_the_manual(checkout):
         (["--safe-mode"], "flag"),
         (["--restricted"], "flag"),
         (["--setting-sources", "user"], "flag"),
+        (["--settings", "absent.json"], "settings-file"),
         (["--settings", "{"], "settings-file"),
         (["--settings", '{"disableAllHooks": true}'], "disable-all-hooks"),
     ],
 )
 def test_the_agents_flags_are_examined_too(sound, flags, check):
     assert checks(examine(sound, "--", "-p", "Work.", *flags), "error") == {check}
+
+
+def test_settings_can_be_given_as_to_brief_and_check(sound):
+    found = examine(sound, "--settings", '{"disableAllHooks": true}')
+    assert checks(found, "error") == {"disable-all-hooks"}
+
+
+def test_sound_refusals_and_checks_are_not_doubted(sound):
+    sound.write("test.sh", "").chmod(0o755)
+    runs = ["./test.sh", "cd a && b", "PATH=bin b", "$HOME/b", "~/b", "f() { :; }; f", "git diff"]
+    tools = ["WebFetch", "Web*", "TaskStop", "mcp__web", "Edit"]
+    refuse = [{"command": "git push *"}, *({"tool": tool} for tool in tools)]
+    sound.accept(refuse=refuse, stop={"checks": [{"name": run, "run": run} for run in runs]})
+    assert examine(sound) == []
+
+
+def test_a_message_and_its_mend_are_never_run_together(sound):
+    sound.change(SCOPE, refuse=[{"command": ""}])
+    (finding,) = examine(sound)
+    assert finding["message"].endswith(".") and finding["mend"].startswith("A person must")
 
 
 def test_a_start_in_a_subfolder_is_an_error(sound):

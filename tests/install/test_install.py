@@ -225,3 +225,34 @@ def test_the_real_executable_installs_and_doctor_agrees(fresh, tmp_path):
     assert fresh.install().bash("cat ~/.ssh/id").denied
     done = fresh.run(fresh.programs / "hedgerow", "doctor", PATH=tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_accept_warns_of_what_doctor_would(installed):
+    installed.change(installed.scope_file, closed=["~/pubic_html"])
+    assert "warning: closed[0], ~/pubic_html, does not exist" in installed.do("accept")
+
+
+def test_a_project_inside_another_is_warned_of_once(installed):
+    inner = installed.write("src/a").parent
+    said = [installed.do("install", *words, cwd=inner) for words in (["--dry-run"], [], [])]
+    assert [f"guarded project {installed.root}," in each for each in said] == [True, True, False]
+
+
+def test_install_names_only_the_steps_that_are_left(bare):
+    assert str(bare.wrapper) in bare.do("install", "--dry-run")
+    assert "Commit" not in bare.do("install")
+    assert str(bare.wrapper) not in bare.do("install", "--dry-run")
+    bare.git("init")
+    assert "Commit" in bare.do("install")
+    bare.git("add", "-A")
+    bare.git("commit", "-m", "Guard")
+    assert "Commit" not in bare.do("install")
+
+
+def test_a_file_that_cannot_be_written_is_named(installed, monkeypatch):
+    def refuse(draft, _):
+        raise PermissionError(13, "Permission denied", draft)
+
+    monkeypatch.setattr(os, "replace", refuse)
+    said = installed.run("uninstall")
+    assert (said.code, f"{installed.settings_file} cannot be written" in said.err) == (2, True)

@@ -186,6 +186,20 @@ def test_closed_outputs_change_neither_the_exit_code_nor_the_kept_run(yard):
     assert [line["type"] for line in kept(yard)] == ["hedgerow_run", "result", "hedgerow_end"]
 
 
+def test_lost_settings_and_a_forgotten_agent_are_warned_of(bare_yard):
+    bare_yard.accept(agents={"web": {}})
+    twice, unnamed = planned(bare_yard, "--settings", "{}", "--settings", "{}").warnings
+    assert ("only the last" in twice, unnamed.endswith("agents: web.")) == (True, True)
+    assert planned(bare_yard, "--settings", "{}", agent="web").warnings == []
+
+
+def test_an_anchor_that_fails_is_warned_of_before_the_last_line(yard):
+    yard.accept(ledger={"anchor": "exit 3"})
+    process = launch(yard, [START, STOP, result(), {"hook_event_name": "SessionEnd"}])
+    warning, last = process.communicate()[1].splitlines()
+    assert ("failed at its anchor step" in warning, last.endswith("exit 0")) == (True, True)
+
+
 def test_a_ledger_that_has_not_begun_is_not_damaged(tmp_path):
     assert damage(str(tmp_path), position(str(tmp_path))) is None
 
