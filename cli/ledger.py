@@ -103,7 +103,8 @@ def show(
         bool, typer.Option("--refused", help="Only refusals, whoever refused.")
     ] = False,
     kind: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only this kind of entry, such as scope.")
+        str | None,
+        typer.Option(metavar="NAME", help="Only this kind: call, outcome, verdict, scope, ..."),
     ] = None,
     since: Annotated[
         str | None, typer.Option(metavar="TIME", help="From 2026-03-01, 14:30, yesterday, 2h...")

@@ -6,6 +6,17 @@ releases; it says who refused, while the absence of a PostToolUse event says tha
 
 from __future__ import annotations
 
+# How the list's many objections to one command start.
+_UNLISTED = (
+    *("Dangerous rm", "Execute skill: ", "Accesses /proc/", "Path contains '..'", "find with '"),
+    *("awk program contains", "jq command contains", "A wildcard outside quotes"),
+)
+_CONSTRUCTS = (
+    *("Contains ", "Brace ", "A here-document", "Text after the heredoc", "A line starting with #"),
+    *("This command changes ", "Commands that change directories", "Arithmetic expansion"),
+    *("Parse error", "Parser ", "Command appears to be", "Redirect ", "Unrecognized redirect"),
+    *("HOME assignment", "IFS assignment", "PATH assignment", "declare ", "Zsh builtin"),
+)
 # (how the text starts, what it holds, who refused, reason). The first match wins. Rows that match
 # by their start come first, since the rest of a text can quote the command.
 _REFUSALS = (
@@ -29,8 +40,15 @@ _REFUSALS = (
     ("Claude requested permissions", "", "list", "unlisted"),
     ("This command requires approval", "", "list", "unlisted"),
     ("This Bash command contains multiple operations", "", "list", "unlisted"),
-    ("Contains ", "", "list", "shell-construct"),
-    ("Brace expansion", "", "list", "shell-construct"),
+    ("Permission for this command was denied by a built-in", "", "list", "unlisted"),
+    ("Skill execution blocked by permission rules", "", "rule", "deny-rule"),
+    *((start, "", "list", "unlisted") for start in _UNLISTED),
+    *((start, "", "list", "shell-construct") for start in _CONSTRUCTS),
+    ("", "was blocked by a deny rule", "rule", "deny-rule"),
+    ("", "is outside the allowed working directories", "list", "outside"),
+    ("", "while in plan mode", "list", "unlisted"),
+    ("", "manual approval", "list", "unlisted"),
+    ("", "runtime-determined", "list", "shell-construct"),
     ("", "was blocked. For security", "list", "outside"),
     ("", "needs approval", "list", "shell-write"),
     ("", "can't be checked", "list", "shell-construct"),

@@ -122,7 +122,10 @@ def _notes_on_reading(report: Report, reading: Reading) -> list[str]:
     if reading.damaged:
         notes.append(f"The count is a lower bound: {_some(reading.damaged)}. Run `ledger verify`.")
     if report.repeats:
-        notes.append(f"{counted(report.repeats, 'repeat')} of a run already read counted once.")
+        notes.append(
+            f"{counted(report.repeats, 'repeat')} of a run, such as its ledger entries beside its"
+            " output, counted once."
+        )
     if set(report.time_from) == {RECORDS}:
         notes.append("Times are from the runs' own records.")
     elif report.time_from:
@@ -161,8 +164,8 @@ def _notes_on_judging(report: Report, walls: Walls, permissions: Permissions) ->
         )
     elif not permissions.allow and any(m.kind == ALLOW for habit in habits for m in habit.mends):
         notes.append(
-            "No allow rules were found here, so each proposed rule is counted as the only one."
-            " Give the runs' list with --settings or --allowedTools."
+            "The settings files here have no allow rules, so each proposed rule is counted as the"
+            " only one. Give the runs' list with --settings or --allowedTools."
         )
     return notes
 

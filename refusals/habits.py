@@ -81,6 +81,8 @@ class Sorter:
         if call.tool in PATH_TOOLS:
             path, root = self.path(case), self._walls.project.root
             top = path[len(root) + 1 :].partition("/")[0] or "."
+            if within(path, root) and call.tool == "Write" and self._edits(path):
+                return Key(TOOL, call.tool)  # A bare Edit rule does not cover Write.
             return Key(
                 FILES,
                 top if within(path, root) else _region(parent(path)),
@@ -103,6 +105,13 @@ class Sorter:
         if hard or (shape.constructs and not unlisted):
             return Key(CONSTRUCT, (hard or shape.constructs)[0])
         return Key(PROGRAM, " ".join(reach.head((unlisted or _named(case) or shape.commands)[0])))
+
+    def _edits(self, path: str) -> bool:
+        """Whether the list runs an Edit of this file, but not a Write."""
+        permissions, given = self._permissions, {"file_path": path}
+        tools = ("Edit", "Write")
+        edit, write = (answer(permissions, tool, given, permissions.folder) for tool in tools)
+        return edit.verdict == RUNS != write.verdict
 
     def _passes(self, words: Words) -> bool:
         """Judged by its first words alone: the rest would make most commands distinct."""

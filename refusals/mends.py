@@ -25,7 +25,7 @@ _CONSTRUCTS = {
     "loop": ("Writes shell loops", "Loops are refused: make one call for each item."),
     "heredoc": (
         "Uses heredocs",
-        "Heredocs are refused: write the text with the Write tool, then name that file.",
+        "Avoid heredocs: write the text with the Write tool, then name that file.",
     ),
     "substitution": (
         "Uses command substitution",
@@ -49,7 +49,7 @@ _CONSTRUCTS = {
     ),
     "cd": (
         "Changes folder first",
-        "Do not cd: run one plain command per call, with absolute paths.",
+        "Run one plain command per call, with absolute paths in place of cd.",
     ),
     "pipe": (
         "Pipes commands together",
@@ -181,10 +181,12 @@ class Adviser:
 
 
 def _name_and_line(key: Key, case: Case) -> tuple[str, str | None]:
-    subject, ruling = f"`{key.subject}`", case.diagnosis.ruling
+    subject = "the project" if key.subject == "." else f"`{key.subject}`"
+    ruling = case.diagnosis.ruling
     match key.kind:
         case habits.WALL if ruling and key.subject:
             name, line = (text.format(subject) for text in _WALLS[key.detail])
+            line = line[0].upper() + line[1:]
             return name, f"{line} {ruling.access.instead or ruling.rule.instead or _SAY_SO}"
         case habits.WALL:
             return "Ran into a wall that the scope at hand lacks", None

@@ -102,7 +102,7 @@ def _shipped(agent: Agent) -> str:
         parts.append(f"{counted(sum(edited), 'file edit')} in {counted(len(edited), 'run')}")
     if verdicts:
         parts.append(
-            "checks " + _listed({verdict: f"{n:,}" for verdict, n in verdicts.most_common()})
+            "gate " + _listed({verdict: f"{n:,}" for verdict, n in verdicts.most_common()})
         )
     return "; ".join(parts) or "not known"
 

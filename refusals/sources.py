@@ -111,10 +111,8 @@ def files_of_state(state: str) -> list[File]:
 
 
 def _below(top: str) -> Iterator[File]:
-    def unreadable(error: OSError) -> None:
-        raise error
-
-    for folder, folders, names in os.walk(top, onerror=unreadable):
+    unreadable: list[OSError] = []
+    for folder, folders, names in os.walk(top, onerror=unreadable.append):
         if "ledger" in folders and layout.segments(folder):
             folders.clear()
             yield from files_of_state(folder)
@@ -125,6 +123,8 @@ def _below(top: str) -> Iterator[File]:
             path = os.path.join(folder, each)
             if not each.startswith(".") and os.path.isfile(path):
                 yield File(path, agent, named=False)
+    # Each is then listed as a run without a result, since it may have held any.
+    yield from (File(str(error.filename), _agent_of(str(error.filename))) for error in unreadable)
 
 
 def _agent_of(folder: str) -> str:

@@ -128,3 +128,16 @@ def test_rules_that_wait_for_trust_are_named(desk):
     (desk.site.project / ".claude/settings.json").write_text(json.dumps(settings))
     desk.runs(["php a.php"])
     assert "until this folder is trusted" in desk.count()["notes"][-1]
+
+
+def test_writes_that_a_bare_edit_rule_does_not_cover_are_one_habit(desk):
+    desk.allow("Edit")
+    desk.runs([call({"file_path": name}, "Write") for name in ("a.php", "src/b.php")])
+    (habit,) = desk.habits()
+    assert (habit["name"], rules([habit])) == ("Uses the tool `Write`", {"Write": 2})
+
+
+def test_a_wall_around_the_whole_project_is_called_that(desk):
+    desk.site.write_scope(write=[], read=["."])
+    desk.runs(["touch a"])
+    assert desk.habits()[0]["mends"][0]["text"].startswith("The project is read-only.")

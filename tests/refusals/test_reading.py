@@ -288,3 +288,17 @@ def test_a_path_with_nothing_to_count_is_an_error(desk):
     desk.save("README.md", "Nothing has run yet.")
     with pytest.raises(ReportError, match="no output of Claude Code"):
         desk.count()
+
+
+def test_a_folder_that_cannot_be_listed_is_named_and_the_rest_are_read(desk, monkeypatch):
+    def scandir(path, real=os.scandir):  # Modes do not stop root.
+        if str(path).endswith("/shut"):
+            raise PermissionError(13, "Permission denied", path)
+        return real(path)
+
+    desk.runs(["make"])
+    (desk.folder / "shut").mkdir()
+    monkeypatch.setattr(os, "scandir", scandir)
+    found = desk.count()
+    assert (found["refusals"], found["lower_bound"]) == (1, True)
+    assert [run["source"] for run in found["runs_without_result"]] == [str(desk.folder / "shut")]
