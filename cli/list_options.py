@@ -64,15 +64,9 @@ def claude_args(
 
 def checked_list(project: Project, args: list[str]) -> "Permissions":
     """The list, with a word on stderr about each part that Claude Code would silently drop."""
-    from ..policy.permissions.load import load_permissions
-    from ..policy.permissions.sources import FLAG
+    from ..policy.permissions.load import load_given
 
-    permissions = load_permissions(project, args)
-    for source in permissions.sources:
-        if source.level == FLAG and not source.exists:
-            fail(f"{source.file}: no such file. Correct --settings.")
-        if source.level == FLAG and source.problem:
-            fail(source.problem)
+    permissions = load_given(project, args)
     for problem in permissions.problems:
         note(f"{problem} Claude Code ignores the whole file.")
     for rule in (*permissions.allow, *permissions.deny, *permissions.ask):

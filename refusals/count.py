@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from ..ledger.findings import counted
 from ..ledger.times import moment
 from ..policy.paths import as_sent
-from ..policy.permissions.load import Permissions, load_permissions
-from ..policy.permissions.sources import FLAG
+from ..policy.permissions.load import Permissions, load_given
 from ..policy.project import SCOPE_FILE, Project
 from . import history, sources, when
 from .mends import ALLOW, Adviser
@@ -66,7 +65,10 @@ def count(
     gc.set_threshold(100_000)  # Nearly all that is made is kept, so sweeping often finds nothing.
     times, (since, until) = sorted(set(map(_seconds, splits))), chosen.span()
     project, notes = find_project(chosen.scope), list[str]()
-    walls, permissions = Walls.around(project, chosen.scope, notes), _list(project, claude_args)
+    walls, permissions = (
+        Walls.around(project, chosen.scope, notes),
+        load_given(project, claude_args),
+    )
     reading = sources.read(chosen.files(project))
     if not reading.files:
         raise ReportError(f"no output of Claude Code in {_some(reading.skipped)}. Check the path.")
@@ -101,14 +103,6 @@ def _seconds(text: str, *, end: bool = False) -> float:
     if seconds := named or when.in_record(moment(text, end=end)):
         return seconds
     raise ReportError(f'"{text}" is not between 1970 and 2100. Write the year in four digits.')
-
-
-def _list(project: Project, claude_args: Sequence[str]) -> Permissions:
-    permissions = load_permissions(project, claude_args)
-    for source in permissions.sources:
-        if source.level == FLAG and (source.problem or not source.exists):
-            raise ReportError(source.problem or f"{source.file}: no such file. Correct --settings.")
-    return permissions
 
 
 def _notes_on_reading(report: Report, reading: Reading) -> list[str]:

@@ -8,13 +8,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..errors import PolicyError
 from ..paths import expand_home, join
 from ..project import Project
 from .flags import Flags, parse_flags
 from .modes import AUTO, BYPASS, DEFAULT, DONT_ASK, MODES, PLAN
 from .programs import INTERPRETERS
 from .rules import ListRule, rules_in_flag
-from .sources import LOCAL, MANAGED, PROJECT, Source, is_trusted, settings_sources, start_folder
+from .sources import (
+    FLAG,
+    LOCAL,
+    MANAGED,
+    PROJECT,
+    Source,
+    is_trusted,
+    settings_sources,
+    start_folder,
+)
 
 _SANDBOX_APPROVES = "autoAllowBashIfSandboxed"
 _DISABLING = {AUTO: "disableAutoMode", BYPASS: "disableBypassPermissionsMode"}
@@ -162,3 +172,12 @@ def _rules(sources: list[Source], key: str) -> tuple[ListRule, ...]:
 
 def _flag_rules(flags: Flags, name: str, folder: str) -> tuple[ListRule, ...]:
     return tuple(ListRule.parse(text, name, folder) for text in rules_in_flag(flags.values(name)))
+
+
+def load_given(project: Project, claude_args: Sequence[str]) -> Permissions:
+    """For a person who typed the arguments: a --settings that counts for nothing is an error."""
+    permissions = load_permissions(project, claude_args)
+    for source in permissions.sources:
+        if source.level == FLAG and (source.problem or not source.exists):
+            raise PolicyError(source.problem or f"{source.file}: no such file. Correct --settings.")
+    return permissions
