@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from ..policy import accepted
 from ..policy.compiler import compile_scope
 from ..policy.errors import ScopeError
+from ..policy.git import git
 from ..policy.paths import expand_home
 from ..policy.project import SCOPE_FILE, SETTINGS_FILE, Project, repository
 from ..policy.rules import split_pattern
@@ -102,14 +102,9 @@ def uncommitted(project: Project) -> Iterator[Finding]:
 def _is_committed(project: Project, name: str) -> bool:
     """`git status` will not do: it runs programs that the repository's settings name."""
     file = Path(project.named, name)
-    try:
-        done = subprocess.run(
-            ["git", "cat-file", "blob", f"HEAD:./{name}"],
-            cwd=project.named,
-            env={**project.environ, "GIT_NO_LAZY_FETCH": "1"},
-            capture_output=True,
-        )
-    except FileNotFoundError:
+    top = repository(project.disk, project.named)
+    if top is None or not shutil.which("git", path=project.environ.get("PATH")):
         return True  # With no git, nothing can reset it.
+    stored = git(top, "cat-file", "blob", f"HEAD:{file.relative_to(top)}") or ""
     now = os.fsencode(os.readlink(file)) if file.is_symlink() else file.read_bytes()
-    return done.stdout.splitlines() == now.splitlines()
+    return os.fsencode(stored).splitlines() == now.splitlines()

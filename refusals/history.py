@@ -1,10 +1,8 @@
 """When the scope and the permission list changed, for runs that came without a ledger."""
 
-import shutil
-import subprocess
-
 from ..ledger.read import entries
-from ..policy.project import SCOPE_FILE, SETTINGS_FILE, Project
+from ..policy.git import lines
+from ..policy.project import SCOPE_FILE, SETTINGS_FILE, Project, repository
 from .from_ledger import PERMISSIONS, SCOPE, Change, Ledgers
 from .walls import masked
 
@@ -32,17 +30,14 @@ def _recorded(project: Project) -> set[Change]:
 
 def _committed(project: Project) -> set[Change]:
     changes: set[Change] = set()
-    for kind, noun, file, line in _WATCHED if shutil.which("git") else ():
-        # The agent can write the repository's settings, and these are the ones that run programs.
-        quiet = ("--no-textconv", "--no-ext-diff", "--no-show-signature")
-        log = subprocess.run(
-            ["git", "log", *quiet, "--format=%ct %h %s", f"-G{line}", "--", file],
-            cwd=project.root,
-            capture_output=True,
-            stdin=subprocess.DEVNULL,
-            errors="replace",
-        )
-        for time, _, commit in (row.partition(" ") for row in log.stdout.split("\n")):
+    top = repository(project.disk, project.root)
+    if top is None:
+        return changes
+    # The agent can write the repository's settings, and these two name programs for diffs.
+    log = ("log", "--no-textconv", "--no-ext-diff", "--format=%ct %h %s")
+    for kind, noun, file, line in _WATCHED:
+        for row in lines(top, *log, f"-G{line}", "--", f":(literal){project.root}/{file}"):
+            time, _, commit = row.partition(" ")
             if time.isdigit():
                 changes.add(Change(float(time), kind, f"{noun} committed: {masked(commit)[:80]}"))
     return changes

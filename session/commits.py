@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
+from ..policy.git import git, lines
 from ..policy.project import read_text
-from .git import git, lines
 
 # How the reflog starts an entry for a commit that was made here, not one that arrived.
 _MADE = ("commit", "cherry-pick", "revert", "am")

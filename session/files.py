@@ -6,9 +6,9 @@ import tempfile
 from collections.abc import Callable, Collection, Iterator
 
 from ..policy.disk import Disk
+from ..policy.git import git, lines
 from ..policy.paths import join, last_name, parent, within
 from ..policy.project import read_text, repository
-from .git import git, lines
 
 # Running a project's tests writes these, whether or not the project has an ignore file.
 _CACHES = frozenset(

@@ -10,6 +10,7 @@ from itertools import takewhile
 from ..install.usual import TEMP_FOLDERS
 from ..policy.accepted import Policy
 from ..policy.disk import Disk
+from ..policy.git import commit_of
 from ..policy.paths import join, parent, star_match, within
 from ..policy.places import PACKAGE, PACKAGE_FOLDERS, client_folder
 from ..policy.project import Project, repository
@@ -17,7 +18,6 @@ from ..policy.rules import Rule, first_covering
 from ..policy.user_level import UserLevel
 from .commits import tips_of
 from .files import Finder, ListingError, is_loose, status_of
-from .git import commit_of
 from .marks import Marker, Marks
 
 MAX_FILES = 500_000

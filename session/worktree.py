@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from ..policy.git import commit_of
 from ..policy.paths import within
 from ..policy.project import Project, repository
 from .baseline import Baseline
 from .commits import blobs_in
-from .git import commit_of
 from .marks import Marks, is_one_of, same
 from .snapshot import Place, Snapshot, Watch, take
 

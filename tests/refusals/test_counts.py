@@ -166,3 +166,16 @@ def test_without_a_ledger_git_dates_the_changes_to_the_list(desk):
     (mark,) = desk.count()["agents"]["saved"]["changes"]
     assert (mark["kind"], mark["time"]) == ("permissions", "2026-03-01T02:01:30Z")
     assert (mark["per_run_before"], mark["per_run_after"]) == (2, 0.5)
+
+
+def test_reading_history_runs_no_program_that_the_repository_names(desk):
+    plant = (
+        "git config extensions.partialClone origin && git config remote.origin.promisor true"
+        ' && git config remote.origin.url "$PWD"'
+        ' && git config remote.origin.uploadpack "touch $HOME/ran; false"'
+        " && rm -f .git/objects/$(git rev-parse HEAD:.claude/scope.json | sed 's|..|&/|')"
+    )
+    assert desk.site.run("sh", "-c", plant).returncode == 0
+    desk.runs(["make"], ["make"])
+    assert desk.totals() == (2, 2)
+    assert not (desk.site.home / "ran").exists()
