@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..ledger.append import append
-from ..ledger.entries import call_fields
+from ..ledger.entries import call_fields, scope_fields
 from ..ledger.errors import LedgerError
 from ..ledger.lean import dumps, sha256_hex
 from ..policy import accepted
@@ -38,13 +38,8 @@ def _answer(event: Event) -> str | None:
     """Decide and record. Return the reason for refusing, if there is one."""
 
     def note_drift(source: str, policy: accepted.Policy) -> None:
-        change = {"change": "drift", "scope": sha256_hex(source.encode()), "agent": event.agent}
-        append(
-            event.project.state,
-            "scope",
-            {**change, "policy": sha256_hex(policy.identity)},
-            sync=True,
-        )
+        fields = scope_fields("drift", source, event.agent, sha256_hex(policy.identity))
+        append(event.project.state, "scope", fields, sync=True)
 
     try:
         call = Call(event.read())

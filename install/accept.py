@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..ledger.append import append
+from ..ledger.entries import scope_fields
 from ..policy import store
 from ..policy.accepted import Policy, read_own, read_own_source
 from ..policy.compiler import compile_scope
@@ -54,7 +55,6 @@ def record(project: Project, compiled: dict[str, Any]) -> Acceptance:
     old, source = in_force(project), compiled["source"]
     fingerprint = hashlib.sha256(Policy(project, None, compiled).identity).hexdigest()
     if old is None or (old["source"], old["scopes"]) != (source, compiled["scopes"]):
-        text = hashlib.sha256(source.encode()).hexdigest()
-        change = {"change": "accepted", "scope": text, "agent": None, "policy": fingerprint}
-        append(project.state, "scope", {**change}, sync=True)
+        fields = scope_fields("accepted", source, None, fingerprint)
+        append(project.state, "scope", fields, sync=True)
     return Acceptance(fingerprint, old["source"] if old else None, source, old != compiled)

@@ -65,6 +65,12 @@ def session_fields(payload: dict[str, object], agent: str | None, why: str) -> d
     }
 
 
+def scope_fields(change: str, source: str, agent: str | None, policy: str) -> dict[str, object]:
+    """The fields of a `scope` entry. `source` is the file's text, and `policy` the fingerprint."""
+    text = sha256_hex(source.encode())
+    return {"change": change, "scope": text, "agent": agent, "policy": policy}
+
+
 def members(value: Any) -> dict[str, object]:
     """Return `value` if it is a JSON object, else an empty one."""
     is_object = isinstance(value, dict)

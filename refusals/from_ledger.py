@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from ..install.probe import PROBE_PREFIX
 from ..ledger.calls import calls
 from ..policy.tools import FILE_TOOLS
 from . import when
@@ -11,7 +12,6 @@ from .records import Record, items, string
 from .runs import LEDGER, RECORDED, Refusal, Request, Run, name
 
 SCOPE, PERMISSIONS = "scope", "permissions"
-_PROBES = "hedgerow-"  # How the sessions of `install` and `doctor` begin.
 
 
 class Change(NamedTuple):
@@ -70,7 +70,7 @@ class Ledgers:
                 edited = entry.get("change") == "drift"
                 what = "scope edited, not yet accepted" if edited else "scope accepted"
                 self.changes.add(Change(time, SCOPE, what))
-            if "session" not in entry or session.startswith(_PROBES):
+            if "session" not in entry or session.startswith(PROBE_PREFIX):
                 continue
             starts = kind == "session-start" and entry.get("source") != "compact"
             run = self._latest.get(session)

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from .child import output_of
+from .current import RUN_VARIABLE
 
 TAIL_LINES, TAIL_CHARACTERS = 40, 3000
 GRACE_SECONDS = 1
@@ -95,7 +96,7 @@ def environment(environ: Mapping[str, str]) -> dict[str, str]:
         kept.pop("LD_LIBRARY_PATH", None)
         kept |= {"LD_LIBRARY_PATH": loader_path} if loader_path else {}
     # A Claude Code that a check starts is no part of this run.
-    kept.pop("HEDGEROW_RUN", None)
+    kept.pop(RUN_VARIABLE, None)
     return kept
 
 

@@ -20,9 +20,17 @@ if TYPE_CHECKING:
     Value = str | dict[str, str] | None
 
 # Bash sets these itself. A number's value does not matter to a path, so it counts as known.
-_SPECIAL = {"IFS": " \t\n", "OPTIND": "1", "BASH": "/bin/bash", "OLDPWD": UNKNOWN}
-_NUMBERS = "RANDOM SRANDOM SECONDS EPOCHSECONDS LINENO BASHPID PPID UID EUID SHLVL"
+_NUMBERS = "RANDOM SRANDOM SECONDS EPOCHSECONDS LINENO BASHPID PPID SHLVL"
 _VARYING = "_ REPLY OPTARG PIPESTATUS BASH_REMATCH FUNCNAME HOSTNAME OSTYPE BASH_VERSION DIRSTACK"
+_SPECIAL: dict[str, str] = {
+    "IFS": " \t\n",
+    "OPTIND": "1",
+    "BASH": "/bin/bash",
+    "OLDPWD": UNKNOWN,
+    **dict.fromkeys(("UID", "EUID"), str(getuid())),
+    **dict.fromkeys(_NUMBERS.split(), "0"),
+    **dict.fromkeys(_VARYING.split(), UNKNOWN),
+}
 
 
 class State:
@@ -85,10 +93,6 @@ class State:
             return self.variables[name]
         if name in _SPECIAL:
             return _SPECIAL[name]
-        if name in _NUMBERS.split():
-            return str(getuid()) if name.endswith("UID") else "0"
-        if name in _VARYING.split():
-            return UNKNOWN
         return self.environ.get(name, UNKNOWN if self.opaque else UNSET)
 
     def text(self, name: str) -> str:
