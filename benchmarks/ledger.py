@@ -1,6 +1,6 @@
 """The ledger's speed and memory, as ratios of runs made side by side.
 
-    python benchmarks/ledger.py [--entries N] [--pairs N]
+    python benchmarks/ledger.py [--entries N] [--checkpoint-every N] [--pairs N]
 
 It builds a ledger of a million entries (about 430 MB) in a temporary folder, through the real
 writer, and exits 1 if a figure is past its limit.
@@ -47,11 +47,11 @@ def fields(call: dict[str, object]) -> dict[str, object]:
     return call_fields(call, "web", answer="silent", rule=None, policy=policy, paths=[], extra={})
 
 
-def build(state: str, count: int) -> None:
-    """Calls and their outcomes in turn, with a checkpoint after every thousand entries."""
-    calls = [payload(number) for number in range(500)]
+def build(state: str, count: int, checkpoint_every: int) -> None:
+    """Write calls and their outcomes in turn, with checkpoints between them."""
+    calls = [payload(number) for number in range(checkpoint_every // 2)]
     session = [(fields(call), outcome_fields(call, "web", "ran")) for call in calls]
-    for _ in range(count // 1000):
+    for _ in range(count // checkpoint_every):
         with Writer(state) as writer:
             for call, outcome in session:
                 writer.add("call", call)
@@ -59,9 +59,9 @@ def build(state: str, count: int) -> None:
         checkpoint(state)
 
 
-def measure_ledger(folder: str, count: int, pairs: int) -> bool:
+def measure_ledger(folder: str, count: int, checkpoint_every: int, pairs: int) -> bool:
     full, empty = tempfile.mkdtemp(dir=folder), tempfile.mkdtemp(dir=folder)
-    build(full, count)
+    build(full, count, checkpoint_every)
     segments = list(layout.segments(full).values())
     size = sum(map(os.path.getsize, segments))
     print(f"{count:,} entries, {size / 1e6:.0f} MB in {len(segments)} segments")
@@ -90,10 +90,12 @@ def measure_ledger(folder: str, count: int, pairs: int) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entries", type=int, default=1_000_000)
+    parser.add_argument("--checkpoint-every", type=int, default=1000)
     parser.add_argument("--pairs", type=int, default=7)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="hedgerow-ledger-") as folder:
-        return 0 if measure_ledger(folder, options.entries, options.pairs) else 1
+        within = measure_ledger(folder, options.entries, options.checkpoint_every, options.pairs)
+    return 0 if within else 1
 
 
 if __name__ == "__main__":
