@@ -39,7 +39,7 @@ def check(
 
     Examples: hedgerow check 'cd .. && ls'; hedgerow check --tool Write vendor/x.py
     """
-    from ..policy.explain import explain  # pydantic is slow to load.
+    from ..clients.claude.explain import explain  # pydantic is slow to load.
 
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if command == "-" else command
     project = current_project()

@@ -8,11 +8,11 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
+from ..common.text import printable as printable
 from ..install.errors import InstallError
 from ..ledger.errors import LedgerError
 from ..policy.errors import PolicyError, ScopeError
 from ..policy.project import SCOPE_FILE, Project
-from ..refusals.visible import printable as printable
 
 
 def current_project() -> Project:

@@ -27,7 +27,7 @@ def doctor(
 
     Examples: hedgerow doctor; hedgerow doctor --agent ads-desk --settings desk.json -- --restricted
     """
-    from ..install import findings
+    from ..common import findings
     from ..install.doctor import examine
 
     environ = {**os.environ, **({"HEDGEROW_AGENT": agent} if agent else {})}

@@ -25,8 +25,8 @@ def install(
 
     Examples: hedgerow install; hedgerow install --user --dry-run
     """
+    from ..clients.claude.managed_settings import folder_in, managed_settings
     from ..install import setup, text
-    from ..install.managed_settings import folder_in, managed_settings
 
     level = _level(local, user, managed)
     if managed:

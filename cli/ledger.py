@@ -126,7 +126,7 @@ def show(
 
     Examples: ledger show --refused --since yesterday; ledger show --calls --last 20 --follow
     """
-    from ..ledger.lean import dumps
+    from ..common.lean import dumps
     from ..ledger.listing import Filter, listing
     from ..ledger.text import entry_line
     from ..ledger.times import moment

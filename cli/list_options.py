@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..policy.permissions.modes import MODES
+from ..clients.claude.permissions.modes import MODES
 from ..policy.project import Project
 from .console import fail, printable
 
 if TYPE_CHECKING:
-    from ..policy.permissions.load import Permissions
+    from ..clients.claude.permissions.load import Permissions
 
 
 def _option(*names: str, metavar: str, help: str) -> Any:
@@ -64,7 +64,7 @@ def claude_args(
 
 def checked_list(project: Project, args: list[str]) -> "Permissions":
     """The list, with a word on stderr about each part that Claude Code would silently drop."""
-    from ..policy.permissions.load import load_given
+    from ..clients.claude.permissions.load import load_given
 
     permissions = load_given(project, args)
     for problem in permissions.problems:

@@ -32,8 +32,8 @@ def handle(event: Event) -> None:
     }
     append(event.project.state, "verdict", {**fields}, sync=True)
 
+    from ..clients.claude.background_work import pending_work
     from ..session.history import History, entries_after
-    from ..session.pending import pending_work
 
     history = History(list(entries_after(event.project.state, None)), session, agent)
     first = sum("crash" in entry for entry in history.verdicts(subagent)) == 1

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
+from ..common.lean_json import is_object, loads
 from ..policy.errors import CallError
-from ..policy.lean_json import is_object, loads
 from ..policy.project import Project
 
 MAX_INPUT = 64 << 20

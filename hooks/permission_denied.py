@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..ledger.outcomes import record_denied
+from ..clients.claude.outcomes import record_denied
 from .event import Event
 
 

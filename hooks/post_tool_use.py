@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..ledger.outcomes import record_ran
+from ..clients.claude.outcomes import record_ran
 from .event import Event
 
 

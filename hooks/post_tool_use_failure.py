@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..ledger.outcomes import record_failure
+from ..clients.claude.outcomes import record_failure
 from .event import Event
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
+from ..common.lean import dumps, sha256_hex
 from ..ledger.append import append
 from ..ledger.entries import call_fields, scope_fields
 from ..ledger.errors import LedgerError
-from ..ledger.lean import dumps, sha256_hex
 from ..policy import accepted
 from ..policy.decision import DENY, decide
 from ..policy.errors import PolicyError, ScopeError

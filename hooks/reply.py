@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..ledger.lean import dumps
+from ..common.lean import dumps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

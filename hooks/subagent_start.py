@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from ..clients.claude.parent_process import client_args
 from ..policy.errors import ScopeError
-from ..policy.permissions.client import client_args
 from .event import Event
 from .reply import reply
 

@@ -11,19 +11,19 @@ import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
 
+from ..clients.claude.hook_entries import entries
+from ..clients.claude.managed_settings import PREFIX_VARIABLE, SETTINGS_PART
+from ..clients.claude.permissions.load import load_permissions
+from ..clients.claude.settings.sources import PROJECT, trust_file
+from ..clients.claude.settings.validity import DECIDING_EVENTS
+from ..clients.claude.wiring import GUARD, Wiring
+from ..common.findings import ERROR, OK, WARNING, Finding
 from ..ledger.errors import LedgerError
 from ..ledger.read import last_entries
-from ..policy.permissions.load import load_permissions
-from ..policy.permissions.shape import DECIDING_EVENTS
-from ..policy.permissions.sources import PROJECT, trust_file
 from ..policy.project import LOCAL_SETTINGS_FILE, MANAGED_VARIABLE, SETTINGS_FILE, Project
 from . import health
-from .entries import entries
-from .findings import ERROR, OK, WARNING, Finding
-from .managed_settings import PREFIX_VARIABLE, SETTINGS_PART
 from .probe import PROBE_PREFIX, call_fields, failed_proof, fire, not_ready
 from .scope_health import scope_findings, uncommitted
-from .wiring import GUARD, Wiring
 
 PROBE_SESSION = f"{PROBE_PREFIX}doctor"
 OLDEST_CLIENT = (2, 1, 140)

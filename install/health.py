@@ -11,14 +11,14 @@ from pathlib import Path
 
 from dateutil.parser import isoparse
 
+from ..common.findings import ERROR, OK, WARNING, Finding
+from ..common.text import counted
 from ..ledger import layout
 from ..ledger.errors import LedgerError
-from ..ledger.findings import counted
 from ..ledger.read import Entry, last_entries
 from ..ledger.verify import verify
 from ..policy.places import PACKAGE, client_folder
 from ..policy.project import Project, read_text
-from .findings import ERROR, OK, WARNING, Finding
 from .managed import alterable
 from .probe import PROBE_PREFIX
 from .wrapper import wrapper_text

@@ -11,6 +11,7 @@ from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..clients.claude.managed_settings import SETTINGS_PART, folder_in, managed_entries
 from ..policy import store
 from ..policy.accepted import read_own_source
 from ..policy.compiler import compile_scope, libraries
@@ -19,7 +20,6 @@ from ..policy.places import PACKAGE, PACKAGE_FOLDERS
 from ..policy.project import MANAGED_VARIABLE, Project
 from .accept import Acceptance, record
 from .errors import InstallError
-from .managed_settings import SETTINGS_PART, folder_in, managed_entries
 from .probe import PROBE_PREFIX, failed_proof
 from .wrapper import compile_bytecode, write_wrapper
 

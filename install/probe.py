@@ -8,8 +8,8 @@ import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ..clients.claude.hook_entries import TIMEOUT, entries
 from ..policy.project import Project
-from .entries import TIMEOUT, entries
 
 # A session whose id starts so is made of probes. No agent made its calls, so reports skip it.
 PROBE_PREFIX = "hedgerow-"

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..common.findings import OK, WARNING, Finding
+from ..common.git import git
 from ..policy import accepted
 from ..policy.compiler import compile_scope
 from ..policy.errors import ScopeError
-from ..policy.git import git
 from ..policy.paths import expand_home
 from ..policy.project import SCOPE_FILE, SETTINGS_FILE, Project, repository
 from ..policy.rules import split_pattern
 from ..policy.user_level import UserLevel
-from .findings import OK, WARNING, Finding
 from .scope_slips import slips
 from .usual import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS
 

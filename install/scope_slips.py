@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any
 
-from ..policy.permissions.reading import LATER, Reading
+from ..clients.claude.permissions.bash_syntax import LATER, Reading
+from ..common.findings import WARNING, Finding
 from ..policy.project import Project
 from ..policy.tools import FILE_TOOLS
-from .findings import WARNING, Finding
 
 # Clients add tools, so a name is doubted only when it is nearly one of these.
 _OTHER_TOOLS = "Agent Bash Glob Grep Monitor PowerShell Skill Task WebFetch WebSearch Workflow"

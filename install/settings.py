@@ -6,11 +6,11 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ..clients.claude.hook_entries import entries, is_ours
+from ..clients.claude.settings.validity import fatal_mistake
+from ..common.lean_json import is_array, is_object
 from ..policy import strict_json
-from ..policy.lean_json import is_array, is_object
-from ..policy.permissions.shape import fatal_mistake
 from .change import Change
-from .entries import entries, is_ours
 from .errors import InstallError
 
 

@@ -4,11 +4,12 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..clients.claude.settings.sources import LOCAL, PROJECT, USER
+from ..clients.claude.wiring import Wiring
 from ..policy import store
 from ..policy.accepted import read_own_source
 from ..policy.compiler import compile_scope
 from ..policy.paths import parent
-from ..policy.permissions.sources import LOCAL, PROJECT, USER
 from ..policy.places import client_folder
 from ..policy.project import LOCAL_SETTINGS_FILE, SETTINGS_FILE, Project
 from ..policy.user_level import UserLevel
@@ -18,7 +19,6 @@ from .errors import InstallError
 from .probe import PROBE_PREFIX, failed_proof
 from .settings import Settings
 from .starter import starter_scope
-from .wiring import Wiring
 from .wrapper import compile_bytecode, write_wrapper
 
 PROBE_SESSION = f"{PROBE_PREFIX}install"

@@ -2,9 +2,9 @@
 
 import json
 
+from ..clients.claude.settings.import_rules import take_in
 from ..policy.paths import last_name, within
 from ..policy.project import Project
-from .taken_in import take_in
 from .usual import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS
 
 SETTINGS = ("**/.env", "**/.env.local", "**/.env.*.local", "**/.env.production")

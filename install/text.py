@@ -5,7 +5,9 @@ import shlex
 import sys
 from collections.abc import Iterator
 
-from ..policy.permissions.sources import LOCAL, PROJECT, USER
+from ..clients.claude.managed_settings import SETTINGS_PART
+from ..clients.claude.settings.sources import LOCAL, PROJECT, USER
+from ..clients.claude.wiring import Wiring
 from ..policy.project import (
     LOCAL_SETTINGS_FILE,
     MANAGED_FOLDER,
@@ -15,10 +17,8 @@ from ..policy.project import (
     repository,
 )
 from .change import Change
-from .managed_settings import SETTINGS_PART
 from .scope_health import uncommitted
 from .setup import Installed, Plan, settings_file
-from .wiring import Wiring
 from .wrapper import is_current
 
 _HEDGEROW = shlex.quote(os.path.join(os.path.dirname(sys.executable), "hedgerow"))

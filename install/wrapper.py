@@ -7,11 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+from ..clients.claude.hook_entries import DEADLINE
 from ..policy.compiler import libraries
 from ..policy.places import PACKAGE, PACKAGE_FOLDERS
 from ..policy.project import Project
 from ..policy.store import write_whole
-from .entries import DEADLINE
 
 
 def wrapper_text() -> str:

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..common.text import counted
 from . import signing
 from .checkpoint import read_note
 from .errors import LedgerError
-from .findings import Finding, Report, counted, span, span_is
+from .findings import Finding, Report, span, span_is
 from .line import NO_HASH
 from .note import MARKER, Note, find_notes
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
+from ..common.lean import sha256_hex
 from . import head as head_file
 from . import layout
 from .errors import LedgerError
 from .head import Head
-from .lean import sha256_hex
 from .line import encode
 
 

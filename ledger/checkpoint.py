@@ -13,7 +13,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import layout, programs, signing
+from ..common import process
+from . import layout, signing
 from .append import Writer, append
 from .errors import LedgerError
 from .head import Head
@@ -46,7 +47,7 @@ def checkpoint(
     options = options or {}
     if not layout.exists(state):
         raise LedgerError("there is no ledger to make a checkpoint of. Run `hedgerow install`.")
-    failed: dict[str, programs.Ended] = {}
+    failed: dict[str, process.Ended] = {}
     with exclusively(state):
         # A note must never be on the disk before the entries that it vouches for.
         with Writer(state, sync=True) as writer:
@@ -65,7 +66,7 @@ def checkpoint(
             writer.head.checkpoint = note.hash
             writer.save()
     if command := options.get("anchor"):
-        sent = programs.run(["/bin/sh", "-c", command], f"{note}\n", ANCHOR_SECONDS, folder)
+        sent = process.run(["/bin/sh", "-c", command], f"{note}\n", ANCHOR_SECONDS, folder)
         if sent.problem:
             failed["anchor"] = sent
     for step, ended in failed.items():

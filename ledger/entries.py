@@ -6,7 +6,7 @@ malformed is recorded too. A field that is missing or of the wrong type is store
 
 from __future__ import annotations
 
-from .lean import dumps, sha256_hex
+from ..common.lean import dumps, sha256_hex
 from .mask import MASK, mask, unexpand
 
 TYPE_CHECKING = False

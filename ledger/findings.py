@@ -52,7 +52,3 @@ def span(first: int, last: int) -> str:
 
 def span_is(first: int, last: int) -> str:
     return f"{span(first, last)} {'is' if first == last else 'are'}"
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -15,7 +15,7 @@ from __future__ import annotations
 
 import time
 
-from .lean import dumps
+from ..common.lean import dumps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

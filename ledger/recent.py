@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import os
 
+from ..common.lean import dumps
 from . import layout
-from .lean import dumps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

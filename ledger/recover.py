@@ -12,9 +12,9 @@ from __future__ import annotations
 import os
 import stat
 
+from ..common.lean import sha256_hex
 from . import layout
 from .head import Head
-from .lean import sha256_hex
 from .line import OPENING, is_fragment
 
 TYPE_CHECKING = False

@@ -8,17 +8,17 @@ import tempfile
 import textwrap
 from dataclasses import replace
 
-from . import programs
+from ..common import process
 from .errors import LedgerError
 from .note import MARKER, Note
 
 SECONDS = 5
 
 
-def sign(note: Note, key: str, folder: str | None) -> Note | programs.Ended:
+def sign(note: Note, key: str, folder: str | None) -> Note | process.Ended:
     """Return the signed note, or how ssh-keygen failed. A relative `key` starts at `folder`."""
     argv = ["ssh-keygen", "-q", "-Y", "sign", "-n", MARKER, "-f", os.path.expanduser(key)]
-    ended = programs.run(argv, note.body, SECONDS, folder)
+    ended = process.run(argv, note.body, SECONDS, folder)
     if ended.problem:
         return ended
     return replace(note, signature="".join(ended.output.splitlines()[1:-1]).rstrip("="))
@@ -35,9 +35,9 @@ def is_signed_by(note: Note, signers: str) -> bool:
         file.write("\n".join(armour))
         file.flush()
         files = ["-f", signers, "-s", file.name]
-        found = programs.run(["ssh-keygen", "-Y", "find-principals", *files], "", SECONDS)
+        found = process.run(["ssh-keygen", "-Y", "find-principals", *files], "", SECONDS)
         if found.problem:
             return False
         signer = found.output.partition("\n")[0]
         argv = ["ssh-keygen", "-Y", "verify", "-n", MARKER, "-I", signer, *files]
-        return not programs.run(argv, note.body, SECONDS).problem
+        return not process.run(argv, note.body, SECONDS).problem

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
+from ..common.text import counted
 from .entries import members
-from .findings import Report, counted, span, span_is
+from .findings import Report, span, span_is
 from .listing import outcome_of
 from .read import Entry
 

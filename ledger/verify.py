@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..common.text import counted
 from . import ahead, layout
 from . import anchors as notes
 from . import head as head_file
@@ -17,7 +18,7 @@ from .anchors import Kept
 from .chain import Chain
 from .checkpoint import note_files
 from .errors import LedgerError
-from .findings import Finding, Report, counted, span, span_is
+from .findings import Finding, Report, span, span_is
 from .head import Head
 from .line import NO_HASH
 from .note import project_name

@@ -8,8 +8,8 @@ from __future__ import annotations
 import os
 import stat
 
+from ..common.lean_json import loads
 from .errors import ScopeError
-from .lean_json import loads
 from .paths import join
 from .project import SCOPE_FILE
 from .scope import Scope

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from ..common.lean_json import is_array, is_object
 from .access import DELETE, LIST, READ, WRITE, Access, Walk
 from .disk import MISSING
 from .errors import CallError
-from .lean_json import is_array, is_object
 from .paths import as_sent, expand_home
 
 TYPE_CHECKING = False

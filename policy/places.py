@@ -30,7 +30,17 @@ DEVICES = (
 )
 MANAGED_SETTINGS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 PACKAGE = __file__.rsplit("/", 2)[0]
-PACKAGE_FOLDERS = ("cli", "hooks", "install", "ledger", "policy", "refusals", "session")
+PACKAGE_FOLDERS = (
+    "cli",
+    "clients",
+    "common",
+    "hooks",
+    "install",
+    "ledger",
+    "policy",
+    "refusals",
+    "session",
+)
 
 SYSTEM_RULE = Rule(SYSTEM, SYSTEM_FOLDERS.split())
 DEVICE_RULE = Rule(DEVICE, DEVICES.split())

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from os.path import normpath
 
+from ..common.lean_json import is_array, is_object, loads
 from .access import READ, WRITE, Access, Effects
 from .errors import CallError, LanguageError, ShellError
-from .lean_json import is_array, is_object, loads
 from .paths import as_sent, expand_home, join
 
 TYPE_CHECKING = False

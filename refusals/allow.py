@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from ..clients.claude.permissions.load import Permissions
+from ..clients.claude.permissions.predict import RUNS, answer
 from ..policy.paths import expand_home, join, within
-from ..policy.permissions.answer import RUNS, answer
-from ..policy.permissions.load import Permissions
 from . import reach
 from .causes import CLOSED_FOLDER, SETTINGS
 from .habits import DELIBERATE, FILES, INLINE, PROGRAM, TOOL, Key, Sorter, Words

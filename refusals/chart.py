@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import ceil, floor, log10
 from statistics import fmean
 
-from ..ledger.findings import counted
+from ..common.text import counted
 from . import prose, when
 from .causes import CAUSES
 from .report import Agent, Report, RunRow

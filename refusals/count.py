@@ -4,10 +4,10 @@ import gc
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..ledger.findings import counted
+from ..clients.claude.permissions.load import Permissions, load_given
+from ..common.text import counted
 from ..ledger.times import moment
 from ..policy.paths import as_sent
-from ..policy.permissions.load import Permissions, load_given
 from ..policy.project import SCOPE_FILE, Project
 from . import history, sources, when
 from .mends import ALLOW, Adviser

@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from ..clients.claude.permissions.load import Permissions
+from ..clients.claude.permissions.predict import RUNS, answer
 from ..policy.judge import CLOSED, OUTSIDE, OWN, READ_ONLY
 from ..policy.paths import is_known, last_name, parent, within
-from ..policy.permissions.answer import RUNS, answer
-from ..policy.permissions.load import Permissions
 from ..policy.tools import FILE_TOOLS
 from ..policy.wording import short
 from . import reach

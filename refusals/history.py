@@ -1,7 +1,7 @@
 """When the scope and the permission list changed, for runs that came without a ledger."""
 
+from ..common.git import lines
 from ..ledger.read import entries
-from ..policy.git import lines
 from ..policy.project import SCOPE_FILE, SETTINGS_FILE, Project, repository
 from .from_ledger import PERMISSIONS, SCOPE, Change, Ledgers
 from .walls import masked

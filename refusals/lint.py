@@ -4,21 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from os.path import normpath
 
-from ..ledger.findings import counted
+from ..clients.claude.permissions.load import Permissions
+from ..clients.claude.permissions.predict import REFUSED, UNSURE, Answer, answer
+from ..clients.claude.permissions.verdict import OFF_LIST, runs
+from ..common.text import counted, printable
 from ..policy import wording
 from ..policy.accepted import Policy
 from ..policy.decision import decide
 from ..policy.paths import expand_home, is_known, join
-from ..policy.permissions.answer import REFUSED, UNSURE, Answer, answer
-from ..policy.permissions.load import Permissions
-from ..policy.permissions.verdict import OFF_LIST, runs
 from ..policy.tools import call_from
 from .causes import cause_of
 from .lint_blocks import Snippet
 from .lint_markdown import snippets
 from .lint_words import PLACEHOLDER, is_command, without_placeholders
 from .shape import shape_of
-from .visible import printable
 from .walls import masked
 
 

@@ -3,9 +3,9 @@
 import os
 import sys
 
+from ..clients.claude.explain import as_written
 from ..policy import accepted
 from ..policy.errors import PolicyError
-from ..policy.explain import as_written
 from ..policy.project import Project
 
 MAX_SIZE = 1 << 20

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ..clients.claude.permissions.load import Permissions
 from ..policy.access import CHANGES
 from ..policy.judge import CLOSED, OWN, READ_ONLY
-from ..policy.permissions.load import Permissions
 from ..policy.wording import short
 from . import habits
 from .allow import Proposer

@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from ..ledger.wording import TOOL_ERROR, refuser
+from ..clients.claude.refusal_texts import TOOL_ERROR, refuser
 from . import when
 from .records import Break, Record, fields, items, number, string
 from .runs import RECORDED, RESULT, STREAM, TRANSCRIPT, Refusal, Request, Run, name

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import orjson
 
+from ..common.text import printable
 from . import chart, prose
 from .causes import CAUSES
 from .report import RefusalRow, Report, RunRow
 from .sources import ReportError
-from .visible import printable
 from .when import stamp
 
 _RUN_COLUMNS = [each.name for each in fields(RunRow) if each.name != "by_cause"]

@@ -6,7 +6,7 @@ Backticks set off a user's text. Each output escapes what it is given.
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from ..ledger.findings import counted
+from ..common.text import counted
 from .causes import CAUSES
 from .mends import ALLOW, DONE, DOOR, INSTRUCTION, Habit
 from .report import Agent, Mark, Period, Report, Unfinished

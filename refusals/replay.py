@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..ledger.findings import counted
+from ..common.text import counted, printable
 from ..ledger.mask import MASK
 from ..policy import accepted, wording
 from ..policy.accepted import Policy
@@ -20,7 +20,6 @@ from ..policy.tools import FILE_TOOLS, Call
 from . import sources
 from .count import Selection
 from .runs import LEDGER, RECORDED, TRANSCRIPT, Refusal, Request, Run
-from .visible import printable
 from .walls import Compiled, Walls, compile_file, find_project, masked, text_of
 from .when import stamp
 

@@ -11,10 +11,10 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from ..common.text import printable
 from . import prose
 from .report import Agent, Report, RunRow
 from .tally import Tally
-from .visible import printable
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_UNFINISHED = 20

@@ -6,8 +6,8 @@ It is written as statements of fact. A model may take orders that arrive from a 
 import os
 from collections.abc import Iterator, Sequence
 
+from ..clients.claude.permissions.load import load_permissions
 from ..policy import accepted
-from ..policy.permissions.load import load_permissions
 from ..policy.project import Project
 from ..policy.rules import Rule
 from ..policy.scope import Scope

@@ -7,15 +7,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..clients.claude.permissions.bash_syntax import Reading
+from ..clients.claude.permissions.load import Permissions
+from ..clients.claude.permissions.predict import RUNS, answer
 from ..install.probe import PROBE_PREFIX
 from ..ledger import layout, read
 from ..ledger.entries import name
 from ..policy.accepted import Policy
 from ..policy.decision import SILENT, decide
 from ..policy.errors import PolicyError
-from ..policy.permissions.answer import RUNS, answer
-from ..policy.permissions.load import Permissions
-from ..policy.permissions.reading import Reading
 from ..policy.tools import Call, call_from
 from .briefing_text import Statement
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from ..clients.claude.permissions.files import File
+from ..clients.claude.permissions.load import Permissions
+from ..clients.claude.permissions.predict import REFUSED, RUNS, answer
+from ..clients.claude.permissions.rule import ListRule
 from ..policy.disk import FILE
 from ..policy.paths import join
-from ..policy.permissions.answer import REFUSED, RUNS, answer
-from ..policy.permissions.files import File
-from ..policy.permissions.load import Permissions
-from ..policy.permissions.rules import ListRule
 from ..policy.scope import Scope
 from .briefing_text import Statement, place
 

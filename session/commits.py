@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ..policy.git import git, lines
+from ..common.git import git, lines
 from ..policy.project import read_text
 
 # How the reflog starts an entry for a commit that was made here, not one that arrived.

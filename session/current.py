@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from functools import cached_property
 
+from ..clients.claude.argv import parse_flags
+from ..clients.claude.parent_process import client_args
 from ..ledger.append import append
 from ..ledger.entries import name
-from ..policy.permissions.client import client_args
-from ..policy.permissions.flags import parse_flags
 from ..policy.project import Project
 from .baseline import Store
 from .history import History, entries_after

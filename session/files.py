@@ -5,8 +5,8 @@ import stat
 import tempfile
 from collections.abc import Callable, Collection, Iterator
 
+from ..common.git import git, lines
 from ..policy.disk import Disk
-from ..policy.git import git, lines
 from ..policy.paths import join, last_name, parent, within
 from ..policy.project import read_text, repository
 

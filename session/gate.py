@@ -15,8 +15,9 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
 
-from ..install.entries import TIMEOUTS
-from ..ledger.findings import counted
+from ..clients.claude.background_work import pending_work
+from ..clients.claude.hook_entries import TIMEOUTS
+from ..common.text import counted
 from ..policy import accepted
 from ..policy.errors import ScopeError
 from ..policy.project import Project
@@ -24,7 +25,6 @@ from . import replies
 from .checks import Ran, run_check
 from .current import Run
 from .history import BLOCKED, FAILED, PASSED, UNPROVEN
-from .pending import pending_work
 from .sandboxed import SandboxError, launcher
 from .survey import Survey, survey
 

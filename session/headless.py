@@ -17,16 +17,16 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..clients.claude.launch import Command
+from ..clients.claude.stream import Stream, lines_of, message_on
+from ..clients.claude.stream_output import Outlet, Output, json_line
+from ..common.child import output_of
 from ..ledger.line import now
 from ..policy.store import write_whole
-from .child import output_of
-from .command import Command
 from .current import RUN_VARIABLE
 from .history import position
 from .outcome import outcome_of
-from .output import Outlet, Output, json_line
 from .preflight import COULD_NOT_START, NotStarted, Plan, plan
-from .stream import Stream, lines_of, message_on
 
 _FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 _CAP_VARIABLE, _CLIENTS_CAP = "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", 8

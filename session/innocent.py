@@ -5,7 +5,7 @@ from base64 import urlsafe_b64encode
 from hashlib import sha256
 from pathlib import Path
 
-from ..policy.git import commit_of
+from ..common.git import commit_of
 from ..policy.project import read_text
 from .commits import blobs_in, others_blobs
 from .marks import is_one_of

@@ -3,13 +3,13 @@
 from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 
-from ..install.entries import TIMEOUTS
+from ..clients.claude.hook_entries import TIMEOUTS
+from ..clients.claude.parent_process import client_args
+from ..clients.claude.permissions.load import load_permissions
+from ..common.lean import sha256_hex
 from ..ledger.append import append
 from ..ledger.entries import name, session_fields
-from ..ledger.lean import sha256_hex
 from ..policy import accepted
-from ..policy.permissions.client import client_args
-from ..policy.permissions.load import load_permissions
 from ..policy.project import Project
 from .baseline import Store
 from .current import RUN_VARIABLE, Run

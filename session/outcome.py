@@ -4,16 +4,16 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..clients.claude.stream import Stream
+from ..common.text import counted
 from ..install.health import last_checkpoint
 from ..ledger.calls import calls
 from ..ledger.errors import LedgerError
-from ..ledger.findings import counted
 from ..ledger.read import Entry
 from ..policy.project import Project
 from .history import FAILED, PASSED, UNPROVEN, History, Position, damage, entries_after
 from .lifetime import conclude
 from .preflight import UNGUARDED
-from .stream import Stream
 
 NOT_PASSED, TOO_MANY_REFUSALS = 3, 4
 _WORST_FIRST = (FAILED, UNPROVEN, PASSED)

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..clients.claude.launch import Command, given_settings, merged_settings
+from ..clients.claude.stream_output import FORMATS
+from ..clients.claude.wiring import GUARD, Wiring
 from ..install.probe import not_ready
-from ..install.wiring import GUARD, Wiring
 from ..policy import accepted
 from ..policy.project import SCOPE_FILE, Project
-from .command import Command, given_settings, merged_settings
 from .gate import stop_rules
 from .history import damage, position
-from .output import FORMATS
 from .sandboxed import SandboxError, launcher
 
 COULD_NOT_START, UNGUARDED = 2, 5

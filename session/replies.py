@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..common.text import counted
 from ..ledger.calls import Call
-from ..ledger.findings import counted
 from ..ledger.text import request_of
 from .checks import TAIL_CHARACTERS, Ran, tail
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from ..common.git import commit_of
 from ..install.usual import TEMP_FOLDERS
 from ..policy.accepted import Policy
 from ..policy.disk import Disk
-from ..policy.git import commit_of
 from ..policy.paths import join, parent, star_match, within
 from ..policy.places import PACKAGE, PACKAGE_FOLDERS, client_folder
 from ..policy.project import Project, repository

@@ -8,11 +8,11 @@ import json
 from collections.abc import Mapping
 from hashlib import sha256
 
-from ..install.entries import entries
-from ..install.wiring import PREFIX_VARIABLE, Wiring
+from ..clients.claude.hook_entries import entries
+from ..clients.claude.parent_process import client_args
+from ..clients.claude.wiring import PREFIX_VARIABLE, Wiring
 from ..ledger.append import append
 from ..ledger.entries import PATH_LIMIT, name
-from ..policy.permissions.client import client_args
 from ..policy.project import Project
 from .baseline import Store
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..policy.git import commit_of
+from ..common.git import commit_of
 from ..policy.paths import within
 from ..policy.project import Project, repository
 from .baseline import Baseline

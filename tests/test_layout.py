@@ -13,13 +13,15 @@ from hedgerow.policy.places import PACKAGE_FOLDERS
 ROOT = Path(__file__).parents[1]
 # A folder may import those that it lists. Nothing imports hooks or cli.
 MAY_IMPORT = {
-    "policy": set(),
-    "ledger": set(),
-    "install": {"policy", "ledger"},
-    "session": {"policy", "ledger", "install"},
-    "refusals": {"policy", "ledger", "install", "session"},
-    "hooks": {"policy", "ledger", "session"},
-    "cli": {"policy", "ledger", "install", "session", "refusals"},
+    "common": set(),
+    "policy": {"common"},
+    "ledger": {"common"},
+    "clients": {"common", "policy", "ledger"},
+    "install": {"common", "policy", "ledger", "clients"},
+    "session": {"common", "policy", "ledger", "clients", "install"},
+    "refusals": {"common", "policy", "ledger", "clients", "install", "session"},
+    "hooks": {"common", "policy", "ledger", "clients", "session"},
+    "cli": {"common", "policy", "ledger", "clients", "install", "session", "refusals"},
 }
 # What a per-call hook may load, beyond what a bare interpreter has.
 STANDARD = {
@@ -79,7 +81,10 @@ def test_a_per_call_hook_loads_a_short_list_of_modules(shared_site, event, tool,
     ours = {name for name in names if name.startswith("hedgerow.")}
     assert ended == code
     assert names - bare - ours <= STANDARD
-    assert {name.split(".")[1] for name in ours} == {"hooks", "policy", "ledger"}
+    folders = {"common", "hooks", "policy", "ledger"}
+    if event != "pre-tool-use":
+        folders.add("clients")  # To read an outcome. The guard itself loads nothing from there.
+    assert {name.split(".")[1] for name in ours} == folders
     assert not any("permissions" in name for name in ours)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hedgerow.policy.permissions import shape
+from hedgerow.clients.claude.settings import validity
 from hedgerow.policy.places import PACKAGE
 from support import host
 
@@ -106,7 +106,7 @@ def test_doctor_fails_exactly_when_the_client_does_not_call_the_guard(
     assert code == (0 if guarded else 1)
 
 
-@pytest.mark.parametrize("key", [None, *shape.KINDS])
+@pytest.mark.parametrize("key", [None, *validity.KINDS])
 def test_a_wrong_value_for_each_key_of_the_table_costs_the_file_its_hooks(tmp_path, key):
     wrong = -7 if key else {}
     for name in reversed(key.split(".") if key else []):

@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 
 from hedgerow.cli.main import main
+from hedgerow.clients.claude.settings import sources
 from hedgerow.install import probe, setup
 from hedgerow.ledger.read import entries
 from hedgerow.policy import project as projects
-from hedgerow.policy.permissions import sources
 from hedgerow.policy.project import Project
 
 

@@ -10,9 +10,9 @@ import time
 
 import pytest
 
+from hedgerow.clients.claude.hook_entries import entries
+from hedgerow.clients.claude.managed_settings import managed_settings
 from hedgerow.install import health, probe
-from hedgerow.install.entries import entries
-from hedgerow.install.managed_settings import managed_settings
 from hedgerow.ledger.append import append
 
 SETTINGS, LOCAL = ".claude/settings.json", ".claude/settings.local.json"

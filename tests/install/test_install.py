@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hedgerow.clients.claude.hook_entries import entries
 from hedgerow.install import setup
-from hedgerow.install.entries import entries
 from hedgerow.install.settings import Settings
 
 LOCAL = ".claude/settings.local.json"

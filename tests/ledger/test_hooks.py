@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from hedgerow.clients.claude.hook_entries import RECORDING, TIMEOUTS
+from hedgerow.common import lean
 from hedgerow.hooks.session_end import VERDICT_SECONDS
-from hedgerow.install.entries import RECORDING, TIMEOUTS
-from hedgerow.ledger import lean
 from hedgerow.ledger.checkpoint import LONGEST_SECONDS
 
 CALL = {"tool_name": "Bash", "tool_input": {"command": "TOKEN=abc make"}}

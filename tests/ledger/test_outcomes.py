@@ -2,7 +2,8 @@
 
 import pytest
 
-from hedgerow.ledger import layout, outcomes, recent
+from hedgerow.clients.claude import outcomes
+from hedgerow.ledger import layout, recent
 from hedgerow.ledger.append import append
 from hedgerow.ledger.calls import calls
 from hedgerow.ledger.entries import call_fields, session_fields

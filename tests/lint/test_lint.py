@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from hedgerow.policy.explain import as_written
-from hedgerow.policy.permissions.load import load_permissions
+from hedgerow.clients.claude.explain import as_written
+from hedgerow.clients.claude.permissions.load import load_permissions
 from hedgerow.policy.project import Project
 from hedgerow.refusals.lint import Linter
 from hedgerow.refusals.lint_files import MAX_SIZE, LintError, text_of

@@ -7,8 +7,8 @@ and `env`. Its calls are shell commands, or [tool, input] pairs.
 import json
 from pathlib import Path
 
-from hedgerow.policy.permissions.answer import answer
-from hedgerow.policy.permissions.load import load_permissions
+from hedgerow.clients.claude.permissions.load import load_permissions
+from hedgerow.clients.claude.permissions.predict import answer
 from hedgerow.policy.project import Project
 from support import host
 

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hedgerow.policy.permissions import sources
-from hedgerow.policy.permissions.answer import answer
-from hedgerow.policy.permissions.client import client_args, words_of_procargs
-from hedgerow.policy.permissions.flags import parse_flags
-from hedgerow.policy.permissions.load import load_permissions
+from hedgerow.clients.claude.argv import parse_flags
+from hedgerow.clients.claude.parent_process import client_args, words_of_procargs
+from hedgerow.clients.claude.permissions.load import load_permissions
+from hedgerow.clients.claude.permissions.predict import answer
+from hedgerow.clients.claude.settings import sources
 from hedgerow.policy.project import Project
 
 

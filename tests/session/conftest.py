@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from hedgerow.clients.claude.hook_entries import entries
 from hedgerow.install.accept import accept
-from hedgerow.install.entries import entries
 from hedgerow.install.wrapper import write_wrapper
 from hedgerow.ledger import read
 from hedgerow.ledger.append import append

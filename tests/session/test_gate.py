@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from hedgerow.install.entries import TIMEOUTS
+from hedgerow.clients.claude.hook_entries import TIMEOUTS
 from hedgerow.ledger.text import entry_line
 from hedgerow.policy.errors import ScopeError
 from hedgerow.policy.schema import CHECK_SECONDS

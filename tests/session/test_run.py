@@ -12,15 +12,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hedgerow.clients.claude.argv import parse_flags
+from hedgerow.clients.claude.launch import Command
+from hedgerow.clients.claude.stream import Stream, lines_of, message_on
+from hedgerow.clients.claude.stream_output import Outlet, Output
 from hedgerow.policy.errors import ScopeError
-from hedgerow.policy.permissions.flags import parse_flags
 from hedgerow.session.baseline import read_baseline
-from hedgerow.session.command import Command
 from hedgerow.session.history import damage, position
 from hedgerow.session.outcome import outcome_of
-from hedgerow.session.output import Outlet, Output
 from hedgerow.session.preflight import NotStarted, plan
-from hedgerow.session.stream import Stream, lines_of, message_on
 
 FIXTURE = Path(__file__).parent.parent / "fixtures/run-v1"
 STAND_IN = [sys.executable, "-S", str(Path(__file__).with_name("stand_in.py")), "-p"]

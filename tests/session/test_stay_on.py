@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from hedgerow.install.entries import entries
+from hedgerow.clients.claude.hook_entries import entries
 from hedgerow.session.stay_on import objection
 
 PROJECT, LOCAL = ".claude/settings.json", ".claude/settings.local.json"

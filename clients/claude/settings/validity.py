@@ -8,8 +8,8 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ..lean_json import is_array, is_object
-from .modes import MODES
+from ....common.lean_json import is_array, is_object
+from ..permissions.modes import MODES
 
 Kind = tuple[str, Callable[[object], bool]]
 

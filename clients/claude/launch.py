@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from itertools import dropwhile
 from typing import Any
 
-from ..install.entries import entries
-from ..install.wiring import Wiring
-from ..policy.lean_json import is_array
-from ..policy.permissions.flags import Flags, parse_flags
-from ..policy.permissions.sources import FLAG, Source
+from ...common.lean_json import is_array
+from .argv import Flags, parse_flags
+from .hook_entries import entries
+from .settings.sources import FLAG, Source
+from .wiring import Wiring
 
 _CLIENT = re.compile(r"claude(-code)?(@.*)?|cli\.js")
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)

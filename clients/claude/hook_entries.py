@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..policy.project import WRAPPER_FILE
+from ...policy.project import WRAPPER_FILE
 
 DEADLINE = 10  # Seconds until a hook is killed, and the call refused.
 TIMEOUT = 30  # Claude Code's own limit. Above ours, since old clients run a call when it passes.

@@ -9,16 +9,16 @@ import re
 from collections.abc import Iterator
 from os.path import normpath
 
-from ..paths import last_name, parent, within
-from . import programs
+from ....policy.paths import last_name, parent, within
+from . import tables
+from .bash_syntax import LATER, Argument, Part, Reading
 from .files import EDIT, READ, File
 from .forms import Form
 from .load import Permissions
 from .modes import ACCEPT_EDITS, AUTO, BYPASS
 from .operands import core, layers, named_files
 from .read_only import is_read_only
-from .reading import LATER, Argument, Part, Reading
-from .rules import ListRule
+from .rule import ListRule
 from .verdict import Answer, by_form, by_rule, off_list, runs
 
 _DOWN_THEN_UP = re.compile(r"(^|/)(?!\.\.?/)[^/]+/(\./)*\.\.(/|$)")
@@ -78,7 +78,7 @@ class _Command:
         texts = [self.text] * (len(self.parts) < 2)
         for part in self.parts:
             texts.append(_typed(part.settings + part.words))
-            for words in filter(None, layers(part.words, programs.LAUNCHERS)):
+            for words in filter(None, layers(part.words, tables.LAUNCHERS)):
                 rest = [word.value for word in words[1:]]
                 texts += [_typed(words), " ".join([last_name(words[0].value), *rest])]
         for rules, asks in ((self.permissions.deny, False), (self.permissions.ask, True)):
@@ -88,7 +88,7 @@ class _Command:
         for part in self.parts:
             words = core(part)
             read, changed = named_files(words)
-            read = words[1:] if _name(words) in programs.OTHER_READERS else read
+            read = words[1:] if _name(words) in tables.OTHER_READERS else read
             for kind, files in ((READ, part.reads + read), (EDIT, part.writes + changed)):
                 for word in files:
                     if rule := self._file(word).rule_against(self.permissions.deny, kind):
@@ -135,7 +135,7 @@ class _Command:
         if not words:
             return runs("it runs no program")
         name, arguments = _name(words), " ".join(word.value for word in words[1:])
-        risky = programs.NEVER_BY_WILDCARD.get(name)
+        risky = tables.NEVER_BY_WILDCARD.get(name)
         exact = bool(risky and re.search(risky, arguments)) or (
             name == "find" and any(word.is_glob for word in words)
         )
@@ -146,7 +146,7 @@ class _Command:
                 return runs(f"{rule} allows it")
         if is_read_only(words):
             return runs(f"`{name}` is read-only")
-        accepted = programs.ACCEPTED_EDITS.get(name)
+        accepted = tables.ACCEPTED_EDITS.get(name)
         if self.permissions.mode in (ACCEPT_EDITS, AUTO) and accepted:
             if re.fullmatch(accepted, arguments, re.S):
                 return runs(f"the mode lets `{name}` change the working folders")
@@ -175,7 +175,7 @@ def _runs_text(part: Part) -> Form | None:
     name = _name(core(part))
     if name in (".", "source"):
         return Form.SOURCE
-    return Form.RUNS_TEXT if name in programs.RUN_TEXT else None
+    return Form.RUNS_TEXT if name in tables.RUN_TEXT else None
 
 
 def _is_loose(word: Argument) -> bool:

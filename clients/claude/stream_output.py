@@ -3,8 +3,8 @@
 import json
 from typing import Any, BinaryIO
 
-from ..policy.lean_json import is_array
-from ..policy.permissions.flags import Flags
+from ...common.lean_json import is_array
+from .argv import Flags
 
 TEXT, JSON, STREAM = FORMATS = ("text", "json", "stream-json")
 _LIMITS = {

@@ -2,9 +2,9 @@
 
 import re
 
-from . import programs
-from .options import LISTING_OPTIONS, READ_ONLY_OPTIONS
-from .reading import LATER, Argument
+from . import tables
+from .bash_syntax import LATER, Argument
+from .read_only_options import LISTING_OPTIONS, READ_ONLY_OPTIONS
 
 _SPECIAL_VARIABLE = re.compile(r"\$[?$#-]")
 _XARGS_OPTIONS = dict.fromkeys(("-0", "-r", "-t"), 1) | dict.fromkeys(("-I", "-n", "-P", "-d"), 2)
@@ -12,24 +12,24 @@ _XARGS_OPTIONS = dict.fromkeys(("-0", "-r", "-t"), 1) | dict.fromkeys(("-I", "-n
 
 def is_read_only(words: list[Argument]) -> bool:
     name, *arguments = values = [word.value for word in words]
-    if any(word.is_glob for word in words[1:]) and name not in programs.TAKE_GLOBS:
+    if any(word.is_glob for word in words[1:]) and name not in tables.TAKE_GLOBS:
         return False
     if any(LATER in word.value and _SPECIAL_VARIABLE.search(word.typed) for word in words):
         return False
     if name == "[" and any("$" in word.typed for word in words):
         return False
-    if name in programs.ANY_ARGUMENTS:
+    if name in tables.ANY_ARGUMENTS:
         return True
-    if name in programs.ARGUMENTS_MATCHING:
+    if name in tables.ARGUMENTS_MATCHING:
         text = " ".join(arguments)
-        fits = re.fullmatch(programs.ARGUMENTS_MATCHING[name], text, re.S)
+        fits = re.fullmatch(tables.ARGUMENTS_MATCHING[name], text, re.S)
         return bool(fits) and LATER not in text
     if any(map(_could_expand, arguments)):
         return False
     if name == "xargs":
         while arguments and arguments[0] in _XARGS_OPTIONS:
             del arguments[: _XARGS_OPTIONS[arguments[0]]]
-        return not arguments or arguments[0] in programs.XARGS_MAY_RUN
+        return not arguments or arguments[0] in tables.XARGS_MAY_RUN
     for length in (3, 2, 1):
         if row := READ_ONLY_OPTIONS.get(" ".join(values[:length])):
             return _keeps_to(name, values[length:], *row)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
-from ..ledger.findings import counted
+from .text import counted
 
 # An error means that protection is off or broken. Anything less is a warning.
 ERROR, WARNING, OK = "error", "warning", "ok"

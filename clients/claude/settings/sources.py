@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .. import strict_json
-from ..errors import ScopeError
-from ..lean_json import is_object
-from ..paths import join, parent
-from ..places import MANAGED_SETTINGS, client_folder
-from ..project import LOCAL_SETTINGS_FILE, SETTINGS_FILE, Project, repository
-from .flags import parse_flags
-from .shape import wrong_key
+from ....common.lean_json import is_object
+from ....policy import strict_json
+from ....policy.errors import ScopeError
+from ....policy.paths import join, parent
+from ....policy.places import MANAGED_SETTINGS, client_folder
+from ....policy.project import LOCAL_SETTINGS_FILE, SETTINGS_FILE, Project, repository
+from ..argv import parse_flags
+from .validity import wrong_key
 
 USER, PROJECT, LOCAL, FLAG, MANAGED = "user", "project", "local", "flag", "managed"
 MAX_SETTINGS = 16 << 20

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..policy.lean_json import is_array, is_object
-from ..policy.permissions.flags import parse_flags
-from ..policy.permissions.shape import event_mistakes, fatal_mistake, hook_mistake
-from ..policy.permissions.sources import FLAG, LOCAL, MANAGED, USER, Source, settings_sources
-from ..policy.project import Project
-from .entries import ANSWERING, DEADLINE, entries, is_ours
-from .findings import ERROR, WARNING, Finding
+from ...common.findings import ERROR, WARNING, Finding
+from ...common.lean_json import is_array, is_object
+from ...policy.project import Project
+from .argv import parse_flags
+from .hook_entries import ANSWERING, DEADLINE, entries, is_ours
 from .managed_settings import PREFIX_VARIABLE, folder_named_by, managed_entries
+from .settings.sources import FLAG, LOCAL, MANAGED, USER, Source, settings_sources
+from .settings.validity import event_mistakes, fatal_mistake, hook_mistake
 
 GUARD = "PreToolUse"
 # Each leaves only the hooks of managed settings.

@@ -7,14 +7,14 @@ import re
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from ..paths import as_sent, join, star_match, within
-from ..places import client_folder
-from ..tools import FILE_TOOLS
+from ....policy.paths import as_sent, join, star_match, within
+from ....policy.places import client_folder
+from ....policy.tools import FILE_TOOLS
 from .bash import answer_command
 from .files import EDIT, READ, File
 from .load import Permissions
 from .modes import BYPASS, PLAN
-from .rules import ListRule
+from .rule import ListRule
 from .verdict import REFUSED, RUNS, UNSURE, Answer, by_rule, off_list, runs
 
 __all__ = ["REFUSED", "RUNS", "UNSURE", "Answer", "answer"]

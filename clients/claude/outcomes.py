@@ -7,8 +7,8 @@ with no outcome never ran, whatever a tool's output may claim.
 
 from __future__ import annotations
 
-from .append import append
-from .entries import members, name, outcome_fields
+from ...ledger.append import append
+from ...ledger.entries import members, name, outcome_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ def record_ran(state: str, payload: dict[str, object], agent: str | None) -> Non
 
 
 def record_failure(state: str, payload: dict[str, object], agent: str | None) -> None:
-    from .wording import INLINE_COMMAND, refuser
+    from .refusal_texts import INLINE_COMMAND, refuser
 
     error = payload.get("error")
     # A skill's inline command has no call of its own: its refusal is the skill's failure.
@@ -38,7 +38,7 @@ def record_denied(state: str, payload: dict[str, object], agent: str | None) -> 
 
 def record_batch(state: str, payload: dict[str, object], agent: str | None) -> None:
     """Give an outcome to each call of a finished batch that has none."""
-    from . import recent
+    from ...ledger import recent
 
     listed: Any = payload.get("tool_calls")
     if not isinstance(payload.get("tool_calls"), list):
@@ -52,7 +52,7 @@ def record_batch(state: str, payload: dict[str, object], agent: str | None) -> N
 
 
 def _settle(state: str, call: dict[str, object], agent: str | None, *, judged: bool) -> None:
-    from .wording import TOOL_ERROR, refuser
+    from .refusal_texts import TOOL_ERROR, refuser
 
     response = call.get("tool_response")
     text = response if isinstance(response, str) else ""

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..ledger.entries import members
-from ..ledger.wording import refuser
-from ..policy.lean_json import is_array, is_object
-from .output import Message
+from ...common.lean_json import is_array, is_object
+from ...ledger.entries import members
+from .refusal_texts import refuser
+from .stream_output import Message
 
 
 def lines_of(blocks: Iterable[bytes]) -> Iterator[bytes]:

@@ -4,13 +4,13 @@ import os
 
 from pydantic import ValidationError
 
-from ..policy.paths import expand_home, join, within
-from ..policy.permissions.rules import ListRule
-from ..policy.permissions.sources import MANAGED, USER, Source, settings_sources
-from ..policy.project import Project
-from ..policy.rules import Rule, split_pattern
-from ..policy.schema import Place
-from ..policy.user_level import UserLevel
+from ....policy.paths import expand_home, join, within
+from ....policy.project import Project
+from ....policy.rules import Rule, split_pattern
+from ....policy.schema import Place
+from ....policy.user_level import UserLevel
+from ..permissions.rule import ListRule
+from .sources import MANAGED, USER, Source, settings_sources
 
 _WALL_OF_TOOL = {
     "Read": "closed",

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from ..policy.places import MANAGED_SETTINGS
-from ..policy.project import MANAGED_FOLDER, MANAGED_VARIABLE, WRAPPER_FILE
-from .entries import entries
+from ...policy.places import MANAGED_SETTINGS
+from ...policy.project import MANAGED_FOLDER, MANAGED_VARIABLE, WRAPPER_FILE
+from .hook_entries import entries
 
 SETTINGS_PART = f"{MANAGED_SETTINGS[sys.platform == 'darwin']}/managed-settings.d/hedgerow.json"
 # Names a program that is given each hook's command to run, and need not run it.

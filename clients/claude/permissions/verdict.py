@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .rules import ListRule
+from .rule import ListRule
 
 RUNS, REFUSED, UNSURE = "runs", "refused", "unsure"
 # The list knows nothing of the scope's closed places, so it has only the last two of the causes.

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from os.path import normpath
 
-from ..paths import expand_home, join, last_name, within
+from ....policy.paths import expand_home, join, last_name, within
 from .load import Permissions
 from .modes import ACCEPT_EDITS, AUTO
-from .programs import PROTECTED_FILES, PROTECTED_FOLDERS
-from .rules import ListRule
+from .rule import ListRule
+from .tables import PROTECTED_FILES, PROTECTED_FOLDERS
 from .verdict import Answer, off_list
 
 READ, EDIT = "Read", "Edit"  # A path rule for any other tool, even Write, has no effect.

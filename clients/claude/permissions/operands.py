@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from . import programs
-from .reading import Argument, Part
+from . import tables
+from .bash_syntax import Argument, Part
 
 _LOCALE = re.compile(r"(C|POSIX|[a-z]{2,3}(_[A-Z]{2})?)(\.(UTF-8|utf8))?")
 _SETTING = re.compile(r"\w+=")
@@ -15,7 +15,7 @@ _TAKE_TWO = ("--arg", "--argjson")
 def core(part: Part) -> list[Argument]:
     """The words that an allow rule is matched against: no harmless setting, no wrapper."""
     if all(map(_is_harmless, part.settings)):
-        return [*layers(part.words, programs.WRAPPERS)][-1]
+        return [*layers(part.words, tables.WRAPPERS)][-1]
     return part.settings + part.words
 
 
@@ -44,11 +44,11 @@ def named_files(words: list[Argument]) -> tuple[list[Argument], list[Argument]]:
     arguments = words[1:]
     if name == "git" and next((word for word in rest if word[:1] != "-"), "") == "diff":
         return _operands(arguments, "-G -S")[1:], []
-    if name in programs.WRITERS:
+    if name in tables.WRITERS:
         files = [word for word in _operands(arguments, "-m") if word.value != "/dev/null"]
         return (files[:-1], files[-1:]) if name == "cp" else ([], files)
-    if name in programs.SCRIPTED:
-        files = _operands(arguments, f"{programs.SCRIPTED[name]} -e --regexp" * (name != "jq"))
+    if name in tables.SCRIPTED:
+        files = _operands(arguments, f"{tables.SCRIPTED[name]} -e --regexp" * (name != "jq"))
         by_option = name != "jq" and any(map(_GIVES_SCRIPT.match, rest))
         files = files if by_option else files[1:]
         in_place = name == "sed" and any(re.match(r"-[a-zA-Z]*i|--in-place", w) for w in rest)
@@ -57,8 +57,8 @@ def named_files(words: list[Argument]) -> tuple[list[Argument], list[Argument]]:
         end = next((n for n, word in enumerate(rest) if re.match(r"-\w\w|[(!]", word)), len(rest))
         newer = [arguments[n + 1] for n, word in enumerate(rest[:-1]) if word.startswith("-newer")]
         return (_operands(arguments[:end], "") or _here(True)) + newer, []
-    if name in programs.READERS:
-        return _operands(arguments, programs.READERS[name]) or _here(name == "ls"), []
+    if name in tables.READERS:
+        return _operands(arguments, tables.READERS[name]) or _here(name == "ls"), []
     return [], []
 
 
@@ -89,5 +89,5 @@ def _is_option(wrapper: str, word: str) -> bool:
 
 def _is_harmless(setting: Argument) -> bool:
     name, _, value = setting.value.partition("=")
-    is_locale = name in programs.LOCALE_SETTINGS and _LOCALE.fullmatch(value)
-    return bool(is_locale) or name in programs.HARMLESS_SETTINGS
+    is_locale = name in tables.LOCALE_SETTINGS and _LOCALE.fullmatch(value)
+    return bool(is_locale) or name in tables.HARMLESS_SETTINGS

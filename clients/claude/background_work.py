@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..policy.lean_json import is_array, is_object
+from ...common.lean_json import is_array, is_object
 
 _ENDED = ("completed", "failed", "killed", "stopped", "cancelled")
 

@@ -2,9 +2,9 @@
 
 import shlex
 
-from ..shell import tree
-from ..shell.limits import Budget
-from ..shell.parser import Parser, parse
+from ....policy.shell import tree
+from ....policy.shell.limits import Budget
+from ....policy.shell.parser import Parser, parse
 from .forms import Form
 
 

@@ -3,15 +3,15 @@
 import hashlib
 from dataclasses import dataclass
 
-from . import accepted, wording
-from .compiler import compile_scope
-from .decision import decide, rulings
-from .errors import ScopeError
-from .paths import shown
-from .permissions.answer import Answer, answer
+from ...policy import accepted, wording
+from ...policy.compiler import compile_scope
+from ...policy.decision import decide, rulings
+from ...policy.errors import ScopeError
+from ...policy.paths import shown
+from ...policy.project import Project
+from ...policy.tools import Call
 from .permissions.load import Permissions, load_permissions
-from .project import Project
-from .tools import Call
+from .permissions.predict import Answer, answer
 
 
 @dataclass(frozen=True)

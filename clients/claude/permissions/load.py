@@ -8,14 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..errors import PolicyError
-from ..paths import expand_home, join
-from ..project import Project
-from .flags import Flags, parse_flags
-from .modes import AUTO, BYPASS, DEFAULT, DONT_ASK, MODES, PLAN
-from .programs import INTERPRETERS
-from .rules import ListRule, rules_in_flag
-from .sources import (
+from ....policy.errors import PolicyError
+from ....policy.paths import expand_home, join
+from ....policy.project import Project
+from ..argv import Flags, parse_flags
+from ..settings.sources import (
     FLAG,
     LOCAL,
     MANAGED,
@@ -25,6 +22,9 @@ from .sources import (
     settings_sources,
     start_folder,
 )
+from .modes import AUTO, BYPASS, DEFAULT, DONT_ASK, MODES, PLAN
+from .rule import ListRule, rules_in_flag
+from .tables import INTERPRETERS
 
 _SANDBOX_APPROVES = "autoAllowBashIfSandboxed"
 _DISABLING = {AUTO: "disableAutoMode", BYPASS: "disableBypassPermissionsMode"}

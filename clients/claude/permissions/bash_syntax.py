@@ -6,11 +6,11 @@ This is not Bash's reading, which is the guard's. Every rule here was measured o
 import re
 from dataclasses import dataclass, field
 
-from ..errors import ShellError
-from ..shell import tree
+from ....policy.errors import ShellError
+from ....policy.shell import tree
 from .forms import LONGEST, Form
-from .programs import KNOWN_VARIABLES, STEERING_VARIABLES
-from .typed import Typed
+from .tables import KNOWN_VARIABLES, STEERING_VARIABLES
+from .typed_words import Typed
 
 LATER = "\ud803"  # Stands for a value that only running the command would tell.
 

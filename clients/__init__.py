@@ -1,0 +1,1 @@
+"""What we know of the programs that run our hooks."""

@@ -1,0 +1,1 @@
+"""What we know of Claude Code, beyond a call's payload."""

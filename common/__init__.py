@@ -1,0 +1,1 @@
+"""Plumbing that several folders share. It imports nothing else of hedgerow's."""
