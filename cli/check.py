@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..policy.decision import DENY, OBSERVE, SILENT
-from ..policy.tools import call_from
+from ..policy.tools.call import call_from
 from . import list_options as given
 from .console import current_project, printable, say, say_json
 

@@ -40,7 +40,7 @@ def schema() -> None:
 
     Example: hedgerow schema > .claude/scope.schema.json
     """
-    from ..policy.schema import json_schema
+    from ..policy.scope.schema import json_schema
 
     say_json(json_schema())
 

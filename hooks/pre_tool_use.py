@@ -11,8 +11,8 @@ from ..ledger.errors import LedgerError
 from ..policy import accepted
 from ..policy.decision import DENY, decide
 from ..policy.errors import PolicyError, ScopeError
-from ..policy.paths import shown
-from ..policy.tools import Call
+from ..policy.fs.paths import shown
+from ..policy.tools.call import Call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def _answer(event: Event) -> str | None:
     _record(event, decision.answer, rule, fingerprint, list(dict.fromkeys(paths)), extra)
     if refusal is None or decision.answer != DENY:
         return None
-    from ..policy.wording import reason
+    from ..policy.messages import reason
 
     return reason(policy, refusal)
 
@@ -64,7 +64,7 @@ def _answer(event: Event) -> str | None:
 def _details(decision: Decision) -> dict[str, object]:
     extra: dict[str, object] = {"unresolved": True} if decision.effects.unresolved else {}
     if refusal := decision.refusal:
-        from ..policy.wording import cause
+        from ..policy.messages import cause
 
         extra["cause"] = cause(refusal)
         if refusal.ruling:

@@ -7,11 +7,11 @@ from typing import Any
 
 from ..ledger.append import append
 from ..ledger.entries import scope_fields
-from ..policy import store
 from ..policy.accepted import Policy, read_own, read_own_source
-from ..policy.compiler import compile_scope
 from ..policy.errors import ScopeError
 from ..policy.project import Project
+from ..policy.scope import store
+from ..policy.scope.compile import compile_scope
 from ..policy.user_level import inherited
 from .errors import InstallError
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..policy.store import write_whole
+from ..policy.scope.store import write_whole
 from .errors import InstallError
 
 

@@ -17,8 +17,8 @@ from ..ledger import layout
 from ..ledger.errors import LedgerError
 from ..ledger.read import Entry, last_entries
 from ..ledger.verify import verify
-from ..policy.places import PACKAGE, client_folder
 from ..policy.project import Project, read_text
+from ..policy.scope.builtin import PACKAGE, client_folder
 from .managed import alterable
 from .probe import PROBE_PREFIX
 from .wrapper import wrapper_text

@@ -12,12 +12,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..clients.claude.managed_settings import SETTINGS_PART, folder_in, managed_entries
-from ..policy import store
 from ..policy.accepted import read_own_source
-from ..policy.compiler import compile_scope, libraries
-from ..policy.disk import Disk
-from ..policy.places import PACKAGE, PACKAGE_FOLDERS
+from ..policy.fs.disk import Disk
 from ..policy.project import MANAGED_VARIABLE, Project
+from ..policy.scope import store
+from ..policy.scope.builtin import PACKAGE, PACKAGE_FOLDERS
+from ..policy.scope.compile import compile_scope, libraries
 from .accept import Acceptance, record
 from .errors import InstallError
 from .probe import PROBE_PREFIX, failed_proof

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..policy import accepted
-from ..policy.disk import FOLDER, LINK
-from ..policy.paths import join, parent, within
-from ..policy.places import PROCESS_SECRETS, client_folder
+from ..policy.fs.disk import FOLDER, LINK
+from ..policy.fs.paths import join, parent, within
 from ..policy.project import Project
-from ..policy.rules import Rule
-from ..policy.scope import Scope
+from ..policy.scope.builtin import PROCESS_SECRETS, client_folder
+from ..policy.scope.path_rule import Rule
+from ..policy.scope.scope import Scope
 
 HOME_FOLDERS = ("/home", "/Users")
 # What git reads by itself, which the guard never sees it do.

@@ -9,11 +9,11 @@ from typing import Any
 from ..common.findings import OK, WARNING, Finding
 from ..common.git import git
 from ..policy import accepted
-from ..policy.compiler import compile_scope
 from ..policy.errors import ScopeError
-from ..policy.paths import expand_home
+from ..policy.fs.paths import expand_home
 from ..policy.project import SCOPE_FILE, SETTINGS_FILE, Project, repository
-from ..policy.rules import split_pattern
+from ..policy.scope.compile import compile_scope
+from ..policy.scope.path_rule import split_pattern
 from ..policy.user_level import UserLevel
 from .scope_slips import slips
 from .usual import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS

@@ -8,7 +8,7 @@ from typing import Any
 from ..clients.claude.permissions.bash_syntax import LATER, Reading
 from ..common.findings import WARNING, Finding
 from ..policy.project import Project
-from ..policy.tools import FILE_TOOLS
+from ..policy.tools.call import FILE_TOOLS
 
 # Clients add tools, so a name is doubted only when it is nearly one of these.
 _OTHER_TOOLS = "Agent Bash Glob Grep Monitor PowerShell Skill Task WebFetch WebSearch Workflow"

@@ -9,7 +9,7 @@ from typing import Any
 from ..clients.claude.hook_entries import entries, is_ours
 from ..clients.claude.settings.validity import fatal_mistake
 from ..common.lean_json import is_array, is_object
-from ..policy import strict_json
+from ..policy.scope import strict_json
 from .change import Change
 from .errors import InstallError
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from ..clients.claude.settings.sources import LOCAL, PROJECT, USER
 from ..clients.claude.wiring import Wiring
-from ..policy import store
 from ..policy.accepted import read_own_source
-from ..policy.compiler import compile_scope
-from ..policy.paths import parent
-from ..policy.places import client_folder
+from ..policy.fs.paths import parent
 from ..policy.project import LOCAL_SETTINGS_FILE, SETTINGS_FILE, Project
+from ..policy.scope import store
+from ..policy.scope.builtin import client_folder
+from ..policy.scope.compile import compile_scope
 from ..policy.user_level import UserLevel
 from .accept import accept, in_force
 from .change import Change

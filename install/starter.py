@@ -3,7 +3,7 @@
 import json
 
 from ..clients.claude.settings.import_rules import take_in
-from ..policy.paths import last_name, within
+from ..policy.fs.paths import last_name, within
 from ..policy.project import Project
 from .usual import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS
 

@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 
 from ..clients.claude.hook_entries import DEADLINE
-from ..policy.compiler import libraries
-from ..policy.places import PACKAGE, PACKAGE_FOLDERS
 from ..policy.project import Project
-from ..policy.store import write_whole
+from ..policy.scope.builtin import PACKAGE, PACKAGE_FOLDERS
+from ..policy.scope.compile import libraries
+from ..policy.scope.store import write_whole
 
 
 def wrapper_text() -> str:

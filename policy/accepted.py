@@ -10,9 +10,9 @@ import stat
 
 from ..common.lean_json import loads
 from .errors import ScopeError
-from .paths import join
+from .fs.paths import join
 from .project import SCOPE_FILE
-from .scope import Scope
+from .scope.scope import Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def drift_from(
     drift = _read_compiled(project, join(project.state, cache))
     if drift and drift["source"] == source:
         return drift
-    from .store import compile_drift
+    from .scope.store import compile_drift
 
     return compile_drift(project, agent, held, source, on_drift, cache, file)
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from .errors import LimitError
-from .paths import UNKNOWN, UNSET, is_known, join
+from .fs.paths import UNKNOWN, UNSET, is_known, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from .disk import Disk
     from .errors import ShellError
+    from .fs.disk import Disk
 
 READ, LIST, ENTER, RUN, WRITE, DELETE = "read", "list", "enter", "run", "write", "delete"
 CHANGES = (WRITE, DELETE)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from .fs.paths import last_name, star_match
 from .judge import OWN, judge
-from .paths import last_name, star_match
-from .tools import effects_of
+from .tools.call import effects_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from .accepted import Policy
     from .access import Effects
     from .judge import Ruling
-    from .scope import Scope
-    from .tools import Call
+    from .scope.scope import Scope
+    from .tools.call import Call
 
 DENY, SILENT, OBSERVE = "deny", "silent", "observe"
 # Bash runs the lines before one that does not parse, so in observe mode we go by these names.
@@ -83,8 +83,8 @@ def rulings(scope: Scope, call: Call, effects: Effects) -> Iterator[Ruling]:
         done.add((same, access.walk))
         ruling = judge(scope, access, call.payload)
         if access.walk and not ruling.wall:
-            from .below import judge_below
-            from .walk import Allowance
+            from .fs.walk import Allowance
+            from .judge_recursive import judge_below
 
             allowance = allowance or Allowance()
             before = allowance.left

@@ -8,18 +8,18 @@ from __future__ import annotations
 
 import sys
 
-from . import places
 from .access import CHANGES, ENTER, LIST, READ, RUN
-from .disk import MISSING
-from .paths import parent, within
-from .rules import Rule, first_covering
+from .fs.disk import MISSING
+from .fs.paths import parent, within
+from .scope import builtin
+from .scope.path_rule import Rule, first_covering
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from .access import Access
-    from .scope import Scope
+    from .scope.scope import Scope
 
 CLOSED, OWN, READ_ONLY, OUTSIDE, UNRESOLVABLE = (
     "closed",
@@ -84,8 +84,8 @@ def _judge_open(
 ) -> Ruling:
     changes = access.kind in CHANGES
     read_only = READ_ONLY if changes else None
-    if places.DEVICE_RULE.covers(place, False) and access.follow:
-        return Ruling(access, place, places.DEVICE_RULE)
+    if builtin.DEVICE_RULE.covers(place, False) and access.follow:
+        return Ruling(access, place, builtin.DEVICE_RULE)
     if changes and _changes_own(scope, access, place, any_case):
         return Ruling(access, place, scope.own, OWN)
     is_system = _is_system(scope, place, any_case)
@@ -103,10 +103,10 @@ def _judge_open(
     writable, readable = _client(scope, payload, place)
     if writable:
         return Ruling(access, place, writable)
-    if rule := places.SYSTEM_RULE if is_system else readable:
+    if rule := builtin.SYSTEM_RULE if is_system else readable:
         return Ruling(access, place, rule, read_only)
     if not changes and scope.own.covers(place, any_case):
-        if not places.kept_runs(scope.project).covers(place, any_case):
+        if not builtin.kept_runs(scope.project).covers(place, any_case):
             return Ruling(access, place, scope.own)
     if place == "/" and access.kind in (READ, LIST, ENTER) and not access.walk:
         return Ruling(access, place, _ROOT)
@@ -122,11 +122,11 @@ def _changes_own(scope: Scope, access: Access, place: str, any_case: bool) -> bo
 
 
 def _is_system(scope: Scope, place: str, any_case: bool) -> bool:
-    if not places.SYSTEM_RULE.covers(place, any_case):
+    if not builtin.SYSTEM_RULE.covers(place, any_case):
         return False
     # A service's home may be / or a system folder itself, which would shut the system out.
     inner = [
-        home for home in scope.homes if not any(within(s, home) for s in places.SYSTEM_RULE.bases)
+        home for home in scope.homes if not any(within(s, home) for s in builtin.SYSTEM_RULE.bases)
     ]
     return not Rule(OUTSIDE, inner).covers(place, any_case)
 
@@ -134,7 +134,7 @@ def _is_system(scope: Scope, place: str, any_case: bool) -> bool:
 def _client(
     scope: Scope, payload: Mapping[str, object], place: str
 ) -> tuple[Rule | None, Rule | None]:
-    writable, readable = places.client_rules(scope.project, payload)
+    writable, readable = builtin.client_rules(scope.project, payload)
     return first_covering(writable, place, False), first_covering(readable, place, False)
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from .disk import FILE, MISSING, Disk
 from .errors import ScopeError
-from .paths import join, last_name, parent, within
+from .fs.disk import FILE, MISSING, Disk
+from .fs.paths import join, last_name, parent, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ import os
 
 from .accepted import DRIFT_FILE, Policy, drift_from, read_own, read_own_source
 from .errors import ScopeError
-from .paths import join, parent
+from .fs.paths import join, parent
 from .project import USER_SCOPE_FILE, Project
-from .rules import split_pattern
+from .scope.path_rule import split_pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ..clients.claude.permissions.load import Permissions
 from ..clients.claude.permissions.predict import RUNS, answer
-from ..policy.paths import expand_home, join, within
+from ..policy.fs.paths import expand_home, join, within
 from . import reach
 from .causes import CLOSED_FOLDER, SETTINGS
 from .habits import DELIBERATE, FILES, INLINE, PROGRAM, TOOL, Key, Sorter, Words

@@ -8,15 +8,15 @@ from functools import cache
 
 from ..policy.accepted import Policy
 from ..policy.access import Effects
-from ..policy.below import judge_below
 from ..policy.decision import rulings
 from ..policy.errors import CallError
+from ..policy.fs.paths import is_known, last_name
+from ..policy.fs.walk import Allowance
 from ..policy.judge import CLOSED, OWN, READ_ONLY, Ruling
-from ..policy.paths import is_known, last_name
+from ..policy.judge_recursive import judge_below
 from ..policy.project import Project
-from ..policy.scope import Scope
-from ..policy.tools import Call, effects_of
-from ..policy.walk import Allowance
+from ..policy.scope.scope import Scope
+from ..policy.tools.call import Call, effects_of
 from .shape import Shape, shape_of
 
 CLOSED_FOLDER, SETTINGS, SHELL_CONSTRUCT, OFF_LIST = CAUSES = (

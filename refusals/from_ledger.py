@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..install.probe import PROBE_PREFIX
 from ..ledger.calls import calls
-from ..policy.tools import FILE_TOOLS
+from ..policy.tools.call import FILE_TOOLS
 from . import when
 from .messages import OnCall
 from .records import Record, items, string

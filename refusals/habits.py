@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 from ..clients.claude.permissions.load import Permissions
 from ..clients.claude.permissions.predict import RUNS, answer
+from ..policy.fs.paths import is_known, last_name, parent, within
 from ..policy.judge import CLOSED, OUTSIDE, OWN, READ_ONLY
-from ..policy.paths import is_known, last_name, parent, within
-from ..policy.tools import FILE_TOOLS
-from ..policy.wording import short
+from ..policy.messages import short
+from ..policy.tools.call import FILE_TOOLS
 from . import reach
 from .causes import CLOSED_FOLDER, OFF_LIST, SETTINGS, STEERING
 from .records import string

@@ -8,11 +8,11 @@ from ..clients.claude.permissions.load import Permissions
 from ..clients.claude.permissions.predict import REFUSED, UNSURE, Answer, answer
 from ..clients.claude.permissions.verdict import OFF_LIST, runs
 from ..common.text import counted, printable
-from ..policy import wording
+from ..policy import messages
 from ..policy.accepted import Policy
 from ..policy.decision import decide
-from ..policy.paths import expand_home, is_known, join
-from ..policy.tools import call_from
+from ..policy.fs.paths import expand_home, is_known, join
+from ..policy.tools.call import call_from
 from .causes import cause_of
 from .lint_blocks import Snippet
 from .lint_markdown import snippets
@@ -95,7 +95,7 @@ class Linter:
             return None
         why, door = listed.why, listed.door or ""
         if self._policy and refusal:
-            told = wording.reason(self._policy, refusal).partition(": ")[2]
+            told = messages.reason(self._policy, refusal).partition(": ")[2]
             why, _, door = told.partition(".\nInstead: ")
         cause = cause_of(self._policy, call)
         return Finding(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from ..policy.errors import ShellError
-from ..policy.paths import UNKNOWN
+from ..policy.fs.paths import UNKNOWN
 from ..policy.shell.parser import parse
 from ..policy.shell.programs import table_development, table_files, table_remote
 from .shape import shape_of

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from ..clients.claude.permissions.load import Permissions
 from ..policy.access import CHANGES
 from ..policy.judge import CLOSED, OWN, READ_ONLY
-from ..policy.wording import short
+from ..policy.messages import short
 from . import habits
 from .allow import Proposer
 from .habits import Key, Sorter

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from ..common.text import counted, printable
 from ..ledger.mask import MASK
-from ..policy import accepted, wording
+from ..policy import accepted, messages
 from ..policy.accepted import Policy
 from ..policy.decision import DENY, SILENT, decide
 from ..policy.errors import CallError, ScopeError
-from ..policy.paths import as_sent
+from ..policy.fs.paths import as_sent
 from ..policy.project import Project
-from ..policy.tools import FILE_TOOLS, Call
+from ..policy.tools.call import FILE_TOOLS, Call
 from . import sources
 from .count import Selection
 from .runs import LEDGER, RECORDED, TRANSCRIPT, Refusal, Request, Run
@@ -81,7 +81,7 @@ class _Judge:
             return Answer(DENY, error.rule, str(error))
         decision = decide(self._policies[agent], call)
         if refusal := decision.refusal:
-            reason = wording.reason(self._policies[agent], refusal)
+            reason = messages.reason(self._policies[agent], refusal)
             return Answer(decision.answer, refusal.rule, reason)
         return Answer(decision.answer)
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..policy.paths import as_sent
+from ..policy.fs.paths import as_sent
 from .causes import CAUSES
 from .from_ledger import Change
 from .mends import Adviser, Habit

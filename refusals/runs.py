@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..policy.paths import as_sent
+from ..policy.fs.paths import as_sent
 from .records import Record, fields, number
 
 RESULT, STREAM, LEDGER, TRANSCRIPT = "result", "stream", "ledger", "transcript"

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import cast
 
 from ..policy.errors import ShellError
-from ..policy.paths import UNKNOWN
+from ..policy.fs.paths import UNKNOWN
 from ..policy.shell import tree
 from ..policy.shell.parser import parse
 

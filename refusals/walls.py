@@ -13,10 +13,10 @@ from ..policy import accepted
 from ..policy.accepted import Policy
 from ..policy.decision import decide
 from ..policy.errors import CallError, ScopeError
-from ..policy.paths import as_sent, last_name, parent, shown, within
-from ..policy.places import client_folder
+from ..policy.fs.paths import as_sent, last_name, parent, shown, within
 from ..policy.project import Project
-from ..policy.tools import Call
+from ..policy.scope.builtin import client_folder
+from ..policy.tools.call import Call
 from .causes import CAUSES, Diagnosis, diagnose
 from .runs import Refusal, Request, Run
 
@@ -56,7 +56,7 @@ def find_project(scope_file: str | None = None) -> Project:
 
 def compile_file(project: Project, scope_file: str | None = None) -> Compiled:
     """The scope as it is written now, accepted or not."""
-    from ..policy.compiler import compile_scope  # pydantic is slow to load.
+    from ..policy.scope.compile import compile_scope  # pydantic is slow to load.
 
     if scope_file is None:
         return compile_scope(project, accepted.read_source(project))

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from ..clients.claude.permissions.load import load_permissions
 from ..policy import accepted
 from ..policy.project import Project
-from ..policy.rules import Rule
-from ..policy.scope import Scope
+from ..policy.scope.path_rule import Rule
+from ..policy.scope.scope import Scope
 from .briefing_habits import about_refusals
 from .briefing_list import about_list
 from .briefing_text import Statement, place, render

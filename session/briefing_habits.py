@@ -16,7 +16,7 @@ from ..ledger.entries import name
 from ..policy.accepted import Policy
 from ..policy.decision import SILENT, decide
 from ..policy.errors import PolicyError
-from ..policy.tools import Call, call_from
+from ..policy.tools.call import Call, call_from
 from .briefing_text import Statement
 
 TAIL_BYTES = 4 << 20

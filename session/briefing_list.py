@@ -6,9 +6,9 @@ from ..clients.claude.permissions.files import File
 from ..clients.claude.permissions.load import Permissions
 from ..clients.claude.permissions.predict import REFUSED, RUNS, answer
 from ..clients.claude.permissions.rule import ListRule
-from ..policy.disk import FILE
-from ..policy.paths import join
-from ..policy.scope import Scope
+from ..policy.fs.disk import FILE
+from ..policy.fs.paths import join
+from ..policy.scope.scope import Scope
 from .briefing_text import Statement, place
 
 # In the probes, `p` is an allowed program.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..policy.rules import Rule
+from ..policy.scope.path_rule import Rule
 
 # Past 10,000 UTF-16 units the client sends a short preview and a file's path instead.
 LIMIT = 9_500

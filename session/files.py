@@ -6,8 +6,8 @@ import tempfile
 from collections.abc import Callable, Collection, Iterator
 
 from ..common.git import git, lines
-from ..policy.disk import Disk
-from ..policy.paths import join, last_name, parent, within
+from ..policy.fs.disk import Disk
+from ..policy.fs.paths import join, last_name, parent, within
 from ..policy.project import read_text, repository
 
 # Running a project's tests writes these, whether or not the project has an ignore file.

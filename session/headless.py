@@ -22,7 +22,7 @@ from ..clients.claude.stream import Stream, lines_of, message_on
 from ..clients.claude.stream_output import Outlet, Output, json_line
 from ..common.child import output_of
 from ..ledger.line import now
-from ..policy.store import write_whole
+from ..policy.scope.store import write_whole
 from .current import RUN_VARIABLE
 from .history import position
 from .outcome import outcome_of

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 
-from ..policy.paths import within
+from ..policy.fs.paths import within
 from ..policy.project import Project
 from .checks import run_check
 

@@ -5,8 +5,8 @@ from functools import cache
 
 from ..policy import accepted
 from ..policy.errors import ScopeError
-from ..policy.rules import first_covering
-from ..policy.scope import Scope
+from ..policy.scope.path_rule import first_covering
+from ..policy.scope.scope import Scope
 from .current import Run
 
 _ONLY_READ = ("Read", "Grep", "Glob", "WebFetch", "WebSearch")

@@ -10,11 +10,11 @@ from itertools import takewhile
 from ..common.git import commit_of
 from ..install.usual import TEMP_FOLDERS
 from ..policy.accepted import Policy
-from ..policy.disk import Disk
-from ..policy.paths import join, parent, star_match, within
-from ..policy.places import PACKAGE, PACKAGE_FOLDERS, client_folder
+from ..policy.fs.disk import Disk
+from ..policy.fs.paths import join, parent, star_match, within
 from ..policy.project import Project, repository
-from ..policy.rules import Rule, first_covering
+from ..policy.scope.builtin import PACKAGE, PACKAGE_FOLDERS, client_folder
+from ..policy.scope.path_rule import Rule, first_covering
 from ..policy.user_level import UserLevel
 from .commits import tips_of
 from .files import Finder, ListingError, is_loose, status_of

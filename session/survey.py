@@ -8,7 +8,7 @@ from hashlib import sha256
 
 from ..ledger.entries import MOST_PATHS, PATH_LIMIT
 from ..ledger.mask import mask
-from ..policy.paths import within
+from ..policy.fs.paths import within
 from .baseline import Baseline
 from .commits import count_commits
 from .current import Run

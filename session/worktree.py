@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..common.git import commit_of
-from ..policy.paths import within
+from ..policy.fs.paths import within
 from ..policy.project import Project, repository
 from .baseline import Baseline
 from .commits import blobs_in

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from typer.main import get_command
 
 from hedgerow.cli.main import app
-from hedgerow.policy.schema import ScopeFile
+from hedgerow.policy.scope.schema import ScopeFile
 from support.predict import predict
 
 ROOT = Path(__file__).parents[1]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hedgerow.policy.places import PACKAGE_FOLDERS
+from hedgerow.policy.scope.builtin import PACKAGE_FOLDERS
 
 ROOT = Path(__file__).parents[1]
 # A folder may import those that it lists. Nothing imports hooks or cli.

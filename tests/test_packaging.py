@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from hedgerow.policy.places import PACKAGE_FOLDERS
+from hedgerow.policy.scope.builtin import PACKAGE_FOLDERS
 
 ROOT = Path(__file__).parents[1]
 OFFLINE = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir"]

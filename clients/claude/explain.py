@@ -3,13 +3,13 @@
 import hashlib
 from dataclasses import dataclass
 
-from ...policy import accepted, wording
-from ...policy.compiler import compile_scope
+from ...policy import accepted, messages
 from ...policy.decision import decide, rulings
 from ...policy.errors import ScopeError
-from ...policy.paths import shown
+from ...policy.fs.paths import shown
 from ...policy.project import Project
-from ...policy.tools import Call
+from ...policy.scope.compile import compile_scope
+from ...policy.tools.call import Call
 from .permissions.load import Permissions, load_permissions
 from .permissions.predict import Answer, answer
 
@@ -62,7 +62,7 @@ def explain(
     return Explanation(
         answer=decision.answer,
         rule=refusal.rule if refusal else None,
-        reason=wording.reason(policy, refusal) if refusal else None,
+        reason=messages.reason(policy, refusal) if refusal else None,
         accesses=list(dict.fromkeys(judged)),
         unresolved=list(dict.fromkeys(map(shown, decision.effects.unresolved))),
         policy=hashlib.sha256(policy.identity).hexdigest(),

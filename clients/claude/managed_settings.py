@@ -6,8 +6,8 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from ...policy.places import MANAGED_SETTINGS
 from ...policy.project import MANAGED_FOLDER, MANAGED_VARIABLE, WRAPPER_FILE
+from ...policy.scope.builtin import MANAGED_SETTINGS
 from .hook_entries import entries
 
 SETTINGS_PART = f"{MANAGED_SETTINGS[sys.platform == 'darwin']}/managed-settings.d/hedgerow.json"

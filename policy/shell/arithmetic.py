@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..paths import UNKNOWN
+from ..fs.paths import UNKNOWN
 from .expansion import string
 from .parser import Parser
 

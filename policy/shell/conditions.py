@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..disk import FILE, FOLDER, MISSING
-from ..paths import is_known
+from ..fs.disk import FILE, FOLDER, MISSING
+from ..fs.paths import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..access import READ, Access
-from ..paths import UNKNOWN
+from ..fs.paths import UNKNOWN
 from .parser import parse
 from .programs.launch import launch
 from .programs.rows import Row, read_arguments

@@ -5,7 +5,7 @@ Invariant: a part that we cannot know becomes UNKNOWN. It is never guessed and n
 
 from __future__ import annotations
 
-from ..paths import UNKNOWN, UNSET, is_known
+from ..fs.paths import UNKNOWN, UNSET, is_known
 from .state import read
 from .tree import Arithmetic, Parameter, Substitution, Text
 

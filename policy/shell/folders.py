@@ -5,8 +5,8 @@ from __future__ import annotations
 from os.path import normpath
 
 from ..access import ENTER, Access
-from ..disk import FILE, FOLDER
-from ..paths import UNKNOWN, UNSET, is_known, join
+from ..fs.disk import FILE, FOLDER
+from ..fs.paths import UNKNOWN, UNSET, is_known, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ In a pattern, a special character that was quoted is held as a stand-in (see `pr
 from __future__ import annotations
 
 from ..access import LIST, Access, Walk
-from ..disk import FOLDER, MISSING
-from ..paths import UNKNOWN, UNSET, glob_match, is_known
+from ..fs.disk import FOLDER, MISSING
+from ..fs.paths import UNKNOWN, UNSET, glob_match, is_known
 from .limits import MAX_MATCHES
 
 TYPE_CHECKING = False
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection
 
     from ..access import Effects
-    from ..disk import Disk
+    from ..fs.disk import Disk
 
 _SPECIAL = "*?[(|"
 _STAND_INS = "\ud810\ud811\ud812\ud813\ud814"
@@ -117,7 +117,7 @@ def _names(
 def _folders_below(
     path: str, cwd: str, disk: Disk, effects: Effects, options: Collection[str]
 ) -> list[str]:
-    from ..walk import Allowance, entries
+    from ..fs.walk import Allowance, entries
 
     def hidden(relative: str, _: bool) -> bool:
         return "dotglob" not in options and relative.rpartition("/")[2].startswith(".")

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import sys
 
-from ..paths import UNKNOWN, is_known
+from ..fs.paths import UNKNOWN, is_known
 from . import simple, tree
 from .expansion import pattern, string
 from .limits import Budget

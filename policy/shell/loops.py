@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..paths import UNKNOWN, is_known, parent
+from ..fs.paths import UNKNOWN, is_known, parent
 from . import tree
 from .expansion import fields
 from .limits import MAX_PASSES

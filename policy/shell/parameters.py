@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..paths import UNKNOWN, UNSET, is_known
+from ..fs.paths import UNKNOWN, UNSET, is_known
 from .expansion import BREAK, QUOTED, SPLITS, WRITTEN, pattern, pieces, string
 from .tree import Text
 

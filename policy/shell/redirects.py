@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..access import READ, WRITE, Access
-from ..disk import DESCRIPTORS, FILE, FOLDER, Node
-from ..paths import UNKNOWN, is_known, last_name, parent
+from ..fs.disk import DESCRIPTORS, FILE, FOLDER, Node
+from ..fs.paths import UNKNOWN, is_known, last_name, parent
 from .expansion import fields, string
 from .limits import MAX_APPENDED
 from .state import read

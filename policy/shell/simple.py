@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..paths import UNSET
+from ..fs.paths import UNSET
 from .expansion import fields, string
 from .parser import DECLARERS
 from .programs.launch import launch

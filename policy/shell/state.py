@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from os import getuid
 
-from ..paths import UNKNOWN, UNSET
+from ..fs.paths import UNKNOWN, UNSET
 from .limits import MAX_STATES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
-    from ..disk import Disk
+    from ..fs.disk import Disk
     from .tree import Command
 
     # Text on its way through a pipe. Most output is never looked at, so it can be put off.

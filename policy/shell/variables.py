@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..paths import UNKNOWN, is_known
+from ..fs.paths import UNKNOWN, is_known
 from .expansion import fields
 from .parser import DECLARERS
 from .programs.rows import Row, read_arguments

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hedgerow.policy.places import PACKAGE, PACKAGE_FOLDERS
+from hedgerow.policy.scope.builtin import PACKAGE, PACKAGE_FOLDERS
 
 HARMLESS = {"command": "ls"}
 
@@ -206,9 +206,9 @@ def test_stray_output_reaches_no_one(site):
 
 
 def test_an_edited_module_is_not_run_from_its_old_bytecode(site):
-    plant(site, "policy/tools.py", "")
+    plant(site, "policy/tools/call.py", "")
     assert site.bash("ls").silent
-    with open(site.home / "copy/policy/tools.py", "a") as file:
+    with open(site.home / "copy/policy/tools/call.py", "a") as file:
         file.write("raise ValueError('the new text')\n")
     refused(site.bash("ls"), "the new text")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hedgerow.policy.places import PACKAGE
+from hedgerow.policy.scope.builtin import PACKAGE
 from support.site import Site
 from support.world import temporary_world
 

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from hedgerow.policy import disk
-from hedgerow.policy.places import PACKAGE
+from hedgerow.policy.fs import disk
+from hedgerow.policy.scope.builtin import PACKAGE
 from support.predict import predict
 
 SESSION = {"session_id": "s1", "transcript_path": "{HOME}/.claude/projects/p/s1.jsonl"}

@@ -7,10 +7,10 @@ import jsonschema
 import pytest
 
 from hedgerow.policy.accepted import read_source
-from hedgerow.policy.compiler import compile_scope
 from hedgerow.policy.errors import ScopeError
 from hedgerow.policy.project import Project
-from hedgerow.policy.schema import json_schema
+from hedgerow.policy.scope.compile import compile_scope
+from hedgerow.policy.scope.schema import json_schema
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests/fixtures/scope-v1"

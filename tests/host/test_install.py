@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from hedgerow.clients.claude.settings import validity
-from hedgerow.policy.places import PACKAGE
+from hedgerow.policy.scope.builtin import PACKAGE
 from support import host
 
 pytestmark = pytest.mark.host

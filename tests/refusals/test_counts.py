@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from hedgerow.policy.errors import ScopeError
-from hedgerow.policy.tools import call_from
+from hedgerow.policy.tools.call import call_from
 from hedgerow.refusals.causes import CAUSES, cause_of
 from hedgerow.refusals.sources import ReportError
 from hedgerow.refusals.walls import Walls, compile_file, find_project

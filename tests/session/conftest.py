@@ -11,8 +11,8 @@ from hedgerow.install.accept import accept
 from hedgerow.install.wrapper import write_wrapper
 from hedgerow.ledger import read
 from hedgerow.ledger.append import append
-from hedgerow.policy import places
 from hedgerow.policy.project import Project
+from hedgerow.policy.scope import builtin
 from hedgerow.session import gate, lifetime
 
 FILES = {
@@ -116,7 +116,7 @@ class Yard:
 @pytest.fixture
 def bare_yard(tmp_path, monkeypatch):
     """With no git."""
-    monkeypatch.setattr(places, "PACKAGE_FOLDERS", ())  # Hashing it for each test would be slow.
+    monkeypatch.setattr(builtin, "PACKAGE_FOLDERS", ())  # Hashing it for each test would be slow.
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
     return Yard(tmp_path.resolve())

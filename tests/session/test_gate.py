@@ -8,7 +8,7 @@ import pytest
 from hedgerow.clients.claude.hook_entries import TIMEOUTS
 from hedgerow.ledger.text import entry_line
 from hedgerow.policy.errors import ScopeError
-from hedgerow.policy.schema import CHECK_SECONDS
+from hedgerow.policy.scope.schema import CHECK_SECONDS
 from hedgerow.session import gate
 
 RUNNING = [{"id": "b1", "type": "shell", "status": "running"}]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from hedgerow.policy import places
+from hedgerow.policy.scope import builtin
 from hedgerow.session import marks, snapshot
 
 ATTENDED = {"CLAUDE_CODE_SESSION_ATTENDED": "1"}
@@ -104,8 +104,8 @@ def test_tampering_fails_the_run_without_blocking(any_yard, script):
 
 
 def test_the_installed_package_is_watched(yard, monkeypatch):
-    monkeypatch.setattr(places, "PACKAGE", str(yard.home / "package"))
-    monkeypatch.setattr(places, "PACKAGE_FOLDERS", ("policy",))
+    monkeypatch.setattr(builtin, "PACKAGE", str(yard.home / "package"))
+    monkeypatch.setattr(builtin, "PACKAGE_FOLDERS", ("policy",))
     yard.write("../package/policy/judge.py")
     assert "own files changed" in after(yard, "echo >> ~/package/policy/judge.py")["why"]
 

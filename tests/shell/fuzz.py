@@ -13,10 +13,11 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["hedgerow.policy"]):
-    from hedgerow.policy import decision, tools, wording
+    from hedgerow.policy import decision, messages
     from hedgerow.policy.accepted import Policy
-    from hedgerow.policy.compiler import compile_scope
     from hedgerow.policy.project import Project
+    from hedgerow.policy.scope.compile import compile_scope
+    from hedgerow.policy.tools import call as tools
 
     for file in Path(decision.__file__).parent.glob("shell/**/[a-z]*.py"):
         names = file.with_suffix("").parts
@@ -32,7 +33,7 @@ with temporary_world() as world:
         command = data.replace(b"\0", b" ").decode("utf-8", "replace")
         call = tools.call_from("Bash", command, project.root)
         if refusal := decision.decide(policy, call).refusal:
-            wording.reason(policy, refusal).encode()
+            messages.reason(policy, refusal).encode()
 
     atheris.Setup(sys.argv, judge)
     atheris.Fuzz()

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hedgerow.policy import walk
+from hedgerow.policy.fs import walk
 from support.predict import predict
 
 PAST = {

@@ -4,11 +4,11 @@ import json
 from dataclasses import dataclass
 
 from hedgerow.policy.accepted import Policy
-from hedgerow.policy.compiler import compile_scope
 from hedgerow.policy.decision import DENY, decide
+from hedgerow.policy.messages import reason
 from hedgerow.policy.project import Project
-from hedgerow.policy.tools import Call
-from hedgerow.policy.wording import reason
+from hedgerow.policy.scope.compile import compile_scope
+from hedgerow.policy.tools.call import Call
 
 
 @dataclass

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from os.path import normpath
 
-from ....policy.paths import last_name, parent, within
+from ....policy.fs.paths import last_name, parent, within
 from . import tables
 from .bash_syntax import LATER, Argument, Part, Reading
 from .files import EDIT, READ, File

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from os.path import normpath
 
-from ....policy.paths import expand_home, join, last_name, within
+from ....policy.fs.paths import expand_home, join, last_name, within
 from .load import Permissions
 from .modes import ACCEPT_EDITS, AUTO
 from .rule import ListRule

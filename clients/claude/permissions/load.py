@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ....policy.errors import PolicyError
-from ....policy.paths import expand_home, join
+from ....policy.fs.paths import expand_home, join
 from ....policy.project import Project
 from ..argv import Flags, parse_flags
 from ..settings.sources import (

@@ -7,9 +7,9 @@ import re
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from ....policy.paths import as_sent, join, star_match, within
-from ....policy.places import client_folder
-from ....policy.tools import FILE_TOOLS
+from ....policy.fs.paths import as_sent, join, star_match, within
+from ....policy.scope.builtin import client_folder
+from ....policy.tools.call import FILE_TOOLS
 from .bash import answer_command
 from .files import EDIT, READ, File
 from .load import Permissions

@@ -4,8 +4,8 @@ import os
 import re
 from dataclasses import dataclass
 
-from ....policy.ignore import fits
-from ....policy.paths import parent, star_match, within
+from ....policy.fs.gitignore import fits
+from ....policy.fs.paths import parent, star_match, within
 
 _RENAMED = {"Task": "Agent", "KillShell": "TaskStop", "BashOutput": "TaskOutput"}
 _RULE = re.compile(r"([^()]+)\((.+)\)", re.S)

@@ -4,10 +4,10 @@ import os
 
 from pydantic import ValidationError
 
-from ....policy.paths import expand_home, join, within
+from ....policy.fs.paths import expand_home, join, within
 from ....policy.project import Project
-from ....policy.rules import Rule, split_pattern
-from ....policy.schema import Place
+from ....policy.scope.path_rule import Rule, split_pattern
+from ....policy.scope.schema import Place
 from ....policy.user_level import UserLevel
 from ..permissions.rule import ListRule
 from .sources import MANAGED, USER, Source, settings_sources

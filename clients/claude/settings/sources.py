@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from ....common.lean_json import is_object
-from ....policy import strict_json
 from ....policy.errors import ScopeError
-from ....policy.paths import join, parent
-from ....policy.places import MANAGED_SETTINGS, client_folder
+from ....policy.fs.paths import join, parent
 from ....policy.project import LOCAL_SETTINGS_FILE, SETTINGS_FILE, Project, repository
+from ....policy.scope import strict_json
+from ....policy.scope.builtin import MANAGED_SETTINGS, client_folder
 from ..argv import parse_flags
 from .validity import wrong_key
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...access import DELETE, READ, WRITE, Walk
-from ...disk import FILE, FOLDER
-from ...paths import UNKNOWN, glob_match, join, last_name
+from ...fs.disk import FILE, FOLDER
+from ...fs.paths import UNKNOWN, glob_match, join, last_name
 from ..redirects import leave_file
 from .rows import read_arguments
 

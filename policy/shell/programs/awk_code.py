@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ...paths import UNKNOWN
+from ...fs.paths import UNKNOWN
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w)\] ])\s*/(?:[^/\\\n]|\\.)+/|\$?\w+|>>|\|\||\n|\S')
 _ENDS = (";", "\n", "{", "}", ")", "|", ">", "&")

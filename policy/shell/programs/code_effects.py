@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...access import READ
-from ...disk import FILE
-from ...paths import UNKNOWN
+from ...fs.disk import FILE
+from ...fs.paths import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...access import DELETE, READ, WRITE, Walk
-from ...disk import FILE, FOLDER, LINK, MISSING, NOTHING, Node
-from ...paths import UNKNOWN, is_known, join, last_name
+from ...fs.disk import FILE, FOLDER, LINK, MISSING, NOTHING, Node
+from ...fs.paths import UNKNOWN, is_known, join, last_name
 from .making import make_folder
 
 TYPE_CHECKING = False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...paths import UNKNOWN, is_known, join
+from ...fs.paths import UNKNOWN, is_known, join
 from ..redirects import contents, leave_file
 from ..state import read
 

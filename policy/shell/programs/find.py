@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from ...access import DELETE, Walk
-from ...disk import FOLDER, LINK, MISSING
-from ...paths import UNKNOWN, is_known, join, last_name, parent
-from ...walk import Allowance, entries
+from ...fs.disk import FOLDER, LINK, MISSING
+from ...fs.paths import UNKNOWN, is_known, join, last_name, parent
+from ...fs.walk import Allowance, entries
 from ..limits import MAX_MATCHES
 from ..loops import one_by_one
 from .find_expression import Expression, Visit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...disk import Disk
+    from ...fs.disk import Disk
     from .invocation import Invocation
 
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import time
 
-from ...disk import FILE, FOLDER, LINK
-from ...paths import glob_match, is_known, last_name
+from ...fs.disk import FILE, FOLDER, LINK
+from ...fs.paths import glob_match, is_known, last_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ...disk import Disk
+    from ...fs.disk import Disk
     from ..limits import Budget
 
     # Given the visit, and whether this point is surely reached: true, false or (None) either.

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...access import DELETE, READ, WRITE, Walk
-from ...disk import A_FOLDER, FOLDER, MISSING
-from ...paths import UNKNOWN, glob_match, is_known, join, last_name, within
+from ...fs.disk import A_FOLDER, FOLDER, MISSING
+from ...fs.paths import UNKNOWN, glob_match, is_known, join, last_name, within
 from ...project import repository
 from .invocation import Invocation
 from .launch import apply
@@ -268,7 +268,7 @@ def _named(call: Invocation, specs: list[str]) -> list[str]:
 
 def _files(call: Invocation, specs: list[str]) -> Callable[[], list[str]]:
     """Git's files are taken to be all that are not ignored. They are listed only on demand."""
-    from ...walk import Allowance, entries
+    from ...fs.walk import Allowance, entries
     from ..limits import MAX_MATCHES
 
     disk, top, skips = call.state.disk, call.cwd, _skips(call, specs, ignored=True)
@@ -285,7 +285,7 @@ def _files(call: Invocation, specs: list[str]) -> Callable[[], list[str]]:
 
 
 def _tracked(call: Invocation, path: str) -> Walk:
-    from ...ignore import ignored_by
+    from ...fs.gitignore import ignored_by
 
     return Walk(skips=ignored_by(call.state.disk, call.real(path)))
 

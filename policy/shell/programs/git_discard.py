@@ -12,8 +12,8 @@ import subprocess
 from pathlib import Path
 
 from ...access import WRITE
-from ...ignore import last_word
-from ...paths import join, parent, within
+from ...fs.gitignore import last_word
+from ...fs.paths import join, parent, within
 from ...project import LOCAL_SETTINGS_FILE, SCOPE_FILE, SETTINGS_FILE, WRAPPER_FILE
 
 TYPE_CHECKING = False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...paths import UNKNOWN, last_name
+from ...fs.paths import UNKNOWN, last_name
 from ..limits import MAX_CODE
 from .rows import Row, read_arguments
 

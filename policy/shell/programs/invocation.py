@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...access import DELETE, ENTER, LIST, READ, WRITE, Access, Walk
-from ...disk import A_FOLDER, FILE, FOLDER, LINK, MISSING, NOTHING
-from ...paths import UNKNOWN, expand_home, glob_match, is_known, join, last_name, parent
+from ...fs.disk import A_FOLDER, FILE, FOLDER, LINK, MISSING, NOTHING
+from ...fs.paths import UNKNOWN, expand_home, glob_match, is_known, join, last_name, parent
 from ..redirects import contents, leave_file
 from ..state import read
 from .rows import read_arguments
@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ...disk import Node
+    from ...fs.disk import Node
     from ..interpreter import Interpreter
     from ..state import State
     from .rows import Row

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...access import RUN
-from ...disk import FILE
-from ...paths import UNKNOWN, is_known, join, last_name, parent
+from ...fs.disk import FILE
+from ...fs.paths import UNKNOWN, is_known, join, last_name, parent
 from . import table_files
 from .invocation import Invocation
 from .rows import Row, read_arguments

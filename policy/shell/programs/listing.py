@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ...disk import FOLDER
-from ...paths import UNKNOWN, is_known, join, last_name
+from ...fs.disk import FOLDER
+from ...fs.paths import UNKNOWN, is_known, join, last_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def tree(call: Invocation) -> None:
 
 
 def fd(call: Invocation) -> None:
-    from ...ignore import ignored_by
+    from ...fs.gitignore import ignored_by
     from .rows import read_arguments
 
     words = call.words[1:]

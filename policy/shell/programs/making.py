@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...access import WRITE
-from ...disk import A_FILE, A_FOLDER, FOLDER, MISSING
-from ...paths import UNKNOWN, is_known, join
+from ...fs.disk import A_FILE, A_FOLDER, FOLDER, MISSING
+from ...fs.paths import UNKNOWN, is_known, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...access import WRITE
-from ...paths import UNKNOWN, join, last_name
+from ...fs.paths import UNKNOWN, join, last_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os.path
 import re
 
-from ...paths import UNKNOWN, expand_home
+from ...fs.paths import UNKNOWN, expand_home
 from .code_effects import use
 from .table_code import FILE_VERB, OTHERS
 

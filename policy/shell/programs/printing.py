@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from os.path import normpath
 
-from ...disk import LINK
-from ...paths import UNKNOWN, is_known, join, last_name
+from ...fs.disk import LINK
+from ...fs.paths import UNKNOWN, is_known, join, last_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

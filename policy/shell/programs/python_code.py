@@ -10,7 +10,7 @@ import ast
 import os.path
 import re
 
-from ...paths import UNKNOWN, UNSET, expand_home, is_known, join
+from ...fs.paths import UNKNOWN, UNSET, expand_home, is_known, join
 from .code_effects import use
 from .table_code import FILE_VERB, PYTHON, PYTHON_METHODS, PYTHON_PATHS
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...access import WRITE
-from ...paths import UNKNOWN
+from ...fs.paths import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

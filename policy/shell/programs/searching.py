@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...access import LIST, READ, Walk
-from ...disk import FOLDER
-from ...paths import UNKNOWN, glob_match, is_known, join, last_name
+from ...fs.disk import FOLDER
+from ...fs.paths import UNKNOWN, glob_match, is_known, join, last_name
 from ..state import read
 
 TYPE_CHECKING = False
@@ -48,7 +48,7 @@ def grep(call: Invocation) -> None:
 
 
 def ripgrep(call: Invocation) -> None:
-    from ...ignore import ripgrep_skips
+    from ...fs.gitignore import ripgrep_skips
     from ..braces import expand_braces
     from .listing import depth
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ...disk import MISSING
-from ...paths import UNKNOWN
+from ...fs.disk import MISSING
+from ...fs.paths import UNKNOWN
 from .rows import read_arguments
 
 TYPE_CHECKING = False

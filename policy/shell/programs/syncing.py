@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ...access import DELETE, LIST, READ, WRITE, Walk
-from ...disk import FOLDER, MISSING
-from ...ignore import fits
-from ...paths import join
+from ...fs.disk import FOLDER, MISSING
+from ...fs.gitignore import fits
+from ...fs.paths import join
 from .copying import copy, name_in
 
 TYPE_CHECKING = False

@@ -22,12 +22,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from . import mistakes, strict_json
-from .errors import ScopeError
-from .paths import expand_home
-from .places import SYSTEM_RULE
-from .project import Project
-from .rules import split_pattern
+from ..errors import ScopeError
+from ..fs.paths import expand_home
+from ..project import Project
+from . import schema_errors, strict_json
+from .builtin import SYSTEM_RULE
+from .path_rule import split_pattern
 from .schema import Rules, ScopeFile
 
 FORMAT = 1
@@ -42,7 +42,7 @@ def compile_scope(project: Project, source: str, file: str | None = None) -> dic
     try:
         scope = ScopeFile.model_validate(strict_json.parse(source, file))
     except ValidationError as error:
-        raise ScopeError(mistakes.describe(error, file)) from None
+        raise ScopeError(schema_errors.describe(error, file)) from None
     agents = {"": Rules(), **(scope.agents or {})}
     return {
         "format": FORMAT,

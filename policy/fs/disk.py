@@ -10,7 +10,7 @@ import errno
 import os
 import stat
 
-from .errors import LimitError
+from ..errors import LimitError
 from .paths import UNKNOWN, is_known, join, parent, within
 
 MISSING, FILE, FOLDER, LINK = "missing", "file", "folder", "link"

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 import sys
 
-from .disk import LINK
-from .paths import join, parent
-from .project import LOCAL_SETTINGS_FILE, SCOPE_FILE, SETTINGS_FILE
-from .rules import Rule
+from ..fs.disk import LINK
+from ..fs.paths import join, parent
+from ..project import LOCAL_SETTINGS_FILE, SCOPE_FILE, SETTINGS_FILE
+from .path_rule import Rule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from .project import Project
+    from ..project import Project
 
 OWN, SYSTEM, DEVICE, CLIENT = "own", "system", "device", "client"
 
@@ -29,7 +29,7 @@ DEVICES = (
     " /dev/stderr /dev/fd /proc/self/fd /proc/thread-self/fd"
 )
 MANAGED_SETTINGS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
-PACKAGE = __file__.rsplit("/", 2)[0]
+PACKAGE = __file__.rsplit("/", 3)[0]
 PACKAGE_FOLDERS = (
     "cli",
     "clients",

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from os.path import normpath
 
-from ..common.lean_json import is_array, is_object, loads
-from .access import READ, WRITE, Access, Effects
-from .errors import CallError, LanguageError, ShellError
-from .paths import as_sent, expand_home, join
+from ...common.lean_json import is_array, is_object, loads
+from ..access import READ, WRITE, Access, Effects
+from ..errors import CallError, LanguageError, ShellError
+from ..fs.paths import as_sent, expand_home, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .project import Project
+    from ..project import Project
 
 MAX_NESTING = 100
 # The key that holds the path, and what is done to it.
@@ -78,7 +78,7 @@ def effects_of(call: Call, project: Project) -> Effects:
         key, kind = FILE_TOOLS[call.tool]
         effects.add(Access(kind, call.tidy(call.text(key), project), call.cwd, project.disk))
     elif call.tool == "Bash" or (call.tool == "Monitor" and "command" in call.input):
-        from .shell.interpreter import interpret
+        from ..shell.interpreter import interpret
 
         command = "" if call.input.get("command") == "" else call.text("command")
         try:
@@ -88,11 +88,11 @@ def effects_of(call: Call, project: Project) -> Effects:
     elif call.tool == "PowerShell":
         effects.unread = LanguageError("PowerShell is not analysed")
     elif call.tool in ("Glob", "Grep"):
-        from .search_tools import glob, grep
+        from .search import glob, grep
 
         (glob if call.tool == "Glob" else grep)(call, project, effects)
     else:
-        from .other_tools import other
+        from .mcp import other
 
         other(call, project, effects)
     return effects

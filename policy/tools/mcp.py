@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from ..common.lean_json import is_array, is_object
-from .access import DELETE, LIST, READ, WRITE, Access, Walk
-from .disk import MISSING
-from .errors import CallError
-from .paths import as_sent, expand_home
+from ...common.lean_json import is_array, is_object
+from ..access import DELETE, LIST, READ, WRITE, Access, Walk
+from ..errors import CallError
+from ..fs.disk import MISSING
+from ..fs.paths import as_sent, expand_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
 
-    from .access import Effects
-    from .project import Project
-    from .tools import Call
+    from ..access import Effects
+    from ..project import Project
+    from .call import Call
 
 _MOVE, _COPY, _SEARCH, _TREE = "move", "copy", "search", "tree"
 _VERBS = {
@@ -105,7 +105,7 @@ def _use(verb: str | None, key: list[str], given: dict[str, object]) -> tuple[st
 
 def _left_out(given: dict[str, object]) -> Callable[[str, bool], bool]:
     """What a search skips, by keys such as `include_glob` and `excludePatterns`."""
-    from .ignore import last_word
+    from ..fs.gitignore import last_word
 
     def globs(words: str) -> list[str]:
         values = (value for key, value in given.items() if _any_of(_words(key), words))

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from os.path import normpath
 
-from .access import LIST, READ, Access, Walk
-from .errors import ShellError
-from .ignore import fits, ripgrep_skips
-from .paths import expand_home, join, last_name, parent
-from .shell.braces import expand_braces
-from .shell.globs import expand_glob, has_wildcard
+from ..access import LIST, READ, Access, Walk
+from ..errors import ShellError
+from ..fs.gitignore import fits, ripgrep_skips
+from ..fs.paths import expand_home, join, last_name, parent
+from ..shell.braces import expand_braces
+from ..shell.globs import expand_glob, has_wildcard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .access import Effects
-    from .project import Project
-    from .tools import Call
+    from ..access import Effects
+    from ..project import Project
+    from .call import Call
 
 
 def grep(call: Call, project: Project, effects: Effects) -> None:

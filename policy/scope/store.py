@@ -9,10 +9,10 @@ from typing import Any
 
 from filelock import BaseFileLock, FileLock
 
-from .accepted import DRIFT_FILE, Policy
-from .compiler import compile_scope
-from .errors import ScopeError
-from .project import Project
+from ..accepted import DRIFT_FILE, Policy
+from ..errors import ScopeError
+from ..project import Project
+from .compile import compile_scope
 
 
 def locked(project: Project) -> BaseFileLock:

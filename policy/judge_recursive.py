@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from .access import CHANGES, DELETE, LIST, Access, Walk
-from .disk import FOLDER, LINK
+from .fs.disk import FOLDER, LINK
+from .fs.paths import join, star_match, within
+from .fs.walk import entries, reaches
 from .judge import CLOSED, judge
-from .paths import join, star_match, within
-from .places import kept_runs
-from .rules import Rule, fold, names
-from .walk import entries, reaches
+from .scope.builtin import kept_runs
+from .scope.path_rule import Rule, fold, names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
 
+    from .fs.walk import Allowance
     from .judge import Ruling
-    from .scope import Scope
-    from .walk import Allowance
+    from .scope.scope import Scope
 
 _MOST_EXCLUSIONS = 20
 

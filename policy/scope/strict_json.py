@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from .errors import ScopeError
+from ..errors import ScopeError
 
 _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|//|/\*|[#{}\[\]:,\']|[^\s"#{}\[\]:,\'/]+')
 

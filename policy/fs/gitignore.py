@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from ..project import read_text, repository
 from .paths import glob_match, join, last_name, parent, prefix_lengths, within
-from .project import read_text, repository
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

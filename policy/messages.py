@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from .access import CHANGES, RUN
+from .fs.paths import shown, within
 from .judge import CLOSED, OUTSIDE, OWN, READ_ONLY, UNRESOLVABLE
-from .paths import shown, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .accepted import Policy
     from .decision import Refusal
     from .judge import Ruling
-    from .scope import Scope
+    from .scope.scope import Scope
 
 _WALLS = {
     CLOSED: "which is closed",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .paths import prefix_lengths, within
+from ..fs.paths import prefix_lengths, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from .rules import split_pattern
+from .path_rule import split_pattern
 
 # What one agent's checks may take together. The Stop entry's own timeout is set above it.
 CHECK_SECONDS = 3600

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from . import places
-from .disk import LINK
-from .paths import expand_home, within
-from .rules import Rule, split_pattern
+from ..fs.disk import LINK
+from ..fs.paths import expand_home, within
+from . import builtin
+from .path_rule import Rule, split_pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from .project import Project
+    from ..project import Project
 
 
 class Scope:
@@ -48,13 +48,13 @@ class Scope:
         self.read = [self._rule(entry, False) for entry in effective["read"]]
         self.read_only = [self._rule(entry, True) for entry in effective["read_only"]]
         self.closed = [self._rule(entry, True) for entry in effective["closed"]]
-        self.closed += places.PROCESS_SECRETS
+        self.closed += builtin.PROCESS_SECRETS
 
     @property
     def own(self) -> Rule:
         """Made on demand, as a read inside the scope does not depend on it."""
         if self._own is None:
-            self._own = places.own_rule(self.project, self._trees, self._libraries)
+            self._own = builtin.own_rule(self.project, self._trees, self._libraries)
         return self._own
 
     def guard_only(self) -> Scope:

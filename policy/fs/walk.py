@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from .access import Walk
+    from ..access import Walk
     from .disk import Disk
 
 MAX_ENTRIES = 100_000

@@ -1,0 +1,1 @@
+"""Paths, and the file system as a call would find it."""
