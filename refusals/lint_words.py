@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from ..policy.errors import ShellError
 from ..policy.fs.paths import UNKNOWN
-from ..policy.shell.parser import parse
-from ..policy.shell.programs import table_development, table_files, table_remote
+from ..policy.shell.programs.tables import core, development, remote
+from ..policy.shell.syntax.parser import parse
 from .shape import shape_of
 
 PLACEHOLDER = "PLACEHOLDER"
@@ -19,8 +19,7 @@ _MORE = (
     " rake redis-cli rspec rustup service source swift task tox vitest wp"
 )
 PROGRAMS = frozenset(
-    name.partition(" ")[0]
-    for name in (*table_files.ROWS, *table_development.ROWS, *table_remote.ROWS, *_MORE.split())
+    name.partition(" ")[0] for name in (*core.ROWS, *development.ROWS, *remote.ROWS, *_MORE.split())
 )
 # Programs that are also keywords elsewhere, or open an English phrase more often than a command.
 _AMBIGUOUS = re.compile(

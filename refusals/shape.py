@@ -7,8 +7,8 @@ from typing import cast
 
 from ..policy.errors import ShellError
 from ..policy.fs.paths import UNKNOWN
-from ..policy.shell import tree
-from ..policy.shell.parser import parse
+from ..policy.shell.syntax import tree
+from ..policy.shell.syntax.parser import parse
 
 # In the order in which they name a habit: the one that says most about a command comes first.
 CONSTRUCTS = (

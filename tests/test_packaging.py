@@ -57,7 +57,7 @@ def test_the_installed_hook_runs(fresh, way):
 
     fresh.install()
     assert f"boot={fresh.home}/" in fresh.wrapper.read_text()
-    assert list(fresh.home.rglob("policy/shell/__pycache__/parser.*.pyc"))
+    assert list(fresh.home.rglob("policy/shell/syntax/__pycache__/parser.*.pyc"))
     assert fresh.bash("cat README.md").silent
     assert "Fetch the live page" in fresh.bash("ls live/").reason
     assert fresh.run("ledger", "verify").returncode == 0

@@ -12,12 +12,13 @@ from __future__ import annotations
 import sys
 
 from ..fs.paths import UNKNOWN, is_known
-from . import simple, tree
-from .expansion import pattern, string
+from . import simple_command
+from .expand.words import pattern, string
 from .limits import Budget
-from .parser import parse
 from .redirects import note_reopening, redirected
 from .state import State, join_ways, one_way
+from .syntax import tree
+from .syntax.parser import parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from ..access import Access, Effects
     from ..project import Project
     from .state import Stream
-    from .tree import Command
+    from .syntax.tree import Command
 
 
 def interpret(command: str, cwd: str, project: Project, effects: Effects) -> None:
@@ -65,7 +66,7 @@ class Interpreter:
     def run(self, command: Command, state: State) -> list[State]:
         if isinstance(command, tree.Simple):
             self.budget.step()
-            return simple.run(self, state, command)
+            return simple_command.run(self, state, command)
         if isinstance(command, tree.Sequence):
             return self._sequence(command, state)
         if isinstance(command, tree.Chain):
@@ -89,7 +90,7 @@ class Interpreter:
             state.functions = state.functions | {command.name: command.body}
             state.status = True
         elif isinstance(command, tree.Test):
-            from .conditions import outcome
+            from .builtins.conditions import outcome
 
             words = [string(self, state, word) for word in command.words]
             state.status = outcome(state, words, patterns=True)
@@ -213,7 +214,7 @@ class Interpreter:
         return ends + self.run_each(command.otherwise, untaken, state)
 
     def _case(self, command: tree.Case, state: State) -> list[State]:
-        from .globs import matches
+        from .expand.globs import matches
 
         word = string(self, state, command.word)
         ends: list[State] = []

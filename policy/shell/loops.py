@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ..fs.paths import UNKNOWN, is_known, parent
-from . import tree
-from .expansion import fields
+from .expand.words import fields
 from .limits import MAX_PASSES
 from .state import common_start, join_ways, read
+from .syntax import tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..access import READ, WRITE, Access
 from ..fs.disk import DESCRIPTORS, FILE, FOLDER, Node
 from ..fs.paths import UNKNOWN, is_known, last_name, parent
-from .expansion import fields, string
+from .expand.words import fields, string
 from .limits import MAX_APPENDED
 from .state import read
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from .interpreter import Interpreter
     from .state import State, Stream
-    from .tree import Redirect
+    from .syntax.tree import Redirect
 
 
 def redirected(

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
     from ..fs.disk import Disk
-    from .tree import Command
+    from .syntax.tree import Command
 
     # Text on its way through a pipe. Most output is never looked at, so it can be put off.
     Stream = str | Callable[[], str]

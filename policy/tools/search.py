@@ -8,8 +8,8 @@ from ..access import LIST, READ, Access, Walk
 from ..errors import ShellError
 from ..fs.gitignore import fits, ripgrep_skips
 from ..fs.paths import expand_home, join, last_name, parent
-from ..shell.braces import expand_braces
-from ..shell.globs import expand_glob, has_wildcard
+from ..shell.expand.braces import expand_braces
+from ..shell.expand.globs import expand_glob, has_wildcard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from hedgerow.policy.errors import ShellError
-from hedgerow.policy.shell import tree
 from hedgerow.policy.shell.limits import Budget
-from hedgerow.policy.shell.parser import parse
+from hedgerow.policy.shell.syntax import tree
+from hedgerow.policy.shell.syntax.parser import parse
 from support.generate import commands
 
 AWKWARD = [

@@ -9,7 +9,8 @@ from importlib import import_module
 
 import pytest
 
-from hedgerow.policy.shell.programs import launch, rows, table_git
+from hedgerow.policy.shell.programs import dispatch, notation
+from hedgerow.policy.shell.programs.tables import git
 from support.predict import predict
 
 LINES = """
@@ -73,19 +74,23 @@ def test_each_argument_is_judged_as_what_it_is(world, command):
         assert mark[0] == "T" or predict(world, spelt(mark.start())).denied, spelt(mark.start())
 
 
-TABLES = [import_module(f"{launch.__package__}.{name}").ROWS for name in launch.TABLES]
-CLAUSES = set(re.findall(r"(?<=  )[a-z]+(?= +\S)", rows.__doc__))
+TABLES = [import_module(f"{dispatch.__package__}.tables.{name}").ROWS for name in dispatch.TABLES]
+CLAUSES = set(re.findall(r"(?<=  )[a-z]+(?= +\S)", notation.__doc__))
 
 
-@pytest.mark.parametrize("table", [*TABLES, table_git.ROWS])
+@pytest.mark.parametrize("table", [*TABLES, git.ROWS])
 def test_every_row_is_in_the_notation(table):
     for name, text in table.items():
-        row = rows.Row(launch.find_row(name) if text[0] == "=" else text)
-        assert {role.rstrip("*") for role in row.operands} <= {*rows.VALUE_ROLES, "command"}, name
+        row = notation.Row(dispatch.find_row(name) if text[0] == "=" else text)
+        assert {role.rstrip("*") for role in row.operands} <= {*notation.VALUE_ROLES, "command"}, (
+            name
+        )
         assert row.clauses.keys() <= CLAUSES, name
         assert all(option.startswith("-") for option in row.takes), name
-        for module, _, function in (each.partition(".") for each in row.clauses.get("by", ())):
-            assert callable(getattr(import_module(f"{launch.__package__}.{module}"), function))
+        for module, _, function in (each.rpartition(".") for each in row.clauses.get("by", ())):
+            assert callable(
+                getattr(import_module(f"{dispatch.__package__}.handlers.{module}"), function)
+            )
 
 
 def test_no_program_has_two_rows():

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 
 from ....policy.errors import ShellError
-from ....policy.shell import tree
+from ....policy.shell.syntax import tree
 from .forms import LONGEST, Form
 from .tables import KNOWN_VARIABLES, STEERING_VARIABLES
 from .typed_words import Typed

@@ -2,9 +2,9 @@
 
 import shlex
 
-from ....policy.shell import tree
 from ....policy.shell.limits import Budget
-from ....policy.shell.parser import Parser, parse
+from ....policy.shell.syntax import tree
+from ....policy.shell.syntax.parser import Parser, parse
 from .forms import Form
 
 

@@ -7,7 +7,7 @@ from ...fs.disk import A_FOLDER, FILE, FOLDER, LINK, MISSING, NOTHING
 from ...fs.paths import UNKNOWN, expand_home, glob_match, is_known, join, last_name, parent
 from ..redirects import contents, leave_file
 from ..state import read
-from .rows import read_arguments
+from .notation import read_arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ...fs.disk import Node
     from ..interpreter import Interpreter
     from ..state import State
-    from .rows import Row
+    from .notation import Row
 
 
 class Invocation:
@@ -197,7 +197,7 @@ class Invocation:
 
     def run(self, words: list[str], *, stdin: str | None = None) -> None:
         """The program starts another, after any `NAME=value` words."""
-        from .launch import launch
+        from .dispatch import launch
 
         def child(state: State) -> list[State]:
             state.cwd, state.variables["PWD"] = self.cwd, self.cwd

@@ -1,0 +1,1 @@
+"""The builtins that change the shell itself."""

@@ -1,0 +1,30 @@
+"""`test`, `[` and `[[`. They touch nothing; their outcome only says which way a command goes on."""
+
+from __future__ import annotations
+
+from ...fs.disk import FILE, FOLDER, MISSING
+from ...fs.paths import is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..state import State
+
+_KINDS = {"-d": (FOLDER,), "-f": (FILE,), "-e": (FILE, FOLDER)}
+
+
+def outcome(state: State, words: list[str], *, patterns: bool = False) -> bool | None:
+    """None where we cannot tell. A missing file is such a case: a program may have made it."""
+    if words[:1] == ["!"] and len(words) > 1:
+        inner = outcome(state, words[1:], patterns=patterns) if words[1] != "!" else None
+        return None if inner is None else not inner
+    if not all(map(is_known, words)):
+        return None
+    if len(words) == 2 and words[0] in ("-n", "-z"):
+        return bool(words[1]) == (words[0] == "-n")
+    if len(words) == 2 and words[0] in _KINDS and words[1]:
+        kind = state.disk.find(words[1], state.cwd).kind
+        return None if kind == MISSING else kind in _KINDS[words[0]]
+    if len(words) == 3 and words[1] in ("=", "==", "!="):
+        if not patterns or not any(c in words[2] for c in "*?[("):
+            return (words[0] == words[2]) == (words[1] != "!=")
+    return None

@@ -1,0 +1,100 @@
+"""The builtins that run other commands in this shell, or change which command comes next."""
+
+from __future__ import annotations
+
+from ...access import READ, Access
+from ...fs.paths import UNKNOWN
+from ..programs.dispatch import launch
+from ..programs.notation import Row, read_arguments
+from ..redirects import contents
+from ..simple_command import dispatch
+from ..state import read
+from ..syntax.parser import parse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..interpreter import Interpreter
+    from ..state import State
+
+
+def source(shell: Interpreter, state: State, words: list[str]) -> list[State] | None:
+    file, *arguments = [word for word in words[1:] if word != "--"] or [""]
+    shell.effects.add(Access(READ, file, state.cwd, state.disk))
+    text = read(contents(shell, state, file))
+    if text == UNKNOWN:
+        state.opaque, state.status = True, None
+        return None
+    before = state.arguments
+    state.arguments = [before[0], *arguments] if arguments else before
+    results = shell.run_text(text, state)
+    for result in results:
+        result.arguments = before if arguments else result.arguments
+        result.leaving = result.leaving.replace("return", "")
+    return results
+
+
+def evaluate(shell: Interpreter, state: State, words: list[str]) -> list[State]:
+    return shell.run_text(" ".join(words[2 if words[1:2] == ["--"] else 1 :]), state)
+
+
+def execute(shell: Interpreter, state: State, words: list[str]) -> None:
+    if command := read_arguments(Row("command | text -a"), words[1:]).operands:
+        launch(shell, state, command)
+        state.leaving = "exit"
+
+
+def command(shell: Interpreter, state: State, words: list[str]) -> list[State] | None:
+    given = read_arguments(Row("command"), words[1:])
+    if given.has("-v", "-V"):
+        launch(shell, state, ["which", *given.operands])
+    elif given.operands:
+        shell.budget.descend()
+        results = dispatch(shell, state, given.operands, functions=False)
+        shell.budget.depth -= 1
+        return results
+    return None
+
+
+def trap(shell: Interpreter, state: State, words: list[str]) -> None:
+    """A handler is judged as things stand when its shell ends, which is when most of them run."""
+    operands = [word for word in words[1:] if word != "--"]
+    if len(operands) > 1 and not operands[0].startswith("-"):
+        state.traps = [*state.traps, operands[0]]
+
+
+def alias(shell: Interpreter, state: State, words: list[str]) -> None:
+    """Claude Code's shell expands aliases. One acts much as a function that passes its words on."""
+    for name, _, text in (word.partition("=") for word in words[1:]):
+        if text:
+            state.functions = state.functions | {name: parse(f'{text} "$@"', shell.budget)}
+
+
+def leave(shell: Interpreter, state: State, words: list[str]) -> None:
+    state.leaving = words[0]
+    if words[0] in ("exit", "return"):
+        state.status = words[1] == "0" if words[1:] and words[1].isdigit() else None
+
+
+def test(shell: Interpreter, state: State, words: list[str]) -> None:
+    from .conditions import outcome
+
+    state.status = outcome(state, words[1:-1] if words[0] == "[" else words[1:])
+
+
+def constant(shell: Interpreter, state: State, words: list[str]) -> None:
+    state.status = words[0] != "false"
+
+
+BUILTINS = {
+    ".": source,
+    "source": source,
+    "eval": evaluate,
+    "exec": execute,
+    "command": command,
+    "builtin": command,
+    "trap": trap,
+    "alias": alias,
+    **dict.fromkeys(("exit", "return", "break", "continue"), leave),
+    **dict.fromkeys(("test", "["), test),
+    **dict.fromkeys(("true", ":", "false"), constant),
+}

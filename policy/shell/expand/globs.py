@@ -1,0 +1,129 @@
+"""Patterns, and their expansion against the disk.
+
+In a pattern, a special character that was quoted is held as a stand-in (see `protect`).
+"""
+
+from __future__ import annotations
+
+from ...access import LIST, Access, Walk
+from ...fs.disk import FOLDER, MISSING
+from ...fs.paths import UNKNOWN, UNSET, glob_match, is_known
+from ..limits import MAX_MATCHES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from ...access import Effects
+    from ...fs.disk import Disk
+
+_SPECIAL = "*?[(|"
+_STAND_INS = "\ud810\ud811\ud812\ud813\ud814"
+_PROTECT = str.maketrans(_SPECIAL, _STAND_INS)
+_PLAIN = str.maketrans(_STAND_INS, _SPECIAL)
+_BRACKETED = {ord(s): f"[{c}]" for s, c in zip(_STAND_INS, _SPECIAL, strict=True)}
+
+
+def protect(text: str) -> str:
+    return text.translate(_PROTECT)
+
+
+def plain(pattern: str) -> str:
+    return pattern.translate(_PLAIN)
+
+
+def has_wildcard(pattern: str) -> bool:
+    return (
+        "*" in pattern or "?" in pattern or "]" in pattern.partition("[")[2] or _has_group(pattern)
+    )
+
+
+def matches(pattern: str, text: str) -> bool:
+    if not _has_group(pattern):
+        return glob_match(pattern.translate(_BRACKETED), text)
+    before, _, rest = pattern.partition("(")
+    inside, _, after = rest.partition(")")
+    sign, before = before[-1:], before[:-1]
+    if sign in "*+" or "(" in inside or "(" in after:  # Wider than bash, never narrower.
+        return matches(f"{before}*{pattern.rpartition(')')[2]}", text)
+    choices = inside.split("|") + ([""] if sign == "?" else [])
+    fits = any(matches(before + choice + after, text) for choice in choices)
+    return matches(f"{before}*{after}", text) and not fits if sign == "!" else fits
+
+
+def _has_group(pattern: str) -> bool:
+    return "(" in pattern and ")" in pattern and any(s + "(" in pattern for s in "?*+@!")
+
+
+def expand_glob(
+    pattern: str, cwd: str, disk: Disk, effects: Effects, options: Collection[str] = ()
+) -> list[str]:
+    """The matches, spelt as bash spells them. Each folder that is read is noted as listed."""
+    if UNSET in pattern:
+        found = expand_glob(pattern.replace(UNSET, ""), cwd, disk, type(effects)(), options)
+        return [UNSET + path for path in found]
+    pieces = pattern.split("/")
+    if pieces[-1] == "**" and "globstar" in options:
+        pieces.append("*")
+    paths = [""]
+    for number, piece in enumerate(pieces, 1):
+        end = "/" if number < len(pieces) else ""
+        if not has_wildcard(piece):
+            paths = [path + plain(piece) + end for path in paths]
+            continue
+        found: list[str] = []
+        for path in paths:
+            if not is_known(path + piece) or not is_known(cwd):
+                effects.add(Access(LIST, path or ".", cwd, disk))
+            elif piece == "**" and "globstar" in options:
+                found += _folders_below(path, cwd, disk, effects, options)
+            else:
+                found += [
+                    path + name + end for name in _names(piece, path, cwd, disk, effects, options)
+                ]
+            if len(found) > MAX_MATCHES:
+                found[MAX_MATCHES:] = [path + UNKNOWN + end]
+                break
+        paths = [
+            path
+            for path in found
+            if not end or not is_known(path) or disk.find(path, cwd).kind == FOLDER
+        ]
+    return [
+        path
+        for path in paths
+        if path and (not is_known(path) or disk.find(path, cwd, follow=False).kind != MISSING)
+    ]
+
+
+def _names(
+    piece: str, path: str, cwd: str, disk: Disk, effects: Effects, options: Collection[str]
+) -> list[str]:
+    # A URL or a route can hold a `?`, and bash then looks for a folder that is not there.
+    exists = disk.find(path or ".", cwd).kind == FOLDER
+    effects.add(Access(LIST, path or ".", cwd, disk, guessed=not exists))
+    if not exists:
+        return []
+    hidden = piece.startswith(".") or "dotglob" in options or "(." in piece or "|." in piece
+    any_case = "nocaseglob" in options
+    piece = piece.lower() if any_case else piece
+    return sorted(
+        name
+        for name in disk.children(disk.real(path or ".", cwd))
+        if (hidden or name[0] != ".") and matches(piece, name.lower() if any_case else name)
+    )
+
+
+def _folders_below(
+    path: str, cwd: str, disk: Disk, effects: Effects, options: Collection[str]
+) -> list[str]:
+    from ...fs.walk import Allowance, entries
+
+    def hidden(relative: str, _: bool) -> bool:
+        return "dotglob" not in options and relative.rpartition("/")[2].startswith(".")
+
+    walk, allowance = Walk(skips=hidden), Allowance()
+    effects.add(Access(LIST, path or ".", cwd, disk, walk=walk))
+    below = entries(disk, disk.real(path or ".", cwd), walk, allowance, lambda _: True)
+    folders = [f"{path}{folder}{name}/" for folder, name, kind in below if kind == FOLDER]
+    return [path, *folders, *([f"{path}{UNKNOWN}/"] if allowance.spent else [])]

@@ -1,0 +1,145 @@
+"""Archivers and compressors. We never open an archive, so what it unpacks to is unresolved."""
+
+from __future__ import annotations
+
+from ....access import DELETE, READ, WRITE, Walk
+from ....fs.disk import FILE, FOLDER
+from ....fs.paths import UNKNOWN, glob_match, join, last_name
+from ...redirects import leave_file
+from ..notation import read_arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..invocation import Invocation
+
+# An archive that this command makes is remembered as this mark and its members' names.
+_MEMBERS = UNKNOWN + "archive\0"
+_SUFFIXES = {"gz": ".gz", "pi": ".gz", "bz": ".bz2", "xz": ".xz", "zs": ".zst", "br": ".br"}
+
+
+def tar(call: Invocation) -> None:
+    words = call.words[1:]
+    if words and not words[0].startswith("-"):  # Old style: the values follow all the letters.
+        letters, *rest = words
+        words = list[str]()
+        for option in (f"-{letter}" for letter in letters):
+            words += [option, rest.pop(0)] if option in call.row.takes and rest else [option]
+        words += rest
+        call.words = [call.words[0], *words]
+    given = call.given = read_arguments(call.row, words)
+    call.use_options()
+    archive = given.last("-f", "--file")
+    packs = given.has("-c", "-r", "-u", "--create", "--append", "--update")
+    unpacks = given.has("-x", "--extract", "--get") and not given.has("-O", "--to-stdout")
+    call.use("write" if packs or given.has("--delete") else "read", archive)
+    archive = join(call.cwd, archive) if archive not in ("", "-") else ""
+    members: list[str] = []
+    for option, value in given.items:  # Each -C holds for the names after it.
+        if option in ("-C", "--directory"):
+            call.use("enter", value)
+        elif option in ("", "-T", "--files-from"):
+            call.use("read" if option else "text", value)
+            names = call.text_of(value).replace("\0", "\n").split("\n") if option else [value]
+            members += filter(None, names)
+            for name in filter(None, names) if packs else ():
+                walk = None if given.has("--no-recursion") else call.walk(name)
+                call.touch(READ, name, follow=call.is_on("follow"), walk=walk)
+                if given.has("--remove-files"):
+                    call.touch(DELETE, name, follow=False, walk=walk)
+    if packs and archive:
+        leave_file(call.state, archive, _MEMBERS + "\0".join(members))
+    if unpacks:
+        renames = given.has("--strip-components", "--transform")
+        _unpack(call, ".", [] if renames else members or _members(call, archive))
+
+
+def zip_up(call: Invocation) -> None:
+    words = call.words[1:]
+    cut = next((n for n, word in enumerate(words) if word in ("-x", "--exclude")), len(words))
+    excluded = [word for word in words[cut + 1 :] if not word.startswith("-")]
+    given = call.given = read_arguments(
+        call.row, words[:cut] + [w for w in words[cut + 1 :] if w not in excluded]
+    )
+    call.use_options()
+    archive, *members = given.operands or [""]
+    call.use("write", archive)
+    if given.has("-@"):
+        members += filter(None, call.text_of("-").split("\n"))
+    for member in () if given.has("-d") else members:
+        start = "" if member == "." else member.removeprefix("./").rstrip("/") + "/"
+
+        def skips(relative: str, is_folder: bool, start: str = start) -> bool:
+            path = start + relative + "/" * is_folder
+            return any(glob_match(pattern.removeprefix("./"), path) for pattern in excluded)
+
+        def without(found: list[tuple[str, bool]], start: str = start) -> str:
+            patterns = [start + relative + "/*" * is_folder for relative, is_folder in found]
+            return call.with_words([*(["-x"] if cut == len(words) else []), *patterns])
+
+        follow = not given.has("-y", "--symlinks")
+        recursive = given.has("-r", "-R", "--recurse-paths")
+        walk = Walk(follow=follow, skips=skips, without=without) if recursive else None
+        call.touch(READ, member, follow=follow, walk=walk)
+        if given.has("-m", "--move"):
+            call.touch(DELETE, member, follow=False, walk=walk)
+    if archive not in ("", "-") and not given.has("-j"):
+        leave_file(call.state, join(call.cwd, archive), _MEMBERS + "\0".join(members))
+
+
+def unzip(call: Invocation) -> None:
+    archive, *members = call.given.operands or [""]
+    call.use("read", archive)
+    if not call.given.has("-l", "-t", "-p", "-c", "-v", "-Z"):
+        named = [] if call.given.has("-x", "-j") else members or _members(call, archive)
+        _unpack(call, call.given.last("-d") or ".", named)
+
+
+def seven_zip(call: Invocation) -> None:
+    action, archive, *members = [*call.given.operands, "", ""]
+    call.use("write" if action in ("a", "u", "d") else "read", archive)
+    for member in members if action in ("a", "u") else ():
+        call.use("tree", member)
+    if action in ("x", "e"):
+        _unpack(call, next((word[2:] for word in call.words if word.startswith("-o")), "."), [])
+
+
+def python_archive(call: Invocation) -> None:
+    call.use_options()
+    if call.given.has("-e", "--extract"):
+        _unpack(call, [".", *call.given.operands][-1], [])
+    else:
+        call.use_operands()
+
+
+def pack(call: Invocation) -> None:
+    """gzip and its kin put a new file beside the old one, and most remove the old one."""
+    call.use_options()
+    given, name = call.given, last_name(call.words[0])
+    unpacks = "un" in name or given.has("-d", "--decompress", "--uncompress")
+    stem = name.replace("un", "")[:2]
+    suffix = given.last("-S", "--suffix") or _SUFFIXES.get(stem, f".{name}")
+    only_reads = given.has("-c", "--stdout", "--to-stdout", "-t", "--test", "-l", "--list")
+    keeps = given.has("-k", "--keep") or (stem in ("zs", "br") and not given.has("--rm"))
+    for path in given.operands:
+        walk = Walk() if given.has("-r", "--recursive") else None
+        call.use("read", path, recursive=bool(walk))
+        if only_reads or path == "-":
+            continue
+        if call.find(path).kind == FOLDER:
+            call.touch(WRITE, path, walk=walk)
+        elif not given.has("-o", "--output"):
+            call.use("write", path.rpartition(".")[0] if unpacks else path + suffix)
+        if not keeps and call.find(path).kind != FOLDER:
+            call.delete(path, None)
+
+
+def _members(call: Invocation, archive: str) -> list[str]:
+    node = call.find(archive)
+    known = node.kind == FILE and node.text.startswith(_MEMBERS)
+    return node.text[len(_MEMBERS) :].split("\0") if known else []
+
+
+def _unpack(call: Invocation, folder: str, members: list[str]) -> None:
+    for member in members or [UNKNOWN]:
+        inside = "/".join(name for name in member.split("/") if name not in ("", ".."))
+        call.touch(WRITE, join(folder, inside or "."))

@@ -1,0 +1,116 @@
+"""Interpreters: where their code comes from. Code that is in the command itself is read."""
+
+from __future__ import annotations
+
+from .....fs.paths import UNKNOWN, last_name
+from ....limits import MAX_CODE
+from ...notation import Row, read_arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...invocation import Invocation
+
+
+def python(call: Invocation) -> None:
+    words = call.words[1:]
+    # The value of -c or -m ends Python's own options.
+    for count in range(1, min(len(words), 12) + 1):
+        given = read_arguments(call.row, words[:count])
+        if given.operands:
+            break
+        if module := given.last("-m"):
+            call.run([module.partition(".")[0] if "hedgerow" in module else module, *words[count:]])
+            return
+        if code := given.last("-c"):
+            _read_code(call, "python", code, ["-c", *words[count:]])
+            return
+    _from_file(call, "python", call.given.operands)
+
+
+def uv_run(call: Invocation) -> None:
+    call.use_options()
+    words = call.given.operands
+    if call.given.has("-m", "--module"):
+        call.run(["python", "-m", *words])
+    elif words and (
+        words[0].endswith(".py") or words[0] == "-" or call.given.has("-s", "--script")
+    ):
+        call.run(["python", *words])
+    else:
+        call.run(words)
+
+
+def node(call: Invocation) -> None:
+    if call.words[1:2] == ["-pe"]:
+        call.given = read_arguments(call.row, ["-p", *call.words[2:]])
+    _one_liner(call, "javascript", "-e", "--eval", "-p", "--print")
+
+
+def bun(call: Invocation) -> None:
+    if call.given.has("-e", "--eval", "-p", "--print"):
+        node(call)
+    else:
+        call.use_options()
+        call.use_operands()
+
+
+def deno(call: Invocation) -> None:
+    _read_code(call, "javascript", "".join(call.given.operands[:1]), call.given.operands)
+
+
+def php(call: Invocation) -> None:
+    if call.given.has("-f", "-F", "-S"):
+        call.use_options()
+        _guess(call, call.given.operands)
+    else:
+        _one_liner(call, "php", "-r", "-R", "-B", "-E")
+
+
+def perl(call: Invocation) -> None:
+    """Also ruby, whose -n, -p and -i are perl's. With those, the operands are input files."""
+    language = "ruby" if "ruby" in last_name(call.words[0]) else "perl"
+    _one_liner(call, language, "-e", *(["-E"] if language == "perl" else []))
+    if call.given.has("-n", "-p", "-i"):
+        call.row = Row("read* | replaces -i")
+        call.use_operands(call.given.operands[not call.given.has("-e", "-E") :])
+
+
+def _one_liner(call: Invocation, language: str, *options: str) -> None:
+    call.use_options()
+    if call.given.has(*options):
+        code = "\n".join(call.given.all(*options))
+        _read_code(call, language, code, ["-e", *call.given.operands])
+    else:
+        _from_file(call, language, call.given.operands)
+
+
+def _from_file(call: Invocation, language: str, operands: list[str]) -> None:
+    if not operands and call.given.has("-V", "-v", "--version", "-h", "--help"):
+        return
+    script = operands[0] if operands else "-"
+    call.use("read", script)
+    code = call.text_of(script)
+    if code == UNKNOWN and script != "-":
+        _guess(call, operands[1:])
+    else:
+        _read_code(call, language, code, operands or ["-"])
+
+
+def _read_code(call: Invocation, language: str, code: str, arguments: list[str]) -> None:
+    if code == UNKNOWN or len(code) > MAX_CODE:
+        call.unresolved(f"the {language} code")
+    elif language == "python":
+        from .python import read_python
+
+        read_python(call, code, arguments)
+    else:
+        from .other_languages import read_code
+
+        read_code(call, language, code, arguments)
+    if not call.given.has("-n", "-p", "-i") or language not in ("perl", "ruby"):
+        _guess(call, arguments[1:])
+
+
+def _guess(call: Invocation, words: list[str]) -> None:
+    for word in words:
+        call.guess(word)

@@ -1,0 +1,169 @@
+"""The paths that a one-liner in JavaScript, PHP, Perl or Ruby writes out.
+
+These languages are not parsed. We find calls of known functions among the tokens, and evaluate
+their arguments where those are strings, variables, joins of them, or the home folder.
+"""
+
+from __future__ import annotations
+
+import os.path
+import re
+
+from .....fs.paths import UNKNOWN, expand_home
+from .effects import use
+from .functions import FILE_VERB, OTHERS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...invocation import Invocation
+
+_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`"""
+_REGEX = r"(?<=[(,=~ ])/(?![ /*])(?:[^/\\\n]|\\.){1,200}/"
+_REST = r"\$?[^\W\d]\w*|\d+|\|\||&&|=>|->|::|[=!<>]=+|=~|\n|\S"
+_COMMENTS = {"javascript": r"//[^\n]*|/\*.*?\*/", "php": r"(?://|#)[^\n]*|/\*.*?\*/"}
+_FORMS = {
+    "perl": r"\b(?:s|tr|y)/(?:[^/\\\n]|\\.)*/(?:[^/\\\n]|\\.)*/|\bqx\([^()]*\)|",
+    "ruby": r"%x\([^()]*\)|",
+}
+_INSERTED = re.compile(r"[$#]\{([^{}]*)\}|\{(\$\w+)\}|(\$ENV\{\w+\}|\$\w+)")
+_ENVIRONMENT = re.compile(r"""(?:process\.env|\$?_?ENV(?:\.fetch)?|\$_SERVER|getenv)\W+(\w+)\W*""")
+_ARGUMENT = re.compile(r"(process\.argv|\$argv|\$?ARGV)\[(\d{1,3})\]")
+_ENDS = (";", "\n", "or", "and", "||", "&&", "if", "unless", "do", "{")
+_MOST_TOKENS = 200  # In one call's arguments.
+
+
+def read_code(call: Invocation, language: str, code: str, arguments: list[str]) -> None:
+    _Reader(call, language, arguments).read(code)
+
+
+class _Reader:
+    def __init__(self, call: Invocation, language: str, arguments: list[str]) -> None:
+        self.call, self.language, self.arguments = call, language, arguments
+        self.variables: dict[str, str] = {}
+        self.joiner = "." if language in ("php", "perl") else "+"
+        comment = _COMMENTS.get(language, r"(?<![$\w])#[^\n]*")
+        forms = _FORMS.get(language, "")
+        self.token = re.compile(f"{comment}|({forms}{_STRING}|{_REGEX}|{_REST})", re.DOTALL)
+
+    def read(self, code: str) -> None:
+        tokens = self._tokens(code)
+        table = dict(OTHERS[self.language])
+        for at, token in enumerate(tokens):
+            before, following = tokens[max(at - 4, 0) : at], tokens[at + 1 : at + _MOST_TOKENS]
+            names = (f"{_owner(before)}.{token}", token, token.removesuffix("Sync"))
+            roles = next((table[name] for name in names if name in table), None)
+            if roles and self.language == "javascript" and (alias := _alias(before, following)):
+                table[alias] = roles
+            elif token == "=" and at:
+                self.variables[tokens[at - 1]] = self._value([*_arguments(following), []][0])
+            elif token.startswith(("`", "%x(", "qx(")) and self.language != "javascript":
+                self.call.use("shell", self._string(token if token[0] == "`" else token[2:]))
+            elif following and not {"function", "def", "sub"}.intersection(before[-1:]):
+                if roles and before[-1:] != ["->"]:
+                    self._called(token, roles, following)
+                elif following[0] == "(" and re.match(FILE_VERB, token, re.IGNORECASE):
+                    self._called(token, ["guess"], following)
+
+    def _tokens(self, code: str) -> list[str]:
+        return [token for token in self.token.findall(code) if token]
+
+    def _called(self, name: str, roles: list[str], following: list[str]) -> None:
+        bracketed = following[0] in ("(", "[")
+        if not bracketed and following[0][0] not in "'\"$" and self.language != "perl":
+            if self.language != "ruby" or not following[0][0].isalpha():
+                return  # A name that is mentioned, not called.
+        arguments = _arguments(following[bracketed:])
+        if roles == ["spawn"]:  # A list of words counts as the words; options do not count.
+            lists = (_arguments(each[1:]) if each[0] == "[" else [each] for each in arguments)
+            arguments = [word for words in lists for word in words if word[0] != "{"]
+        if roles == ["dotenv"] and arguments and arguments[0][0] == "{":
+            options = _arguments(arguments[0][1:])
+            arguments = [option[2:] for option in options if option[0] == "path"]
+        values = [self._value(each) for each in arguments]
+        if self.language == "perl" and name == "open" and values[1:]:
+            roles, values = _perl_open(values[1:])
+        use(self.call, roles, values)
+
+    def _value(self, tokens: list[str]) -> str:
+        terms: list[list[str]] = [[]]
+        depth = 0
+        for token in tokens:
+            depth += (token in "([{") - (token in ")]}")
+            if token == self.joiner and not depth:
+                terms.append([])
+            else:
+                terms[-1].append(token)
+        text = "".join(map(self._term, terms))
+        return text if len(text) < 8192 else UNKNOWN
+
+    def _term(self, tokens: list[str]) -> str:
+        written, state = "".join(tokens), self.call.state
+        if len(tokens) == 1 and written[0] in "'\"`":
+            return self._string(written)
+        if written in self.variables:
+            return self.variables[written]
+        if written.endswith(("homedir()", "Dir.home")):
+            return state.text("HOME")
+        if written in ("process.cwd()", "getcwd()", "Dir.pwd", "__DIR__", "__dirname"):
+            return self.call.cwd
+        if found := _ENVIRONMENT.fullmatch(written):
+            return state.passes_on(found[1]) or UNKNOWN
+        if found := _ARGUMENT.fullmatch(written):
+            number = int(found[2]) + ("ARGV" in found[1])
+            return [*self.arguments[number:], UNKNOWN][0]
+        for at, token in enumerate(tokens):
+            if token in ("join", "resolve", "expand_path", "catfile") and tokens[
+                at + 1 : at + 2
+            ] == ["("]:
+                values = [self._value(each) for each in _arguments(tokens[at + 2 :])]
+                if token == "expand_path":
+                    return os.path.join(
+                        "", *(expand_home(v, state.text("HOME")) for v in values[::-1])
+                    )
+                return os.path.join("", *values) if token == "resolve" else "/".join(values)
+        return UNKNOWN
+
+    def _string(self, token: str) -> str:
+        text = re.sub(r"""\\([\\'"`/])""", r"\1", token[1:-1])
+        if token[0] == "'" or (token[0] == '"' and self.language == "javascript"):
+            return text
+        return _INSERTED.sub(
+            lambda found: self._value(self._tokens(found[found.lastindex or 0])), text
+        )
+
+
+def _owner(before: list[str]) -> str:
+    """The object of `name.` or of `require("name").`."""
+    if len(before) < 2 or before[-1] not in (".", "::"):
+        return ""
+    return before[-3].strip("'\"") if before[-2] == ")" and len(before) > 2 else before[-2]
+
+
+def _alias(before: list[str], following: list[str]) -> str:
+    """The new name in `{readFile: name}`, `readFile as name` or `name = fs.readFile;`."""
+    if following[:1] in ([":"], ["as"]) and following[2:3] in ([","], ["}"]):
+        return following[1]
+    return before[0] if before[1::2] == ["=", "."] and following[:1] in ([";"], ["\n"]) else ""
+
+
+def _arguments(tokens: list[str]) -> list[list[str]]:
+    """The arguments that start here, up to the closing bracket or the end of the statement."""
+    found: list[list[str]] = [[]]
+    depth = 0
+    for token in tokens:
+        if not depth and (token in (")", "]", "}") or (token in _ENDS and found[-1])):
+            break
+        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        if token == "," and not depth:
+            found.append([])
+        elif token != "\n":
+            found[-1].append(token)
+    return [argument for argument in found if argument]
+
+
+def _perl_open(values: list[str]) -> tuple[list[str], list[str]]:
+    """Its mode is an argument of its own, or is joined to the file's name."""
+    name = values[0].lstrip("+<>| ").rstrip("| ")
+    mode = values[0] if values[1:] else values[0].replace(name, "")
+    role = "spawn" if "|" in mode else "write" if ">" in mode or "+" in mode else "read"
+    return [role], values[1:] or [name]

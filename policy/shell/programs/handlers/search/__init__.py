@@ -1,0 +1,1 @@
+"""Programs that list or search a tree."""

@@ -1,0 +1,150 @@
+"""Rows for interpreters, compilers, build tools, package managers, formatters and databases."""
+
+_FORMATTER = "write* | text -l --line-length --exclude --extend-exclude | read --config"
+
+ROWS = {
+    "git": "text* | enter -C | text -c --git-dir --work-tree --namespace | stops | by git.commands.git",
+    # Interpreters. The words after a script are its own, and are guessed at.
+    "python": "text* | text -c -m -W -X | stops | by inline.interpreters.python",
+    "pypy": "=python",
+    "node": "text* | text -e --eval -p --print --input-type -C --conditions"
+    " | guess -r --require --import --loader | read --env-file | stops | by inline.interpreters.node",
+    **dict.fromkeys(("nodejs", "tsx", "ts-node"), "=node"),
+    "bun": "guess* | text -e --eval -p --print | read --env-file | enter --cwd | stops"
+    " | by inline.interpreters.bun",
+    "deno": "guess* | sub",
+    "deno eval": "text* | stops | by inline.interpreters.deno",
+    "php": "text* | text -r -R -B -E -d -S | read -f -F -c | list -t | stops | by inline.interpreters.php",
+    "perl": "text* | text -e -E | attached -i -M -m -F -x -C | guess -I | replaces -i | stops"
+    " | by inline.interpreters.perl",
+    "ruby": "text* | text -e -r -E | attached -i -F -x -W | guess -I | enter -C | replaces -i"
+    " | stops | by inline.interpreters.perl",
+    "Rscript": "read guess* | text -e | given -e | stops",
+    "lua": "=Rscript",
+    # Modules of Python's own, as `python -m NAME`.
+    "json.tool": "read write | text --indent",
+    "http.server": "text* | list -d --directory | text -b --bind",
+    "venv": "write* | text --prompt",
+    "virtualenv": "write* | text -p --python --prompt",
+    "py_compile": "read*",
+    "compileall": "write* | text -x -j",
+    "zipfile": "tree* | write -c --create | read -l -t -e --extract | by archives.python_archive",
+    "tarfile": "=zipfile",
+    "pytest": "guess* | text -k -m -p -n -W -o | read -c | write --junitxml --junit-xml --basetemp"
+    " --log-file --html",
+    # Compilers and builds.
+    "make": "guess* | enter -C --directory | read -f --file --makefile | guess -I | text -o -W",
+    "gmake": "=make",
+    "ninja": "text* | enter -C | read -f",
+    "just": "guess* | read -f --justfile | enter -d --working-directory",
+    "cmake": "guess* | whole | list -S | write -B --build --prefix --install-prefix | text -G",
+    "cc": "read* | whole | write -o -MF | read -include -imacros -T"
+    " | guess -I -L -isystem -iquote -isysroot | text -D -U -x -l -MT -arch -framework -target",
+    **dict.fromkeys(
+        ("gcc", "g++", "c++", "clang", "clang++", "cpp", "ld", "as", "gfortran"), "=cc"
+    ),
+    "ar": "text write read*",
+    "strip": "write* | write -o",
+    "objdump": "read* | text -j -M -b -m",
+    "rustc": "read* | write -o --out-dir | text --edition --crate-type --crate-name -C --target"
+    " --cfg --emit -l | guess -L",
+    "javac": "read* | whole | write -d | guess -cp -classpath --class-path -sourcepath"
+    " | text -source -target --release -encoding",
+    "java": "guess* | whole | read -jar | guess -cp -classpath",
+    "mvn": "guess* | whole | read -f --file -s --settings",
+    "tsc": "guess* | whole | write --outDir --outFile --declarationDir | read -p --project",
+    "esbuild": "guess* | whole | write --outfile --outdir",
+    "go": "guess* | whole | enter -C | sub",
+    "go build": "guess* | whole | write -o | text -ldflags -gcflags -tags",
+    "go test": "guess* | whole | write -o -coverprofile -cpuprofile -memprofile -trace -outputdir"
+    " | text -run -bench -skip -tags -ldflags -list -fuzz",
+    "go doc": "text*",
+    "cargo": "guess* | read --manifest-path | write --target-dir --root | enter -C | sub",
+    "cargo new": "write | text --name --vcs --edition",
+    "cargo init": "=cargo new",
+    "pandoc": "read* | write -o --output | text -f -t -M -V --from --to --metadata --variable"
+    " --pdf-engine | guess -c --css --template",
+    "ffmpeg": "guess* write | whole | guess -i",
+    "convert": "guess* write | whole",
+    "magick": "=convert",
+    # Formatters. A folder that is named is judged, but not the files that they find in it.
+    "black": _FORMATTER + " | text -c -t | dry --check --diff",
+    "isort": _FORMATTER + " | text --profile | dry --check --check-only -c --diff",
+    "rustfmt": _FORMATTER + " | text --edition | dry --check",
+    "ruff": "guess* | sub",
+    "ruff format": "write* | text --line-length --exclude --config | dry --check --diff",
+    "ruff check": "read* | text --select --ignore --exclude --config --output-format"
+    " | write -o --output-file | inplace --fix --fix-only",
+    "prettier": "read* | read --config --ignore-path | text --parser | inplace -w --write",
+    "eslint": "read* | read -c --config | text --ext --rule -f --format --ignore-pattern | write -o"
+    " | inplace --fix",
+    "gofmt": "read* | whole | text -r | inplace -w",
+    "goimports": "read* | whole | text -local | inplace -w",
+    "shfmt": "read* | text -i -ln | inplace -w --write",
+    "clang-format": "read* | whole | inplace -i",
+    "autopep8": "read* | inplace -i --in-place",
+    # Package managers, and their ways of running a command.
+    "pip": "guess* | sub | write --cache-dir --log",
+    "pip install": "guess* | read -r --requirement -c --constraint | guess -e --editable -f"
+    " | write -t --target --prefix --root",
+    "pip download": "guess* | read -r --requirement | write -d --dest",
+    "pip wheel": "guess* | read -r --requirement | write -w --wheel-dir",
+    "pip uninstall": "text* | read -r --requirement | by hedgerow.uninstall",
+    "pipx": "guess* | sub",
+    "pipx run": "command | text --spec --python | package",
+    "pipx uninstall": "=pip uninstall",
+    "uv": "guess* | enter --directory | list --project | write --cache-dir | text --python | sub",
+    "uv run": "command | text --with -w --from -p --extra --group --package --index --only-group"
+    " | read --env-file --with-requirements | by inline.interpreters.uv_run",
+    "uv pip": "guess* | sub",
+    "uv pip install": "=pip install",
+    "uv pip uninstall": "=pip uninstall",
+    "uv pip compile": "read* | write -o --output-file",
+    "uv venv": "write | text -p --prompt",
+    "uv init": "write | text -p --name",
+    "uv build": "guess* | write -o --out-dir",
+    "uv export": "guess* | write -o --output-file",
+    "uv tool": "guess* | sub",
+    "uv tool run": "=uvx",
+    "uv tool uninstall": "=pip uninstall",
+    "uvx": "command | text --with --from -p --python | package",
+    "poetry": "guess* | enter -C --directory | sub",
+    "poetry run": "command",
+    **dict.fromkeys(("pipenv", "pdm", "hatch", "pixi"), "=poetry"),
+    "conda": "guess* | write -p --prefix | read -f --file | sub",
+    "conda run": "command | text -n --name | guess -p --prefix | enter --cwd",
+    **dict.fromkeys(("mamba", "micromamba"), "=conda"),
+    "npm": "guess* | enter --prefix -C --dir --cwd | text -w --workspace --filter"
+    " | write --cache --pack-destination | sub",
+    "npm install": "guess* | write --prefix",
+    **dict.fromkeys(("npm i", "npm ci", "npm add"), "=npm install"),
+    **dict.fromkeys(("npm exec", "npm dlx", "npm x", "bunx", "pnpx"), "=npx"),
+    **dict.fromkeys(("pnpm", "yarn"), "=npm"),
+    "npx": "command | text -p --package | shell -c --call",
+    "dotenv": "command | read -e -f",
+    **dict.fromkeys(("cross-env", "shx"), "command"),
+    **dict.fromkeys(("rimraf", "del-cli"), "delete* | recursive"),
+    "composer": "guess* | enter -d --working-dir",
+    "bundle": "guess* | write --path | read --gemfile | sub",
+    "bundle exec": "command",
+    "gem": "guess* | write -i --install-dir",
+    "mise": "guess* | enter -C --cd | sub",
+    "mise exec": "text* | shell -c --command | by wrappers.after_dashes",
+    "mise x": "=mise exec",
+    "direnv": "guess* | sub",
+    "direnv exec": "list command",
+    **dict.fromkeys(("apt", "apt-get", "brew", "dnf", "yum", "apk"), "guess*"),
+    # Databases and keys.
+    "sqlite3": "text* | whole | read -init | text -cmd -separator -newline -nullvalue"
+    " | by inline.sed_awk_sql.sqlite",
+    "psql": "text* | read -f --file | write -o --output -L | text -c -d -h -p -U -v -F -P",
+    "pg_dump": "text* | write -f --file | text -d -h -p -U -F -t -n",
+    "mysql": "text* | read --defaults-file --defaults-extra-file | text -e -h -u -P -D"
+    " | attached -p",
+    "mysqldump": "text* | write -r --result-file | read --defaults-file --defaults-extra-file",
+    "openssl": "guess* | whole | read -in -key -inkey -CA -CAkey -CAfile -config -signkey"
+    " | write -out -keyout | text -subj -connect",
+    "gpg": "guess* | write -o --output --homedir | text -r -u --recipient",
+    "ssh-keygen": "text* | write -f | text -t -b -C -N -P -n -I -Y -F -R | by curl_wget.keygen",
+    "crontab": "read | text -u",
+}

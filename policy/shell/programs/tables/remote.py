@@ -1,0 +1,98 @@
+"""Rows for programs that work on other machines and in containers. Only local paths are judged."""
+
+_RUN_FLAGS = (
+    "flags -d -i -t -P -q -T --detach --interactive --tty --rm --privileged --init --read-only"
+    " --publish-all --no-healthcheck --quiet --no-deps --service-ports --build --remove-orphans"
+)
+
+ROWS = {
+    "curl": "text* | write -D --dump-header -c --cookie-jar --trace --trace-ascii --stderr"
+    " --etag-save | read -T --upload-file -K --config --cacert --key --netrc-file -E --cert"
+    " --unix-socket | at -H --header -w --write-out --json"
+    " | text -o --output --output-dir -d --data --data-binary --data-ascii --data-raw"
+    " --data-urlencode -F --form --form-string -b --cookie -X --request -u --user -A --user-agent"
+    " -e --referer -m --max-time --connect-timeout --retry -x --proxy -r --range -C -z --url"
+    " --resolve --limit-rate | by curl_wget.curl",
+    "wget": "text* | write -o --output-file -a --append-output --save-cookies"
+    " | read -i --input-file --post-file --body-file --load-cookies --ca-certificate --config"
+    " | text -O --output-document -P --directory-prefix -t -T -w -U -e -A -R -X -I -l -D --header"
+    " --post-data --user --password | by curl_wget.wget",
+    "http": "at* | write -o --output | text -a --auth",
+    "ssh": "text* | read -i -F | write -E | text -b -c -D -e -J -L -l -m -O -o -p -R -S -W | stops",
+    "sftp": "text* | read -i -F -b | text -o -P -J",
+    "ssh-add": "read* | text -t -E",
+    "ssh-copy-id": "text* | read -i | text -p -o",
+    "scp": "text* | read -i -F | text -c -J -l -o -P -S | recursive -r | follow -r"
+    " | by rsync_scp.scp",
+    "rsync": "text* | exclude --exclude | read --exclude-from --include-from --files-from"
+    " --password-file | write --log-file --backup-dir --partial-dir -T --temp-dir"
+    " | text -e --rsh --include -f --filter --chmod --chown --rsync-path --port --timeout --bwlimit"
+    " --max-size --min-size --suffix --info --out-format --link-dest"
+    " | recursive -r -a --recursive --archive | follow -L --copy-links --copy-unsafe-links -k"
+    " | by rsync_scp.rsync",
+    **dict.fromkeys(("ping", "dig", "nslookup", "host", "nc", "systemctl", "journalctl"), "text*"),
+    **dict.fromkeys(("redis-cli", "etcdctl", "heroku", "vagrant", "fly", "flyctl"), "at*"),
+    "gh": "text* | read -F --body-file --notes-file --template"
+    " | text -R --repo -b --body -t --title -q --jq --json -m -c --comment -n --notes -S --search"
+    " | sub",
+    "gh api": "text* | at -F --field | read --input | text -f --raw-field -H -X --method"
+    " --template",
+    "gh gist": "text read* | text -d --desc -f --filename",
+    "gh repo": "text* | sub",
+    "gh repo clone": "text write",
+    "gh repo create": "text* | list -s --source",
+    "gh release": "text* | sub",
+    "gh release create": "text read*",
+    "gh release upload": "text read*",
+    "gh release download": "text* | write -D --dir -O --output | text -p --pattern",
+    "gh run": "text* | write -D --dir",
+    "gh secret": "text* | read -f --env-file",
+    "gh variable": "=gh secret",
+    "gh workflow": "text* | at -F --field | text -f --raw-field",
+    "gh ssh-key": "text read",
+    "aws": "text* | text --profile --region --endpoint-url | sub | by curl_wget.file_urls",
+    "aws s3": "text* | sub",
+    "aws s3 cp": "text* | exclude --exclude | text --include --acl --content-type --cache-control"
+    " --storage-class | recursive --recursive | by rsync_scp.scp",
+    "aws s3 sync": "text* | exclude --exclude | text --include --acl --cache-control | recursive"
+    " | by rsync_scp.scp",
+    "aws s3 mv": "=aws s3 cp",
+    "gsutil": "text* | text -h -o | sub",
+    "gsutil cp": "text* | recursive -r -R | by rsync_scp.scp",
+    **dict.fromkeys(("gsutil rsync", "gsutil mv"), "=gsutil cp"),
+    "rclone": "text* | read --config | sub",
+    "rclone copy": "text* | exclude --exclude | text --include | recursive | by rsync_scp.scp",
+    **dict.fromkeys(("rclone sync", "rclone move", "rclone copyto"), "=rclone copy"),
+    "docker": "text* | text -H --host --context | list --config | sub",
+    **dict.fromkeys(("podman", "nerdctl"), "=docker"),
+    "docker run": "text* | text -v --volume --mount | read --env-file --label-file"
+    " | write --cidfile"
+    f" | stops | {_RUN_FLAGS} | by docker.run",
+    **dict.fromkeys(("docker create", "docker exec"), "=docker run"),
+    "docker build": "text* | read -f --file | write --iidfile | text -t --tag --build-arg --target"
+    " --platform --label --network --secret -o --output --cache-from --cache-to --progress --ssh"
+    " --build-context | by docker.build",
+    "docker cp": "text* | recursive | follow -L | by rsync_scp.scp",
+    "docker save": "text* | write -o --output",
+    "docker export": "=docker save",
+    "docker load": "text* | read -i --input",
+    "docker import": "guess text*",
+    **dict.fromkeys(("docker container", "docker image", "docker buildx"), "text* | sub"),
+    **{f"docker container {name}": f"=docker {name}" for name in ("run", "create", "exec", "cp")},
+    **{f"docker image {name}": f"=docker {name}" for name in ("build", "save", "load")},
+    "docker buildx build": "=docker build",
+    "docker compose": "text* | text -f --file -p --project-name --profile | read --env-file"
+    " | list --project-directory | by docker.compose | stops",
+    "docker-compose": "=docker compose",
+    "docker compose run": "=docker run",
+    "docker compose cp": "=docker cp",
+    "kubectl": "text* | guess -f --filename -k --kustomize"
+    " | read --kubeconfig --from-env-file --cert --key | guess --from-file | text -n --namespace"
+    " --context -c --container -o -l -p | sub",
+    "kubectl cp": "text* | recursive | by rsync_scp.scp",
+    **dict.fromkeys(("kubectl exec", "kubectl run", "kubectl logs"), "text* | flags -f | stops"),
+    "oc": "=kubectl",
+    "helm": "guess* | read -f --values --kubeconfig | write -d --destination --output-dir"
+    " | text --set --set-string -n --namespace | sub",
+    "terraform": "guess* | whole | enter -chdir | read -var-file | write -out | text -var",
+}

@@ -1,0 +1,123 @@
+"""A simple command: its assignments and redirections, then the function, builtin or program."""
+
+from __future__ import annotations
+
+from ..fs.paths import UNSET
+from .expand.words import fields, string
+from .programs.dispatch import launch
+from .redirects import redirected
+from .syntax.parser import DECLARERS
+from .syntax.tree import Assignment, Text, literal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .interpreter import Interpreter
+    from .state import State, Value
+    from .syntax.tree import Command, Simple
+
+# The builtins that change the shell, by the module that knows them. The rest are rows in a table.
+_BUILTINS = {
+    "cd": "cd pushd popd",
+    "variables": "declare export local readonly typeset unset read mapfile readarray getopts let"
+    " set shift shopt",
+    "control": ". source eval exec command builtin trap alias exit return break continue test ["
+    " true : false",
+}
+_MODULES = {name: module for module, names in _BUILTINS.items() for name in names.split()}
+_MOST_RECURSION = 3
+
+
+def run(shell: Interpreter, state: State, command: Simple) -> list[State]:
+    state.status = True
+    if command.words and literal(command.words[0]) in DECLARERS:
+        from .builtins.variables import declare_words
+
+        words = declare_words(shell, state, command.words)
+    else:
+        words = fields(shell, state, command.words)
+    while words[:1] == [UNSET]:  # Such as an empty $SUDO.
+        del words[0]
+    if not words:
+        for assignment in command.assignments:
+            assign(shell, state, assignment)
+        return redirected(shell, state, command.redirects, lambda same: [same])
+
+    def with_assignments(state: State) -> list[State]:
+        names = [assignment.name for assignment in command.assignments]
+        before, exported = {name: saved(state, name) for name in names}, state.exported
+        for assignment in command.assignments:
+            assign(shell, state, assignment)
+        state.exported |= set(names)
+        results = dispatch(shell, state, words)
+        for result in results if names else ():
+            restore(result, before)
+            result.exported = result.exported - set(names) | exported
+        return results
+
+    return redirected(shell, state, command.redirects, with_assignments)
+
+
+def dispatch(
+    shell: Interpreter, state: State, words: list[str], *, functions: bool = True
+) -> list[State]:
+    name = words[0]
+    body = state.functions.get(name) if functions else None
+    if body and shell.calls.count(body) < _MOST_RECURSION:
+        return _call(shell, state, words, body)
+    if name in _MODULES:
+        shell.effects.commands.append(words)
+        module = __import__(f"{__package__}.builtins.{_MODULES[name]}", fromlist=["BUILTINS"])
+        state.status = True
+        return module.BUILTINS[name](shell, state, words) or [state]
+    launch(shell, state, words)
+    return [state]
+
+
+def assign(shell: Interpreter, state: State, assignment: Assignment) -> None:
+    name = assignment.name
+    text = string(shell, state, assignment.value, tildes=True)
+    old = state.value(name)
+    if assignment.items is None and assignment.index is None and not isinstance(old, dict):
+        state.assign(name, state.text(name) + text if assignment.appends else text)
+        return
+    array = (
+        dict(old) if isinstance(old, dict) else {"0": state.text(name)} if state.text(name) else {}
+    )
+    if assignment.items is None:
+        from .expand.parameters import subscript
+
+        key = "0" if assignment.index is None else subscript(shell, state, assignment.index, array)
+        array[key] = array.get(key, "") + text if assignment.appends else text
+    elif not assignment.appends:
+        array = {}
+    for item in assignment.items or ():
+        first = item[0]
+        keyed = isinstance(first, Text) and not first.quoted and first.text.startswith("[")
+        for value in [string(shell, state, item)] if keyed else fields(shell, state, [item]):
+            key, found, rest = value[1:].partition("]=") if keyed else ("", "", "")
+            array[key if found else str(len(array))] = rest if found else value
+    state.assign(name, array)
+
+
+def saved(state: State, name: str) -> tuple[Value, ...]:
+    """A variable's own value, if it has one, to give to `restore`."""
+    return (state.variables[name],) if name in state.variables else ()
+
+
+def restore(state: State, before: dict[str, tuple[Value, ...]]) -> None:
+    for name, values in before.items():
+        state.variables.pop(name, None)
+        state.variables.update((name, value) for value in values)
+
+
+def _call(shell: Interpreter, state: State, words: list[str], body: Command) -> list[State]:
+    arguments, outer = state.arguments, state.locals
+    state.arguments, state.locals = [arguments[0], *words[1:]], {}
+    shell.calls.append(body)
+    results = shell.run(body, state)
+    shell.calls.pop()
+    for result in results:
+        restore(result, result.locals)
+        result.arguments, result.locals = arguments, outer
+        result.leaving = result.leaving if result.leaving == "exit" else ""
+    return results

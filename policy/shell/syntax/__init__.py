@@ -1,0 +1,1 @@
+"""From shell text to a syntax tree. Nothing here touches the disk."""
