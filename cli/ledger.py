@@ -71,7 +71,7 @@ def verify(
 
     Examples: ledger verify --anchor site.notes; journalctl -t hedgerow | ledger verify --anchor -
     """
-    from ..ledger import text
+    from ..ledger.show import text
     from ..ledger.verify import verify
 
     with _progress_bar() as progress:
@@ -127,9 +127,9 @@ def show(
     Examples: ledger show --refused --since yesterday; ledger show --calls --last 20 --follow
     """
     from ..common.lean import dumps
-    from ..ledger.listing import Filter, listing
-    from ..ledger.text import entry_line
-    from ..ledger.times import moment
+    from ..ledger.show.select import Filter, listing
+    from ..ledger.show.text import entry_line
+    from ..ledger.show.times import moment
 
     wanted = Filter(
         agent=agent,
@@ -187,7 +187,7 @@ def archive(
 
     Example: ledger archive /mnt/audit --keep 2
     """
-    from ..ledger.archive import archive
+    from ..ledger.maintenance.archive import archive
 
     moved = archive(_state(None), folder, keep)
     if as_json:
@@ -206,7 +206,7 @@ def set_aside(
 
     Example: ledger set-aside --reason 'the disk failed'
     """
-    from ..ledger.set_aside import set_aside
+    from ..ledger.maintenance.set_aside import set_aside
 
     project = current_project()
     project.make_state()

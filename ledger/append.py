@@ -8,8 +8,8 @@ from ..common.lean import sha256_hex
 from . import head as head_file
 from . import layout
 from .errors import LedgerError
+from .format import encode
 from .head import Head
-from .line import encode
 
 
 def append(state: str, kind: str, fields: dict[str, object], *, sync: bool = False) -> int:

@@ -14,12 +14,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..common import process
-from . import layout, signing
+from . import layout
 from .append import Writer, append
 from .errors import LedgerError
+from .format import NO_HASH, now
 from .head import Head
-from .line import NO_HASH, now
-from .note import Note, find_notes, project_name
+from .integrity import signing
+from .integrity.note import Note, find_notes, project_name
 
 ANCHOR_SECONDS = 20
 # The longest that `checkpoint` waits for other programs.

@@ -10,8 +10,8 @@ from __future__ import annotations
 import fcntl
 import os
 
+from .format import NO_HASH
 from .layout import head_path
-from .line import NO_HASH
 
 NO_IDENTITY = "0" * 32
 

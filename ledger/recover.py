@@ -14,8 +14,8 @@ import stat
 
 from ..common.lean import sha256_hex
 from . import layout
+from .format import OPENING, is_fragment
 from .head import Head
-from .line import OPENING, is_fragment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,17 +11,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..common.text import counted
-from . import ahead, layout
-from . import anchors as notes
 from . import head as head_file
-from .anchors import Kept
-from .chain import Chain
+from . import layout
 from .checkpoint import note_files
 from .errors import LedgerError
-from .findings import Finding, Report, span, span_is
+from .format import NO_HASH
 from .head import Head
-from .line import NO_HASH
-from .note import project_name
+from .integrity import anchors as notes
+from .integrity import parallel
+from .integrity.anchors import Kept
+from .integrity.chain import Chain
+from .integrity.findings import Finding, Report, span, span_is
+from .integrity.note import project_name
 from .read import archive_entries, earlier_ledgers, first_entry
 
 # Told the bytes done and the bytes in all, after each segment.
@@ -121,7 +122,7 @@ def _resume(seen: _Snapshot, entry: int, wanted: set[int], report: Report) -> Ch
         return Chain(wanted=wanted)
     report.first = first
     report.remarks.append(f"{span_is(1, first - 1)} older than the last checkpoint: not checked")
-    return Chain(first - 1, ahead.first_link(seen.segments[first]), wanted)
+    return Chain(first - 1, parallel.first_link(seen.segments[first]), wanted)
 
 
 def _begin(seen: _Snapshot, outside: list[Kept], wanted: set[int], report: Report) -> Chain:
@@ -153,7 +154,7 @@ def _begin(seen: _Snapshot, outside: list[Kept], wanted: set[int], report: Repor
 def _walk(chain: Chain, seen: _Snapshot, progress: Progress | None) -> Finding | None:
     paths = list(seen.segments.values())
     sizes = [seen.sizes.get(path, os.path.getsize(path)) for path in paths]
-    with ahead.stretches(seen.segments, sizes, chain.wanted) as stretches:
+    with parallel.stretches(seen.segments, sizes, chain.wanted) as stretches:
         for index, (first, stretch) in enumerate(zip(seen.segments, stretches, strict=False)):
             path, due = paths[index], chain.seq + 1
             if first > due:
@@ -164,7 +165,7 @@ def _walk(chain: Chain, seen: _Snapshot, progress: Progress | None) -> Finding |
                 return Finding("inserted", min(first, due), message, path)
             if not (stretch and chain.join(stretch)):
                 last = seen.head.hash if seen.head else ""
-                later = ahead.first_link(paths[index + 1]) if paths[index + 1 :] else last
+                later = parallel.first_link(paths[index + 1]) if paths[index + 1 :] else last
                 with open(path, "rb") as stream:
                     if finding := chain.follow(path, stream, sizes[index], later.encode()):
                         return finding

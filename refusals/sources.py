@@ -12,7 +12,7 @@ from itertools import filterfalse
 from typing import IO, NamedTuple
 
 from ..ledger import layout
-from ..ledger.findings import span_is
+from ..ledger.integrity.findings import span_is
 from ..policy.errors import PolicyError
 from . import when
 from .from_ledger import Change, Ledgers, is_entry

@@ -21,7 +21,7 @@ from ..clients.claude.launch import Command
 from ..clients.claude.stream import Stream, lines_of, message_on
 from ..clients.claude.stream_output import Outlet, Output, json_line
 from ..common.child import output_of
-from ..ledger.line import now
+from ..ledger.format import now
 from ..policy.scope.store import write_whole
 from .current import RUN_VARIABLE
 from .history import position

@@ -7,7 +7,7 @@ from hashlib import sha256
 from ..ledger import layout, read
 from ..ledger.append import Writer
 from ..ledger.calls import Call, calls
-from ..ledger.line import now
+from ..ledger.format import now
 from ..ledger.read import Entry
 from ..ledger.verify import verify
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..common.text import counted
 from ..ledger.calls import Call
-from ..ledger.text import request_of
+from ..ledger.show.text import request_of
 from .checks import TAIL_CHARACTERS, Ran, tail
 
 MOST_FAILURES = MOST_REFUSALS = 8

@@ -38,17 +38,17 @@ def record_denied(state: str, payload: dict[str, object], agent: str | None) -> 
 
 def record_batch(state: str, payload: dict[str, object], agent: str | None) -> None:
     """Give an outcome to each call of a finished batch that has none."""
-    from ...ledger import recent
+    from ...ledger import tail
 
     listed: Any = payload.get("tool_calls")
     if not isinstance(payload.get("tool_calls"), list):
         return
     calls = [payload | members(call) for call in listed if members(call)]
     ids = [name(call.get("tool_use_id")) for call in calls]
-    standings = recent.standings(state, name(payload.get("session_id")), ids)
+    standings = tail.standings(state, name(payload.get("session_id")), ids)
     for call, each in zip(calls, ids, strict=True):
-        if standings[each] != recent.SETTLED:
-            _settle(state, call, agent, judged=standings[each] == recent.OPEN)
+        if standings[each] != tail.SETTLED:
+            _settle(state, call, agent, judged=standings[each] == tail.OPEN)
 
 
 def _settle(state: str, call: dict[str, object], agent: str | None, *, judged: bool) -> None:

@@ -10,19 +10,19 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from hedgerow.ledger import line
+from hedgerow.ledger import format
 from hedgerow.ledger.errors import LedgerError
-from hedgerow.ledger.listing import Filter, listing
+from hedgerow.ledger.maintenance.set_aside import set_aside
 from hedgerow.ledger.read import Follower
-from hedgerow.ledger.set_aside import set_aside
-from hedgerow.ledger.times import moment
+from hedgerow.ledger.show.select import Filter, listing
+from hedgerow.ledger.show.times import moment
 
 
 @pytest.fixture
 def week(book, monkeypatch, small_segments):
     """Five entries, at noon on the first five days of March."""
     days = iter(range(1, 99))
-    monkeypatch.setattr(line, "now", lambda: f"2026-03-{next(days):02}T12:00:00.000Z")
+    monkeypatch.setattr(format, "now", lambda: f"2026-03-{next(days):02}T12:00:00.000Z")
     web, ads = {"agent": "web", "session": "aaaa-1"}, {"agent": "ads", "session": "bbbb-2"}
     book.add(**web, tool_use_id="1", tool="Bash", command="make", answer="silent")
     book.add(kind="outcome", **web, tool_use_id="1", tool="Bash", outcome="ran")

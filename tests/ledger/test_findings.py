@@ -5,7 +5,8 @@ from hashlib import sha256
 
 import pytest
 
-from hedgerow.ledger import ahead, chain, layout
+from hedgerow.ledger import layout
+from hedgerow.ledger.integrity import chain, parallel
 
 SIZES = pytest.mark.parametrize("size", [1, 2, 3, 7, 12])
 
@@ -151,7 +152,7 @@ def test_a_checkpoint_shows_a_ledger_that_was_wiped_and_begun_again(book):
 @pytest.mark.parametrize("harm", ["removed", "emptied", "cut", "edited"])
 def test_damage_to_any_segment_is_named(book, monkeypatch, harm, side_by_side):
     if side_by_side:
-        monkeypatch.setattr(ahead, "LARGE_BYTES", 0)
+        monkeypatch.setattr(parallel, "LARGE_BYTES", 0)
     book.add(12).anchor()
     assert len(book.segments) == 4
     report = book.verify()

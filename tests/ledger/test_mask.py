@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hedgerow.ledger import line
+from hedgerow.ledger import format
 from hedgerow.ledger.entries import COMMAND_LIMIT, call_fields
 from hedgerow.ledger.mask import MASK, mask
 from hedgerow.ledger.read import parse
@@ -196,7 +196,7 @@ def test_any_payload_makes_one_line_that_a_strict_reader_accepts(payload, text):
         stored = call_fields(
             each, text, answer="deny", rule=text, policy=None, paths=[text], extra={"path": text}
         )
-        entry = line.encode(1, line.NO_HASH, "call", stored)
+        entry = format.encode(1, format.NO_HASH, "call", stored)
         assert entry.isascii()
         assert b"\n" not in entry
         assert parse(entry)["answer"] == "deny"

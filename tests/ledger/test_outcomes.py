@@ -3,7 +3,7 @@
 import pytest
 
 from hedgerow.clients.claude import outcomes
-from hedgerow.ledger import layout, recent
+from hedgerow.ledger import layout, tail
 from hedgerow.ledger.append import append
 from hedgerow.ledger.calls import calls
 from hedgerow.ledger.entries import call_fields, session_fields
@@ -149,7 +149,7 @@ def test_cancelled_interrupted_and_unfinished_calls_are_not_refusals(run):
 
 
 def test_an_outcome_is_found_far_back_and_in_the_segment_before(run, monkeypatch):
-    monkeypatch.setattr(recent, "_BLOCK", 97)
+    monkeypatch.setattr(tail, "_BLOCK", 97)
     monkeypatch.setattr(layout, "SEGMENT_BYTES", 4000)
     run.judge(1)
     run.then(outcomes.record_ran, 1)

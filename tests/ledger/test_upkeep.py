@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from hedgerow.ledger.archive import archive
 from hedgerow.ledger.errors import LedgerError
-from hedgerow.ledger.set_aside import set_aside
+from hedgerow.ledger.maintenance.archive import archive
+from hedgerow.ledger.maintenance.set_aside import set_aside
 from hedgerow.ledger.verify import verify
 
 pytestmark = pytest.mark.usefixtures("small_segments")

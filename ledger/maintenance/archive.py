@@ -7,11 +7,11 @@ from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
 
-from . import layout
-from .append import append
-from .checkpoint import exclusively
-from .errors import LedgerError
-from .verify import verify
+from .. import layout
+from ..append import append
+from ..checkpoint import exclusively
+from ..errors import LedgerError
+from ..verify import verify
 
 
 def archive(state: str, folder: str, keep: int = 1) -> list[str]:

@@ -8,14 +8,14 @@ import tempfile
 import time
 from collections.abc import Sequence
 
-from . import layout
-from .append import Writer
-from .checkpoint import exclusively
-from .entries import PATH_LIMIT
-from .errors import LedgerError
-from .findings import Finding, Report
-from .mask import mask
-from .verify import verify
+from .. import layout
+from ..append import Writer
+from ..checkpoint import exclusively
+from ..entries import PATH_LIMIT
+from ..errors import LedgerError
+from ..integrity.findings import Finding, Report
+from ..mask import mask
+from ..verify import verify
 
 
 class _NewLedger(Writer):

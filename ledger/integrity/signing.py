@@ -8,8 +8,8 @@ import tempfile
 import textwrap
 from dataclasses import replace
 
-from ..common import process
-from .errors import LedgerError
+from ...common import process
+from ..errors import LedgerError
 from .note import MARKER, Note
 
 SECONDS = 5

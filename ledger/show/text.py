@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
-from ..common.text import counted
-from .entries import members
-from .findings import Report, span, span_is
-from .listing import outcome_of
-from .read import Entry
+from ...common.text import counted
+from ..entries import members
+from ..integrity.findings import Report, span, span_is
+from ..read import Entry
+from .select import outcome_of
 
 _IN_COLUMNS = ("v", "seq", "prev", "time", "kind", "agent", "session")
 _REFUSERS = {

@@ -13,8 +13,8 @@ from collections.abc import Generator, Iterable
 from contextlib import contextmanager
 from itertools import repeat
 
+from ..format import NO_HASH
 from .chain import Chain
-from .line import NO_HASH
 
 # Below this, starting workers costs more than they save.
 LARGE_BYTES = 48 << 20

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, timezone
 
 from dateutil import parser
 
-from .errors import LedgerError
+from ..errors import LedgerError
 
 _AGO = re.compile(
     r"(\d{1,6}) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)( ago)?", re.I

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..common.text import counted
+from ...common.text import counted
+from ..checkpoint import read_note
+from ..errors import LedgerError
+from ..format import NO_HASH
 from . import signing
-from .checkpoint import read_note
-from .errors import LedgerError
 from .findings import Finding, Report, span, span_is
-from .line import NO_HASH
 from .note import MARKER, Note, find_notes
 
 

@@ -15,9 +15,9 @@ from hashlib import sha256
 from operator import itemgetter
 from typing import BinaryIO
 
+from ..format import NO_HASH, OPENING, OWN_KINDS, is_fragment
+from ..read import Entry, covers, parse
 from .findings import Finding, span_is
-from .line import NO_HASH, OPENING, OWN_KINDS, is_fragment
-from .read import Entry, covers, parse
 
 _BEFORE_LINK, _, _AFTER_LINK = (OPENING + b'"time"').partition(b"%s")
 _BLOCK = 1 << 17  # small enough to stay in the processor's cache

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
-from . import read
-from .calls import calls
-from .read import Entry
+from .. import read
+from ..calls import calls
+from ..read import Entry
 
 
 @dataclass(frozen=True)

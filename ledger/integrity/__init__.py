@@ -1,0 +1,1 @@
+"""The parts of `verify` and `checkpoint`: the chain, notes, anchors and signatures."""

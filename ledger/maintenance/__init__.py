@@ -1,0 +1,1 @@
+"""Moving old entries away, and going on after damage."""

@@ -1,0 +1,1 @@
+"""Choosing entries, and putting them in words."""
