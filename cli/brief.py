@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from . import list_options as given
+from . import options as given
 from .console import current_project, say, say_json
 
 
@@ -23,7 +23,7 @@ def brief(
 
     Examples: hedgerow brief; hedgerow brief --agent ads-desk --settings desk.json
     """
-    from ..session.briefing import briefing
+    from ..session.briefing.briefing import briefing
 
     project = current_project()
     args = given.claude_args(settings, mode, allowed, disallowed, folders, sources)

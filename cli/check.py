@@ -9,7 +9,7 @@ import typer
 
 from ..policy.decision import DENY, OBSERVE, SILENT
 from ..policy.tools.call import call_from
-from . import list_options as given
+from . import options as given
 from .console import current_project, printable, say, say_json
 
 _ANSWERS = {

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from . import list_options as given
+from . import options as given
 from .console import printable, say, say_json
 
 
@@ -28,7 +28,7 @@ def doctor(
     Examples: hedgerow doctor; hedgerow doctor --agent ads-desk --settings desk.json -- --restricted
     """
     from ..common import findings
-    from ..install.doctor import examine
+    from ..install.doctor.doctor import examine
 
     environ = {**os.environ, **({"HEDGEROW_AGENT": agent} if agent else {})}
     args = given.claude_args(settings, mode, allowed, disallowed, folders, sources)

@@ -26,18 +26,18 @@ def install(
     Examples: hedgerow install; hedgerow install --user --dry-run
     """
     from ..clients.claude.managed_settings import folder_in, managed_settings
-    from ..install import setup, text
+    from ..install import messages, setup
 
     level = _level(local, user, managed)
     if managed:
         say_json(managed_settings(folder_in(os.environ)))
-        print(text.MANAGED_STEPS, file=sys.stderr)
+        print(messages.MANAGED_STEPS, file=sys.stderr)
         return
     project = Project(os.getcwd(), os.environ)
     if dry_run:
-        say("\n".join(text.planned(setup.plan(project, level))))
+        say("\n".join(messages.planned(setup.plan(project, level))))
     else:
-        say("\n".join(text.installed(setup.install(project, level), level)))
+        say("\n".join(messages.installed(setup.install(project, level), level)))
 
 
 def uninstall(
@@ -47,15 +47,15 @@ def uninstall(
 
     Examples: hedgerow uninstall; hedgerow uninstall --user --dry-run
     """
-    from ..install import setup, text
+    from ..install import messages, setup
 
     level = _level(local, user, managed)
     if managed:
-        say(text.MANAGED_REMOVAL)
+        say(messages.MANAGED_REMOVAL)
         return
     project = Project.around(os.getcwd(), os.environ) or Project(os.getcwd(), os.environ)
     changes = setup.uninstall(project, level, dry_run=dry_run)
-    say("\n".join(text.uninstalled(project, level, changes, dry_run=dry_run)))
+    say("\n".join(messages.uninstalled(project, level, changes, dry_run=dry_run)))
 
 
 def accept(
@@ -75,9 +75,9 @@ def accept(
     Examples: hedgerow accept; sudo hedgerow accept --managed --account deploy
     """
     from ..install.accept import accept as accept_scope
-    from ..install.change import Change
+    from ..install.doctor.scope import scope_warnings
+    from ..install.file_change import Change
     from ..install.managed import accept_as_root
-    from ..install.scope_health import scope_warnings
     from ..policy.user_level import UserLevel
 
     _level(False, user, managed)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from . import list_options as given
+from . import options as given
 from .console import fail, say, say_json
 
 

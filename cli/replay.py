@@ -5,7 +5,7 @@ import dataclasses
 import typer
 
 from .console import say, say_json
-from .list_options import AsJson
+from .options import AsJson
 from .refusals import Agents, Paths, Scope, Since, Until
 
 

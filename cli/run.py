@@ -30,7 +30,7 @@ def run(
 
     hedgerow run --agent ads-desk --max-refusals 2 -- claude -p --output-format json < prompt.md
     """  # noqa: E501
-    from ..session import headless
+    from ..session.run import run as headless
 
     raise typer.Exit(headless.run(command or [], agent, max_refusals, os.environ, _tell))
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from .console import current_project, printable, say, say_json
-from .list_options import Agent
+from .options import Agent
 
 
 class Target(str, Enum):
@@ -33,7 +33,7 @@ def sandbox(
 
     Examples: hedgerow sandbox; hedgerow sandbox --for runtime > ~/srt.json
     """
-    from ..install.sandbox import export
+    from ..install.sandbox.plan import export
 
     made = export(current_project(), agent, domains or ())
     lines = (f"  {printable(gap.rule)}: {gap.why}" for gap in made.not_expressed)

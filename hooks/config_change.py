@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..session.stay_on import objection
+from ..session.config_change import objection
 from .event import Event
 from .pre_tool_use import EXIT_DENY, EXIT_SILENT
 

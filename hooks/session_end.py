@@ -21,7 +21,7 @@ def handle(event: Event) -> None:
     if (child := os.fork()) == 0:
         signal.alarm(VERDICT_SECONDS)
         try:
-            from ..session.lifetime import conclude
+            from ..session.lifecycle import conclude
 
             conclude(project, event.agent, payload)
         finally:

@@ -6,7 +6,7 @@ import signal
 from contextlib import suppress
 
 from ..ledger.errors import LedgerError
-from ..session.lifetime import BEGIN_SECONDS, begin
+from ..session.lifecycle import BEGIN_SECONDS, begin
 from .event import Event
 from .subagent_start import brief
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import signal
 
-from ..session.gate import GATE_SECONDS, judge
+from ..session.gate.gate import GATE_SECONDS, judge
 from .event import Event
 from .reply import reply
 

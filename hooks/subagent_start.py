@@ -14,7 +14,9 @@ def handle(event: Event) -> None:
 
 
 def brief(event: Event, name: str) -> None:
-    from ..session.briefing import briefing  # Late, so that SessionStart has made its record.
+    from ..session.briefing.briefing import (
+        briefing,  # Late, so that SessionStart has made its record.
+    )
 
     arguments = client_args(event.environ)
     try:

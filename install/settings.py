@@ -10,8 +10,8 @@ from ..clients.claude.hook_entries import entries, is_ours
 from ..clients.claude.settings.validity import fatal_mistake
 from ..common.lean_json import is_array, is_object
 from ..policy.scope import strict_json
-from .change import Change
 from .errors import InstallError
+from .file_change import Change
 
 
 class Settings:

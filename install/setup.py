@@ -14,8 +14,8 @@ from ..policy.scope.builtin import client_folder
 from ..policy.scope.compile import compile_scope
 from ..policy.user_level import UserLevel
 from .accept import accept, in_force
-from .change import Change
 from .errors import InstallError
+from .file_change import Change
 from .probe import PROBE_PREFIX, failed_proof
 from .settings import Settings
 from .starter import starter_scope

@@ -5,7 +5,7 @@ import json
 from ..clients.claude.settings.import_rules import take_in
 from ..policy.fs.paths import last_name, within
 from ..policy.project import Project
-from .usual import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS
+from .default_paths import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS
 
 SETTINGS = ("**/.env", "**/.env.local", "**/.env.*.local", "**/.env.production")
 _SETTINGS_DOOR = "Use the variables that are in the environment; .env.example may list their names."

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from hedgerow.install.accept import accept
 from hedgerow.ledger.append import append
 from hedgerow.policy.project import Project
-from hedgerow.session import briefing_habits
-from hedgerow.session.briefing import briefing
-from hedgerow.session.briefing_text import Statement, render
+from hedgerow.session.briefing import recent_refusals
+from hedgerow.session.briefing.briefing import briefing
+from hedgerow.session.briefing.text import Statement, render
 
 PHP = ["--allowedTools", "Bash(php *)"]
 
@@ -173,7 +173,7 @@ def test_only_the_end_of_the_ledger_is_read_and_damage_is_passed_over(told, monk
     with segment.open("ab") as file:
         file.write(b'{"seq":1,"outcome":"refused","tool":5,"paths":[[]]}\n{"outcome":"refused"')
     assert "awk old" in told()
-    monkeypatch.setattr(briefing_habits, "TAIL_BYTES", 2000)
+    monkeypatch.setattr(recent_refusals, "TAIL_BYTES", 2000)
     assert "awk new" in told() and "awk old" not in told()
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from permissions.asking import ask_client, ask_model
 
-from hedgerow.session.briefing_list import FORMS
+from hedgerow.session.briefing.permissions import FORMS
 from support import host
 
 pytestmark = pytest.mark.host

@@ -12,7 +12,8 @@ import pytest
 
 from hedgerow.clients.claude.hook_entries import entries
 from hedgerow.clients.claude.managed_settings import managed_settings
-from hedgerow.install import health, probe
+from hedgerow.install import probe
+from hedgerow.install.doctor import installation
 from hedgerow.ledger.append import append
 
 SETTINGS, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
@@ -24,7 +25,7 @@ MANAGED = "../../claude-code/managed-settings.json"
 def sound(installed, monkeypatch):
     installed.program("claude", "echo '2.1.358 (Claude Code)'")
     append(installed.project.state, "session-start", {"session": "s1"})
-    monkeypatch.setattr(health, "PACKAGE", str(installed.home / "package"))
+    monkeypatch.setattr(installation, "PACKAGE", str(installed.home / "package"))
     installed.setenv = monkeypatch.setenv
     return installed
 

@@ -13,7 +13,8 @@ from hedgerow.ledger import read
 from hedgerow.ledger.append import append
 from hedgerow.policy.project import Project
 from hedgerow.policy.scope import builtin
-from hedgerow.session import gate, lifetime
+from hedgerow.session import lifecycle
+from hedgerow.session.gate import gate
 
 FILES = {
     ".gitignore": "*.log\nbuild/\n.claude/settings.local.json\n",
@@ -81,7 +82,7 @@ class Yard:
 
     def start(self, agent=None, *, env=None, folder=None, **fields):
         payload = self.payload("SessionStart", **{"source": "startup"} | fields)
-        lifetime.begin(self.project(folder, **env or {}), agent, payload)
+        lifecycle.begin(self.project(folder, **env or {}), agent, payload)
         assert "problem" not in self.entries()[-1]
 
     def stop(self, agent=None, *, env=None, folder=None, event="Stop", **fields):
@@ -92,7 +93,7 @@ class Yard:
         return entry | {"said": said}
 
     def end(self):
-        lifetime.conclude(self.project(), None, self.payload("SessionEnd"))
+        lifecycle.conclude(self.project(), None, self.payload("SessionEnd"))
         return self.entries("verdict")[-1]
 
     def call(self, **fields):

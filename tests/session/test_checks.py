@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hedgerow.session import checks
-from hedgerow.session.checks import TAIL_CHARACTERS, environment, run_check, tail
+from hedgerow.session.gate import checks
+from hedgerow.session.gate.checks import TAIL_CHARACTERS, environment, run_check, tail
 
 # Holds a lock for as long as it lives, and ignores a polite request to end.
 HOLDER = (

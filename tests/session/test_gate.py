@@ -9,7 +9,7 @@ from hedgerow.clients.claude.hook_entries import TIMEOUTS
 from hedgerow.ledger.show.text import entry_line
 from hedgerow.policy.errors import ScopeError
 from hedgerow.policy.scope.schema import CHECK_SECONDS
-from hedgerow.session import gate
+from hedgerow.session.gate import gate
 
 RUNNING = [{"id": "b1", "type": "shell", "status": "running"}]
 ATTENDED = {"CLAUDE_CODE_ENTRYPOINT": "cli"}

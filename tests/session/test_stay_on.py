@@ -5,7 +5,7 @@ import json
 import pytest
 
 from hedgerow.clients.claude.hook_entries import entries
-from hedgerow.session.stay_on import objection
+from hedgerow.session.config_change import objection
 
 PROJECT, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 USER = "../.claude/settings.json"

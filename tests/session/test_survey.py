@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from hedgerow.policy.scope import builtin
-from hedgerow.session import marks, snapshot
+from hedgerow.session.changes import fingerprints, snapshot
 
 ATTENDED = {"CLAUDE_CODE_SESSION_ATTENDED": "1"}
 
@@ -341,17 +341,17 @@ def test_what_cannot_be_listed_is_never_taken_as_unchanged(any_yard, monkeypatch
 
 
 def test_a_file_is_read_once_until_its_status_changes(yard, monkeypatch):
-    monkeypatch.setattr(marks, "_TOO_NEW", 0)
+    monkeypatch.setattr(fingerprints, "_TOO_NEW", 0)
     yard.start()
     yard.end()
-    opened, read = [], marks._read
-    monkeypatch.setattr(marks, "_read", lambda path: opened.append(path) or read(path))
+    opened, read = [], fingerprints._read
+    monkeypatch.setattr(fingerprints, "_read", lambda path: opened.append(path) or read(path))
     assert after(yard, "echo 'print(22)' > src/app.py")["changed"]["files"] == 1
     assert [os.path.basename(p) for p in opened if p.startswith(str(yard.home))] == ["app.py"]
 
 
 def test_a_file_too_large_to_read_is_compared_by_its_status(yard, monkeypatch):
-    monkeypatch.setattr(marks, "MAX_BYTES", 1)
+    monkeypatch.setattr(fingerprints, "MAX_BYTES", 1)
     assert after(yard, "true")["verdict"] == "passed"
     yard.write("vendor/lib.py", "0riginal\n")
     assert yard.stop()["verdict"] == "failed"

@@ -1,0 +1,1 @@
+"""`hedgerow doctor`: is the agent really guarded?"""

@@ -1,0 +1,177 @@
+"""Is the agent really guarded? Look at each way in which it might not be, then try it.
+
+Nothing is mended here, and nothing is written but the probes' entries in the ledger. No Stop hook
+is fired, since that would run the scope's checks and leave a verdict.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+
+from ...clients.claude.hook_entries import entries
+from ...clients.claude.managed_settings import PREFIX_VARIABLE, SETTINGS_PART
+from ...clients.claude.permissions.load import load_permissions
+from ...clients.claude.settings.sources import PROJECT, trust_file
+from ...clients.claude.settings.validity import DECIDING_EVENTS
+from ...clients.claude.wiring import GUARD, Wiring
+from ...common.findings import ERROR, OK, WARNING, Finding
+from ...ledger.errors import LedgerError
+from ...ledger.read import last_entries
+from ...policy.project import LOCAL_SETTINGS_FILE, MANAGED_VARIABLE, SETTINGS_FILE, Project
+from ..probe import PROBE_PREFIX, call_fields, failed_proof, fire, not_ready
+from . import installation
+from .scope import scope_findings, uncommitted
+
+PROBE_SESSION = f"{PROBE_PREFIX}doctor"
+OLDEST_CLIENT = (2, 1, 140)
+FAILS_CLOSED_FROM = (2, 1, 295)  # The first that knows "onFailure".
+
+
+def examine(
+    folder: str, environ: dict[str, str], claude_args: Sequence[str] = ()
+) -> tuple[Project, list[Finding]]:
+    """The project that `folder` is in, and what was found. Sound parts are listed too."""
+    project = Project.around(folder, environ) or Project(folder, environ)
+    wiring = Wiring(project, claude_args, folder=project.named)
+    # The agent may run doctor, so nothing that its arguments say is ever executed.
+    on_disk = Wiring(project, folder=project.named)
+    managed = {MANAGED_VARIABLE: on_disk.managed} if on_disk.managed else {}
+    hooked = Project(project.named, on_disk.environ | managed)
+
+    found = [*_wired(wiring), *_start_folder(project, folder), *scope_findings(hooked)]
+    if project.managed and not on_disk.managed:
+        message = "root accepted this project's scope, but no managed settings call root's hook."
+        mend = f"Save what `hedgerow install --managed` prints as {SETTINGS_PART}."
+        found.append(Finding(ERROR, "missing-entry", message, mend))
+    if wiring.ours(GUARD):
+        found += installation.installation(hooked, wiring.mend)
+    found += installation.ledger(hooked)  # Before the probes add to it.
+    failed = {each.check for each in found if each.level == ERROR}
+    if wiring.ours(GUARD) and failed.isdisjoint(("scope", "wrapper", "run-bit")):
+        found += _probes(hooked, on_disk)
+    found += [*_client(environ), *_other_hooks(wiring), *_trust(project, claude_args)]
+    if any(source.level == PROJECT for source in wiring.holders):
+        found += uncommitted(project)
+    return project, found
+
+
+def _wired(wiring: Wiring) -> list[Finding]:
+    found = wiring.findings()
+    if any(each.level == ERROR for each in found):
+        return found
+    files = ", ".join(source.file for source in wiring.holders)
+    return [Finding(OK, "wiring", f"every entry is in {files}."), *found]
+
+
+def _start_folder(project: Project, folder: str) -> Iterator[Finding]:
+    here = project.disk.real(folder)
+    if here != project.named and os.path.lexists(project.scope_file):
+        message = (
+            f"{here} is a subfolder of the project. Claude Code started here would not read the"
+            f" project's {SETTINGS_FILE}, so the project's scope would not apply."
+        )
+        yield Finding(ERROR, "subfolder", message, f"Start it, and doctor, in {project.named}.")
+
+
+def _probes(project: Project, wiring: Wiring) -> Iterator[Finding]:
+    """Fire the commands that the settings really hold, as Claude Code would."""
+
+    def commands(event: str) -> list[str]:
+        held = [hook.command for hook in wiring.ours(event)]
+        held = list(dict.fromkeys(held or [entries()[event]["hooks"][0]["command"]]))
+        prefix = wiring.environ.get(PREFIX_VARIABLE)
+        return [f"{prefix} {shlex.quote(command)}" for command in held] if prefix else held
+
+    for command in commands(GUARD):
+        if failure := failed_proof(project, PROBE_SESSION, command):
+            yield Finding.of(failure, "probe", wiring.mend)
+            return
+    # The guard needs no library, so it can work while the gate and the briefing cannot.
+    if failure := not_ready(project, project.environ.get("HEDGEROW_AGENT")):
+        yield Finding.of(failure, "probe")
+        return
+    call = call_fields("Read", {"file_path": "/dev/null"})
+    fire(project, "PostToolUse", PROBE_SESSION, call, commands("PostToolUse")[0])
+    try:
+        recorded = last_entries(
+            project.state, 1, lambda entry: entry.get("tool_use_id") == call["tool_use_id"]
+        )
+    except (LedgerError, OSError):
+        recorded = []
+    if recorded:
+        message = "the wired hooks refused one call, passed another and recorded an outcome."
+        yield Finding(OK, "probe", message)
+    else:
+        message = f"the PostToolUse hook left nothing in the ledger in {project.state}."
+        yield Finding(ERROR, "probe", message, wiring.mend)
+
+
+def _client(environ: dict[str, str]) -> Iterator[Finding]:
+    program = shutil.which("claude", path=environ.get("PATH", ""))
+    version = _version_of(program, environ) if program else None
+    if version is None:
+        cause = f"{program} gave no version" if program else "claude is not on PATH"
+        message = f"{cause}, so it is not known whether the client is new enough."
+        yield Finding(WARNING, "client", message, "Run doctor with the agent's PATH.")
+        return
+    named, mend = f"Claude Code {_dotted(version)}", "Run `claude update`."
+    if version < OLDEST_CLIENT:
+        message = (
+            f"{named} is older than {_dotted(OLDEST_CLIENT)}. Old clients drop all the hooks of a"
+            " file that names an event they do not know."
+        )
+        yield Finding(ERROR, "client", message, mend)
+    elif version < FAILS_CLOSED_FROM:
+        message = (
+            f'{named} has no "onFailure" (new in {_dotted(FAILS_CLOSED_FROM)}), so a call runs if'
+            " the client cannot start the hook at all."
+        )
+        yield Finding(WARNING, "client", message, mend)
+    else:
+        yield Finding(OK, "client", f"{named}.")
+
+
+def _version_of(program: str, environ: dict[str, str]) -> tuple[int, ...] | None:
+    try:
+        done = subprocess.run(
+            [program, "--version"],
+            env=environ,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=10,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    # A launcher may first print versions of its own.
+    number = rb"(\d+)\.(\d+)\.(\d+)"
+    found = re.search(number + rb"\S* \(Claude", done.stdout) or re.search(number, done.stdout)
+    return tuple(map(int, found.groups())) if found else None
+
+
+def _dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))
+
+
+def _other_hooks(wiring: Wiring) -> Iterator[Finding]:
+    for hook in wiring.hooks:
+        if hook.event in DECIDING_EVENTS and not hook.is_ours and not wiring.managed:
+            what = hook.command or hook.keys.get("url") or hook.keys["type"]
+            message = (
+                f"{hook.source.file} has another {hook.event} hook ({what[:80]}). If it answers"
+                " allow, Claude Code's own list is skipped; if it rewrites a call, the guard has"
+                " judged only the original."
+            )
+            yield Finding(WARNING, "other-hook", message, "Check that it does neither.")
+
+
+def _trust(project: Project, claude_args: Sequence[str]) -> Iterator[Finding]:
+    if load_permissions(project, claude_args, folder=project.named).untrusted:
+        message = (
+            f"permissions.allow in {SETTINGS_FILE} is ignored, since the folder is not trusted"
+            f" ({trust_file(project)})."
+        )
+        mend = f"Run `claude` here once and trust it, or move the list to {LOCAL_SETTINGS_FILE}."
+        yield Finding(WARNING, "untrusted", message, mend)

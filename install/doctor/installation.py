@@ -1,0 +1,132 @@
+"""Doctor's look at the installed code and at the ledger."""
+
+import importlib.util
+import os
+import re
+import struct
+import sys
+from collections.abc import Iterator
+from datetime import datetime, timezone
+from pathlib import Path
+
+from dateutil.parser import isoparse
+
+from ...common.findings import ERROR, OK, WARNING, Finding
+from ...common.text import counted
+from ...ledger import layout
+from ...ledger.errors import LedgerError
+from ...ledger.read import Entry, last_entries
+from ...ledger.verify import verify
+from ...policy.project import Project, read_text
+from ...policy.scope.builtin import PACKAGE, client_folder
+from ..managed import alterable
+from ..probe import PROBE_PREFIX
+from ..wrapper import wrapper_text
+
+PER_CALL_FOLDERS = ("hooks", "ledger", "policy")
+GRACE = 300  # Seconds for which Claude Code may go on writing a transcript after its last hook.
+
+
+def installation(project: Project, mend: str) -> Iterator[Finding]:
+    wrapper = project.wrapper
+    mend = f"Run `{project.accept_command}`." if project.managed else mend
+    if not os.path.isfile(wrapper):
+        yield Finding(ERROR, "wrapper", f"{wrapper} is missing, so every call is refused.", mend)
+        return
+    if not os.access(wrapper, os.X_OK):
+        message = f"{wrapper} is not executable, so every call is refused and none is recorded."
+        yield Finding(ERROR, "run-bit", message, f"Run `chmod +x {wrapper}`.")
+    if _fixed_part(read_text(wrapper)) != _fixed_part(wrapper_text()):
+        message = (
+            f"{wrapper} is not what this hedgerow writes: it is stale after an upgrade, belongs to"
+            " another installation, or was edited."
+        )
+        yield Finding(WARNING, "stale-install", message, mend)
+    if project.managed and os.geteuid():
+        if weak := next(alterable(project.managed, os.geteuid()), None):
+            message = f"the set-up is meant to be root's, but this account can alter {weak}."
+            yield Finding(WARNING, "not-root-owned", message, "Let only root write it.")
+    sources = (file for name in PER_CALL_FOLDERS for file in Path(PACKAGE, name).rglob("*.py"))
+    if stale := sum(not _is_compiled(source) for source in sources):
+        message = f"bytecode is stale or missing for {counted(stale, 'module')}, so hooks are slow."
+        yield Finding(WARNING, "bytecode", message, mend)
+
+
+def _fixed_part(wrapper: str) -> str:
+    """Without the loader's path, which is that of whichever shell ran `install`."""
+    return re.sub(r"(?m)^(export|unset) LD_LIBRARY_PATH\b.*", "", wrapper)
+
+
+def _is_compiled(source: Path) -> bool:
+    """By the header that PEP 552 lays down."""
+    cached = source.parent / "__pycache__" / f"{source.stem}.{sys.implementation.cache_tag}.pyc"
+    try:
+        with open(cached, "rb") as stream:
+            magic, by_hash, stamp = struct.unpack("<4sI8s", stream.read(16))
+    except (OSError, struct.error):
+        return False
+    status = source.stat()
+    by_time = struct.pack("<II", int(status.st_mtime) & 0xFFFFFFFF, status.st_size)
+    wanted = importlib.util.source_hash(source.read_bytes()) if by_hash else by_time
+    return (magic, stamp) == (importlib.util.MAGIC_NUMBER, wanted)
+
+
+def ledger(project: Project) -> Iterator[Finding]:
+    if not layout.exists(project.state):
+        if os.path.lexists(project.accepted_file):
+            message = f"the ledger is gone from {project.state}."
+            mend = "Find out who removed it; `ledger verify --anchor FILE` shows what was lost."
+            yield Finding(ERROR, "ledger", message, mend)
+        return
+    try:
+        report = verify(project.state)
+    except LedgerError as error:
+        yield Finding.of(error, "ledger")
+        return
+    if report.intact:
+        yield Finding(OK, "ledger", f"{counted(report.entries, 'entry', 'entries')}, intact.")
+    else:
+        message = f"the ledger is damaged: {report.findings[0].message}."
+        mend = "Run `ledger verify` for the evidence, then `ledger set-aside`."
+        yield Finding(ERROR, "ledger", message, mend)
+    yield from last_checkpoint(project)
+    yield _last_fired(project, report.began)
+
+
+def last_checkpoint(project: Project) -> Iterator[Finding]:
+    kinds = ("session-end", "checkpoint-failure")
+    for entry in last_entries(project.state, 1, lambda entry: entry.get("kind") in kinds):
+        if entry["kind"] == "checkpoint-failure":
+            message = f"the last run's checkpoint failed at its {entry.get('step')} step."
+            mend = 'Look at "ledger" in the scope, and try it with `ledger checkpoint`.'
+            yield Finding(WARNING, "checkpoint", message, mend)
+
+
+def _last_fired(project: Project, began: str | None) -> Finding:
+    def is_real(entry: Entry) -> bool:
+        session = entry.get("session")
+        return isinstance(session, str) and not session.startswith(PROBE_PREFIX)
+
+    fired = next((entry.get("time") for entry in last_entries(project.state, 1, is_real)), None)
+    ran, known = _last_transcript(project), _seconds(fired or began)
+    said = f"a hook last fired at {fired}" if fired else "no hook has fired in Claude Code yet"
+    if ran and known and ran > known + GRACE:
+        when = f"{datetime.fromtimestamp(ran, timezone.utc):%Y-%m-%dT%H:%M:%SZ}"
+        message = f"{said}, but Claude Code ran here until {when}, so that run was unguarded."
+        mend = "Give doctor that run's environment and flags: `hedgerow doctor -- FLAGS`."
+        return Finding(WARNING, "last-fired", message, mend)
+    if fired:
+        return Finding(OK, "last-fired", f"{said}.")
+    return Finding(WARNING, "last-fired", f"{said}.", "Run the agent once, then `ledger show`.")
+
+
+def _seconds(time: object) -> float | None:
+    try:
+        return isoparse(str(time)).timestamp()
+    except ValueError:
+        return None
+
+
+def _last_transcript(project: Project) -> float | None:
+    folder = Path(client_folder(project), "projects", re.sub("[^A-Za-z0-9]", "-", project.named))
+    return max((file.lstat().st_mtime for file in folder.glob("*.jsonl")), default=None)

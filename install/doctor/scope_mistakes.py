@@ -1,0 +1,47 @@
+"""Entries of a scope that are valid, and are unlikely to do what their writer meant."""
+
+import subprocess
+from collections.abc import Iterator
+from difflib import get_close_matches
+from typing import Any
+
+from ...clients.claude.permissions.bash_syntax import LATER, Reading
+from ...common.findings import WARNING, Finding
+from ...policy.project import Project
+from ...policy.tools.call import FILE_TOOLS
+
+# Clients add tools, so a name is doubted only when it is nearly one of these.
+_OTHER_TOOLS = "Agent Bash Glob Grep Monitor PowerShell Skill Task WebFetch WebSearch Workflow"
+_TOOLS = {name.lower(): name for name in (*FILE_TOOLS, *_OTHER_TOOLS.split())}
+
+
+def slips(project: Project, scope: dict[str, Any], mend: str) -> Iterator[Finding]:
+    for entry in scope["refuse"]:
+        if tool := entry.get("tool"):
+            near = get_close_matches(str(tool).lower(), _TOOLS, 1, 0.85)
+            if near and _TOOLS[near[0]] != tool and "*" not in tool:
+                message = f'{entry["name"]}, "{tool}", is no tool of Claude Code\'s.'
+                yield Finding(WARNING, "refuse", message, f'Write "{_TOOLS[near[0]]}" and {mend}')
+        elif "*" not in (command := entry["command"]):
+            message = f'{entry["name"]}, "{command}", lets that command run with any more words.'
+            advice = f'To refuse those too, write "{command} *" and {mend}'
+            yield Finding(WARNING, "refuse", message, advice)
+    for check in scope["stop"]["checks"]:
+        if program := _missing_program(project, check["run"]):
+            message = f'the check "{check["name"]}" runs {program}, which is not found from here.'
+            advice = f"Unless the agent's PATH has it, give its path and {mend}"
+            yield Finding(WARNING, "check", message, advice)
+
+
+def _missing_program(project: Project, command: str) -> str | None:
+    """Only the first is looked for, since it may change the folder or the PATH of the rest."""
+    reading = Reading(command, project.home)
+    first = next(iter(reading.parts), None)
+    if reading.forms or not first or first.settings or not first.words:
+        return None
+    program = first.words[0].value
+    if program != first.words[0].typed or set(program) & {LATER, *"~*?["}:
+        return None
+    asked = ["/bin/sh", "-c", 'command -v -- "$1"', "sh", program]
+    found = subprocess.run(asked, cwd=project.named, env=project.environ, capture_output=True)
+    return program if found.returncode else None

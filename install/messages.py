@@ -1,0 +1,88 @@
+"""What `install` and `uninstall` print."""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterator
+
+from ..clients.claude.managed_settings import SETTINGS_PART
+from ..clients.claude.settings.sources import LOCAL, PROJECT, USER
+from ..clients.claude.wiring import Wiring
+from ..policy.project import (
+    LOCAL_SETTINGS_FILE,
+    MANAGED_FOLDER,
+    SCOPE_FILE,
+    SETTINGS_FILE,
+    Project,
+    repository,
+)
+from .doctor.scope import uncommitted
+from .file_change import Change
+from .setup import Installed, Plan, settings_file
+from .wrapper import is_current
+
+_HEDGEROW = shlex.quote(os.path.join(os.path.dirname(sys.executable), "hedgerow"))
+MANAGED_STEPS = f"""
+Nothing was written. With hedgerow installed where only root can write, run in each project:
+  sudo {_HEDGEROW} accept --managed --account AGENTS_ACCOUNT
+and then once:
+  sudo mkdir -p {shlex.quote(os.path.dirname(SETTINGS_PART))}
+  {_HEDGEROW} install --managed | sudo tee {shlex.quote(SETTINGS_PART)}
+The settings hold for every account: in a project that root has not accepted, all is refused."""
+MANAGED_REMOVAL = f"""Nothing was changed. To end the root-owned set-up, for every project, run:
+  sudo rm {shlex.quote(SETTINGS_PART)}
+  sudo rm -r {MANAGED_FOLDER}"""
+_NEXT = {
+    PROJECT: f"Commit {SCOPE_FILE} and {SETTINGS_FILE}.",
+    LOCAL: f"Keep {LOCAL_SETTINGS_FILE} out of git.",
+    USER: "A project that never had a scope accepted uses this one.",
+}
+
+
+def planned(plan: Plan) -> Iterator[str]:
+    for change in filter(None, (plan.scope, plan.settings)):
+        yield from change.diff()
+    yield from (f"note: {note}" for note in plan.notes)
+    yield from (f"warning: {warning}" for warning in plan.warnings)
+    if plan.accepts:
+        yield f"It would accept {plan.owner.scope_file}."
+    if not plan.settings:
+        yield f"{plan.settings_file} is already wired."
+    if not is_current(plan.owner):
+        yield f"It would write {plan.owner.wrapper}."
+    yield "Nothing was changed."
+
+
+def installed(done: Installed, level: str) -> Iterator[str]:
+    plan, owner = done.plan, done.plan.owner
+    scope, settings = owner.scope_file, str(plan.settings_file)
+    if level != USER:
+        yield f"project   {owner.root}"
+        scope, settings = (os.path.relpath(file, owner.root) for file in (scope, settings))
+    yield f"scope     {scope}: {'a starter was written and' if plan.scope else 'is'} accepted"
+    yield from (f"          {note}" for note in plan.notes)
+    yield f"hooks     {settings}: {'entries added' if plan.settings else 'already wired'}"
+    yield f"state     {owner.states if level == USER else owner.state}"
+    yield "proof     the hook refused a write to the scope, and passed a harmless call"
+    yield from (f"warning   {warning}" for warning in done.warnings)
+    in_git = repository(owner.disk, owner.root) is not None
+    due = any(uncommitted(owner)) if level == PROJECT else in_git or level == USER
+    step = f"{_NEXT[level]} " if due else ""
+    yield f"\n{step}After editing the scope, run `{owner.accept_command}`."
+
+
+def uninstalled(
+    project: Project, level: str, changes: list[Change], *, dry_run: bool
+) -> Iterator[str]:
+    if not changes:
+        yield f"hedgerow is not in {settings_file(project, level)}; nothing was changed."
+    elif dry_run:
+        yield from (line for change in changes for line in change.diff())
+        yield "Nothing was changed."
+        return
+    else:
+        yield from (f"Removed hedgerow from {change.file}." for change in changes)
+        yield f"The ledger stays in {project.states if level == USER else project.state}"
+    for source in Wiring(project).holders:
+        command = "hedgerow uninstall" + f" --{source.level}" * (source.level != PROJECT)
+        yield f"It is still wired in {source.file}, which `{command}` is for."

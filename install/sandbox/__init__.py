@@ -1,0 +1,1 @@
+"""A scope as settings for the kernel's sandbox."""

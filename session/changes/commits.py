@@ -1,0 +1,85 @@
+"""What happened to a repository's history during a run: what was committed, what was fetched."""
+
+from collections.abc import Collection
+
+from ...common.git import git, lines
+from ...policy.project import read_text
+
+# How the reflog starts an entry for a commit that was made here, not one that arrived.
+_MADE = ("commit", "cherry-pick", "revert", "am")
+_REBASED = ("(pick)", "(reword)", "(edit)", "(squash)", "(fixup)", "(continue)")
+
+
+def count_commits(top: str, before: str, now: str, tips: Collection[str]) -> int:
+    """Those that HEAD has gained, and those made here on a branch that was then left."""
+    made = _made(top, "HEAD").difference(tips)
+    left = made and made & set(lines(top, "rev-parse", "--branches"))
+    return len(_gained(top, before, {now, *left}))
+
+
+def tips_of(top: str) -> list[str]:
+    return sorted(set(lines(top, "rev-parse", "--branches", "--remotes")))
+
+
+def others_blobs(top: str, before: str, now: str, tips: Collection[str]) -> dict[str, set[str]]:
+    """For each path, the blobs that others' commits gave it on the way from `before` to `now`.
+
+    Those are the fetched commits, and the branches that ended in `tips` when the run began.
+    A commit that was made here and pushed is on the remote too, and is not a fetched one.
+    """
+    if not now or now == before:
+        return {}
+    fetch_head = "".join(lines(top, "rev-parse", "--git-path", "FETCH_HEAD"))
+    remote = {line.partition("\t")[0] for line in read_text(fetch_head).splitlines()}
+    remote.update(lines(top, "rev-parse", "--remotes"))
+    gained = _gained(top, before, {now})
+    made = (gained & _made(top, "--all")) - _gained(top, before, {*tips})
+    others = (gained & _gained(top, before, {*remote, *tips})) - made
+    edits = _edits(top, others, "-m")
+    if before:  # A switch of branch also takes away what only the old branch had.
+        edits |= _edits(top, {f"{base} {before}" for base in _bases(top, now, {*others, *tips})})
+    blobs: dict[str, set[str]] = {}
+    # A merge on the remote repeats what either side did, so our own edits are taken out again.
+    for path, blob in edits - _edits(top, made):
+        blobs.setdefault(f"{top}/{path}", set()).add(blob)
+    return blobs
+
+
+def blobs_in(top: str, commit: str) -> dict[str, str]:
+    records = (git(top, "ls-tree", "-r", "-z", commit) or "").split("\0")[:-1]
+    fields = (record.split("\t", 1) for record in records)
+    return {f"{top}/{path}": about.split()[2] for about, path in fields if " blob " in about}
+
+
+def _gained(top: str, before: str, tips: set[str]) -> set[str]:
+    wanted = [tip for tip in tips if tip.isalnum() and tip != before]
+    names = "".join(f"{name}\n" for name in [*wanted, *([f"^{before}"] if before else [])])
+    found = lines(top, "rev-list", "--ignore-missing", "--stdin", stdin=names) if wanted else []
+    return set(found)
+
+
+def _bases(top: str, now: str, commits: set[str]) -> set[str]:
+    """Those of `commits` that `now` is, or is built on directly."""
+    names = "".join(f"^{commit}\n" for commit in commits) + f"{now}\n"
+    found = lines(top, "rev-list", "--boundary", "--ignore-missing", "--stdin", stdin=names)
+    return commits & {now, *(line.removeprefix("-") for line in found)}
+
+
+def _made(top: str, ref: str) -> set[str]:
+    made: set[str] = set()
+    for line in lines(top, "log", "-g", "-n2000", "--format=%H %gs", ref, "--"):
+        commit, _, action = line.partition(":")[0].partition(" ")
+        if action.partition(" ")[0] in _MADE or action.endswith(_REBASED):
+            made.add(commit)
+    return made
+
+
+def _edits(top: str, commits: set[str], *options: str) -> set[tuple[str, str]]:
+    """Each path that these commits touch, with its new blob. That of a removed file is zeros.
+
+    A second name after a commit's stands in for its parent.
+    """
+    command = ("diff-tree", "--stdin", "-r", "-z", "--root", "--no-commit-id", "--no-renames")
+    names = "".join(f"{commit}\n" for commit in commits)
+    fields = (git(top, *command, *options, stdin=names) or "").split("\0")[:-1]
+    return {(path, about.split()[3]) for about, path in zip(fields[::2], fields[1::2], strict=True)}

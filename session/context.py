@@ -1,0 +1,57 @@
+"""The run that a hook was fired for: who it is, how it began, and what it has done."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from ..clients.claude.argv import parse_flags
+from ..clients.claude.parent_process import client_args
+from ..ledger.append import append
+from ..ledger.entries import name
+from ..policy.project import Project
+from .changes.baseline import Store
+from .history import History, entries_after
+
+# `hedgerow run` sets this to the id under which it keeps the run.
+RUN_VARIABLE = "HEDGEROW_RUN"
+_ATTENDED_CLIENTS = ("cli", "claude-vscode", "claude-desktop")
+
+
+class Run:
+    """`lost` means that the run had a baseline, and that it is no longer the one recorded."""
+
+    def __init__(self, project: Project, agent: str | None, payload: Mapping[str, object]) -> None:
+        self.project, self.agent, self.payload = project, agent, payload
+        self.session = name(payload.get("session_id"))
+        self.subagent: str | None = None
+        if payload.get("hook_event_name") == "SubagentStop":
+            self.subagent = name(payload.get("agent_id")) or "unnamed"
+        self.store = Store(project, agent, self.session)
+        baseline, digest = self.store.read() or (None, None)
+        entries = list(entries_after(project.state, baseline.ledger if baseline else None))
+        self.history = History(entries, self.session, name(agent))
+        start = self.history.start
+        recorded = start.get("baseline") if start else digest
+        self.baseline = baseline if digest == recorded else None
+        self.lost = recorded is not None and self.baseline is None
+
+    @cached_property
+    def attended(self) -> bool:
+        """Whether Claude Code says that a person is there. In doubt, nobody is."""
+        environ = self.project.environ
+        if environ.get(RUN_VARIABLE) or parse_flags(client_args(environ)).has("--print"):
+            return False
+        if said := environ.get("CLAUDE_CODE_SESSION_ATTENDED"):
+            return said == "1"
+        return environ.get("CLAUDE_CODE_ENTRYPOINT") in _ATTENDED_CLIENTS
+
+    def record(self, verdict: str, why: str, **more: object) -> None:
+        fields: dict[str, object] = {
+            "agent": name(self.agent),
+            "session": self.session,
+            "subagent": self.subagent,
+            "run_id": name(self.project.environ.get(RUN_VARIABLE)),
+            "verdict": verdict,
+            "why": why[:1000],
+            "changed": None,
+        }
+        append(self.project.state, "verdict", fields | more, sync=True)

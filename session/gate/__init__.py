@@ -1,0 +1,1 @@
+"""The Stop gate and its checks."""

@@ -1,0 +1,64 @@
+"""A run's beginning and its end, as the ledger gets them."""
+
+from collections.abc import Generator, Mapping
+from contextlib import contextmanager
+
+from ..clients.claude.hook_entries import TIMEOUTS
+from ..clients.claude.parent_process import client_args
+from ..clients.claude.permissions.load import load_permissions
+from ..common.lean import sha256_hex
+from ..ledger.append import append
+from ..ledger.entries import name, session_fields
+from ..policy import accepted
+from ..policy.project import Project
+from .changes.baseline import Store
+from .changes.compare import survey
+from .config_change import supports
+from .context import RUN_VARIABLE, Run
+from .history import BLOCKED, FAILED, UNPROVEN
+
+BEGIN_SECONDS = TIMEOUTS["SessionStart"] - 5
+
+
+def begin(project: Project, agent: str | None, payload: dict[str, object]) -> None:
+    """Record the start, with as much as can be found out. After compaction the baseline stays."""
+    fields = session_fields(payload, agent, "source") | dict.fromkeys(("permissions", "policy"))
+    fields["run_id"] = name(project.environ.get(RUN_VARIABLE))
+    store = Store(project, agent, name(payload.get("session_id")))
+    with _noting(fields):
+        fields["permissions"] = load_permissions(project, client_args(project.environ)).digest
+    with store.locked():
+        with _noting(fields):
+            policy = accepted.load(project, agent)
+            fields["policy"] = sha256_hex(policy.identity)
+            if payload.get("source") != "compact":
+                fields["baseline"] = store.make(policy, supports(project))
+        append(project.state, "session-start", fields)
+
+
+@contextmanager
+def _noting(fields: dict[str, object]) -> Generator[None]:
+    """Nothing may keep the start out of the ledger. With no baseline, the run is unproven."""
+    try:
+        yield
+    except Exception as error:
+        fields["problem"] = f"{type(error).__name__}: {error}"[:300]
+
+
+def conclude(project: Project, agent: str | None, payload: Mapping[str, object]) -> None:
+    """Give a run that ended with no verdict the one that it has earned.
+
+    A pass is looked at once more, since a script can outlast the turn that started it.
+    """
+    run = Run(project, agent, payload)
+    standing, earlier = run.history.standing(), run.history.verdicts()
+    if standing is None or (standing["verdict"] != FAILED and not run.attended):
+        found = survey(run)
+        if found.problems:
+            run.record(FAILED, "; ".join(found.problems), changed=found.changed)
+        elif standing is None:
+            why = "it ended before the gate had judged it"
+            if earlier and earlier[-1]["verdict"] == BLOCKED:
+                why = f"it ended after a block; {earlier[-1].get('why')}"
+            run.record(UNPROVEN, why, changed=found.changed)
+    run.store.retire()

@@ -1,0 +1,133 @@
+"""`hedgerow run`: start Claude Code, keep its stream, and end with a code that tells the truth.
+
+A kept run is `<state>/runs/<YYYYMMDDTHHMMSSZ>-<id>.jsonl`. Its format is a promise:
+
+    {"type":"hedgerow_run","v":1,"agent":...,"started":...,"id":...}
+    the client's stream-json, a message a line
+    {"type":"hedgerow_end","verdict":...,"changed":...,"exit":...}, unless we were killed
+"""
+
+import json
+import os
+import re
+import secrets
+import signal
+import subprocess
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...clients.claude.launch import Command
+from ...clients.claude.stream import Stream, lines_of, message_on
+from ...clients.claude.stream_output import Outlet, Output, json_line
+from ...common.child import output_of
+from ...ledger.format import now
+from ...policy.scope.store import write_whole
+from ..context import RUN_VARIABLE
+from ..history import position
+from .outcome import outcome_of
+from .preflight import COULD_NOT_START, NotStarted, Plan, plan
+
+_FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
+_CAP_VARIABLE, _CLIENTS_CAP = "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", 8
+
+
+def run(
+    words: Sequence[str],
+    agent: str | None,
+    max_refusals: int | None,
+    environ: Mapping[str, str],
+    tell: Callable[[str], None],
+) -> int:
+    """Return the exit code. `tell` gets each line for stderr, the summary last."""
+    _fill_standard_descriptors()
+    command, run_id = Command.parse(words), secrets.token_hex(4)
+    try:
+        planned = plan(command, agent, os.getcwd(), {**environ, RUN_VARIABLE: run_id})
+    except NotStarted as refusal:
+        tell(f"not started: {refusal}")
+        return refusal.code
+    for warning in planned.warnings:
+        tell(f"warning: {warning}")
+    start, started, stream = position(planned.project.state), now(), Stream()
+    file = Path(
+        planned.project.state, "runs", f"{re.sub('[-:]', '', started[:19])}Z-{run_id}.jsonl"
+    )
+    file.parent.mkdir(0o700, exist_ok=True)
+    signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # A reader that leaves must not end the run.
+    with (
+        open(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb", 0) as kept_file,
+        open(1, "wb", 0, closefd=False) as stdout,
+        _settings(planned) as settings,
+    ):
+        kept, out = Outlet(kept_file), Outlet(stdout)
+        output = Output(command.flags, out)
+        about = {"v": 1, "agent": planned.agent, "started": started, "id": run_id}
+        kept.write(json_line({"type": "hedgerow_run", **about}))
+        try:
+            client = _start([*command.program, *command.arguments(settings)], planned, environ)
+        except OSError as error:
+            file.unlink()
+            tell(f"not started: {command.program[0]}: {error.strerror}.")
+            return COULD_NOT_START
+        for line in lines_of(output_of(client)):
+            if message := message_on(line):
+                kept.write(line)
+                stream.take(message)
+            output.take(line, message)
+        output.finish(stream.results, stream.denials)
+        outcome = outcome_of(planned.project, run_id, start, stream, client.wait())
+        code = outcome.exit(max_refusals)[0]
+        ending = {"verdict": outcome.verdict, "changed": outcome.changed, "exit": code}
+        kept.write(json_line({"type": "hedgerow_end", **ending}))
+    for what, outlet in ((file, kept), ("standard output", out)):
+        if outlet.problem and not isinstance(outlet.problem, BrokenPipeError):
+            outcome.warnings.append(f"{what} is incomplete: {outlet.problem.strerror}.")
+    for warning in outcome.warnings:
+        tell(f"warning: {warning}")
+    tell(outcome.line(max_refusals))
+    return code
+
+
+def _fill_standard_descriptors() -> None:
+    """A daemon may have closed one. The next file opened would take its place, and its output."""
+    while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(spare, True)
+    os.close(spare)
+
+
+@contextmanager
+def _settings(planned: Plan) -> Generator[str]:
+    text = json.dumps(planned.settings)
+    if not planned.settings_in_file:
+        yield text
+        return
+    file = Path(planned.project.state, f"settings-{planned.project.environ[RUN_VARIABLE]}.json")
+    try:
+        write_whole(file, text, 0o600)
+        yield str(file)
+    finally:
+        file.unlink(missing_ok=True)
+
+
+def _start(argv: list[str], planned: Plan, environ: Mapping[str, str]) -> "subprocess.Popen[bytes]":
+    """The client shares our stdin, stderr and process group, and gets the signals that we get."""
+    env = {**environ, RUN_VARIABLE: planned.project.environ[RUN_VARIABLE]}
+    if planned.agent:
+        env["HEDGEROW_AGENT"] = planned.agent
+    if planned.max_blocks >= _CLIENTS_CAP:  # It would otherwise overrule the gate's later blocks.
+        env.setdefault(_CAP_VARIABLE, str(planned.max_blocks + 1))
+    client: subprocess.Popen[bytes] | None = None
+    early: list[int] = []
+
+    def forward(number: int, _frame: object) -> None:
+        (early.append if client is None else client.send_signal)(number)
+
+    for number in (signal.Signals[name] for name in _FORWARDED):
+        if (number, signal.getsignal(number)) != (signal.SIGHUP, signal.SIG_IGN):  # Under nohup.
+            signal.signal(number, forward)
+    # Descriptors stay open, for a token or a file that is handed over on one.
+    client = subprocess.Popen(argv, stdout=subprocess.PIPE, env=env, close_fds=False)
+    for number in early:
+        client.send_signal(number)
+    return client
