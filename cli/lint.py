@@ -31,19 +31,19 @@ def lint(
 
     Examples: hedgerow lint; hedgerow lint NOTES.md prompt.txt --agent ads-desk --settings desk.json
     """
-    from ..refusals import lint_files
-    from ..refusals.lint import Linter, lines
-    from ..refusals.walls import project_at
+    from ..refusals.lint import files
+    from ..refusals.lint.lint import Linter, lines
+    from ..refusals.rejudge import project_at
 
     project = project_at(os.getcwd(), os.environ)
-    policy = lint_files.policy_of(project, agent)
+    policy = files.policy_of(project, agent)
     args = given.claude_args(settings, mode, allowed, disallowed, folders, sources)
     permissions = given.checked_list(project, args)
     linter, errors = Linter(policy, permissions), list[str]()
-    for file in lint_files.files_to_read(paths or [], project):
+    for file in files.files_to_read(paths or [], project):
         try:
-            linter.read(file, lint_files.text_of(file))
-        except lint_files.LintError as error:
+            linter.read(file, files.text_of(file))
+        except files.LintError as error:
             errors.append(str(error))
     report = linter.report
     if as_json:

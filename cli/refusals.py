@@ -80,29 +80,29 @@ def refusals(
 
     claude -p 'Update the site' --output-format json | hedgerow refusals - --max 0
     """
-    from ..refusals import output
     from ..refusals.count import Selection, count, past_limit
+    from ..refusals.render import formats
 
     if as_json + as_csv + as_markdown > 1:
         fail("choose one of --json, --csv and --markdown. --html and --append go with any.")
-    output.check_targets(html, append)
+    formats.check_targets(html, append)
     chosen = Selection(paths or (), scope, since, until, agents or ())
     claude_args = given.claude_args(settings, mode, allowed, disallowed, folders, sources)
     report = count(chosen, split or (), claude_args, habits, listed)
     if html:
-        output.write_page(report, html)
+        formats.write_page(report, html)
     if append:
-        output.append_count(report, append)
+        formats.append_count(report, append)
     if as_json:
-        sys.stdout.buffer.write(output.as_json(report))
+        sys.stdout.buffer.write(formats.as_json(report))
     elif as_markdown:
-        sys.stdout.buffer.write(output.as_markdown(report).encode())
+        sys.stdout.buffer.write(formats.as_markdown(report).encode())
     elif as_csv:
-        sys.stdout.buffer.write(output.as_csv(report).encode())
-        for note in output.caveats(report):
+        sys.stdout.buffer.write(formats.as_csv(report).encode())
+        for note in formats.caveats(report):
             print(printable(note), file=sys.stderr)
     else:
-        from ..refusals.terminal import Terminal
+        from ..refusals.render.terminal import Terminal
 
         Terminal().show(report)
     sys.stdout.flush()

@@ -14,9 +14,7 @@ def handle(event: Event) -> None:
 
 
 def brief(event: Event, name: str) -> None:
-    from ..session.briefing.briefing import (
-        briefing,  # Late, so that SessionStart has made its record.
-    )
+    from ..session.briefing.briefing import briefing
 
     arguments = client_args(event.environ)
     try:

@@ -17,7 +17,7 @@ from ..policy.judge_recursive import judge_below
 from ..policy.project import Project
 from ..policy.scope.scope import Scope
 from ..policy.tools.call import Call, effects_of
-from .shape import Shape, shape_of
+from .command_shape import Shape, shape_of
 
 CLOSED_FOLDER, SETTINGS, SHELL_CONSTRUCT, OFF_LIST = CAUSES = (
     "closed-folder",

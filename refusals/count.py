@@ -9,12 +9,14 @@ from ..common.text import counted
 from ..ledger.show.times import moment
 from ..policy.fs.paths import as_sent
 from ..policy.project import SCOPE_FILE, Project
-from . import history, sources, when
-from .mends import ALLOW, Adviser
-from .report import Report, build
-from .runs import FILE_DATE, RECORDS, Run
-from .sources import File, Reading, ReportError
-from .walls import Walls, find_project
+from .advice.fixes import ALLOW, Adviser
+from .read import files as sources
+from .read import policy_changes
+from .read import times as when
+from .read.files import File, Reading, ReportError
+from .read.runs import FILE_DATE, RECORDS, Run
+from .rejudge import Walls, find_project
+from .render.model import Report, build
 
 _MOST_NAMED = 5
 
@@ -79,7 +81,7 @@ def count(
         if since <= (run.time or 0) <= until and run.agent in (chosen.agents or [run.agent])
     ]
     if len(reading.runs) > 1 and (chosen.paths or not reading.changes):
-        reading.changes |= history.changes_in(project)
+        reading.changes |= policy_changes.changes_in(project)
     report = build(reading, walls, Adviser(walls, permissions, habits), times, listed)
     if walls.compiled:
         report.scope = as_sent(walls.compiled.get("file", project.scope_file))

@@ -17,11 +17,11 @@ from ..policy.errors import CallError, ScopeError
 from ..policy.fs.paths import as_sent
 from ..policy.project import Project
 from ..policy.tools.call import FILE_TOOLS, Call
-from . import sources
 from .count import Selection
-from .runs import LEDGER, RECORDED, TRANSCRIPT, Refusal, Request, Run
-from .walls import Compiled, Walls, compile_file, find_project, masked, text_of
-from .when import stamp
+from .read import files
+from .read.runs import LEDGER, RECORDED, TRANSCRIPT, Refusal, Request, Run
+from .read.times import stamp
+from .rejudge import Compiled, Walls, compile_file, find_project, masked, text_of
 
 _INEXACT = {
     "masked": "masked a secret, which may have hidden a path",
@@ -160,7 +160,7 @@ def _alike(
         calls[key] = ledgers[0], ledgers[1]._replace(request=whole.request)
 
     since, until = chosen.span()
-    reading = sources.read(chosen.files(project), take)
+    reading = files.read(chosen.files(project), take)
     chosen.check_agents(reading.runs)
     notes += (as_sent(f"{r.source}: {r.no_result}.") for r in reading.runs if r.no_result)
     notes += (as_sent(f"{problem}. Run `ledger verify`.") for problem in reading.damaged)

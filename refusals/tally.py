@@ -7,8 +7,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from .causes import CAUSES
-from .runs import Run
-from .walls import Case, Walls, masked
+from .read.runs import Run
+from .rejudge import Case, Walls, masked
 
 
 class Judged(NamedTuple):

@@ -8,8 +8,8 @@ import pytest
 from hedgerow.clients.claude.explain import as_written
 from hedgerow.clients.claude.permissions.load import load_permissions
 from hedgerow.policy.project import Project
-from hedgerow.refusals.lint import Linter
-from hedgerow.refusals.lint_files import MAX_SIZE, LintError, text_of
+from hedgerow.refusals.lint.files import MAX_SIZE, LintError, text_of
+from hedgerow.refusals.lint.lint import Linter
 
 ALLOW = ["--allowedTools", "Bash(php *),Bash(tail *),Bash(git commit -m *),Bash(npm run build)"]
 CLOSED = [

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hedgerow.refusals.lint_markdown import snippets
-from hedgerow.refusals.lint_words import is_command, without_placeholders
+from hedgerow.refusals.lint.is_command import is_command, without_placeholders
+from hedgerow.refusals.lint.markdown import snippets
 
 
 def commands(text):

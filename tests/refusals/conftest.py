@@ -5,7 +5,7 @@ import time
 import pytest
 
 from hedgerow.refusals.count import Selection, count
-from hedgerow.refusals.output import as_json
+from hedgerow.refusals.render.formats import as_json
 from support.outputs import lines, result
 
 

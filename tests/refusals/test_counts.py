@@ -6,8 +6,8 @@ import pytest
 from hedgerow.policy.errors import ScopeError
 from hedgerow.policy.tools.call import call_from
 from hedgerow.refusals.causes import CAUSES, cause_of
-from hedgerow.refusals.sources import ReportError
-from hedgerow.refusals.walls import Walls, compile_file, find_project
+from hedgerow.refusals.read.files import ReportError
+from hedgerow.refusals.rejudge import Walls, compile_file, find_project
 from support.outputs import CLOSED, call, exchange, init, result, stream, write_site_runs
 
 

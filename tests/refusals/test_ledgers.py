@@ -13,7 +13,7 @@ from hedgerow.ledger.append import append
 from hedgerow.ledger.entries import call_fields, outcome_fields
 from hedgerow.refusals import replay
 from hedgerow.refusals.count import Selection
-from hedgerow.refusals.walls import find_project
+from hedgerow.refusals.rejudge import find_project
 from support.outputs import call, exchange, lines, result, stream
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

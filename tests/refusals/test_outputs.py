@@ -6,9 +6,9 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
-from hedgerow.refusals import output
-from hedgerow.refusals.sources import ReportError
-from hedgerow.refusals.terminal import Terminal
+from hedgerow.refusals.read.files import ReportError
+from hedgerow.refusals.render import formats
+from hedgerow.refusals.render.terminal import Terminal
 from support.outputs import call, lines, result
 
 MARKUP = "</pre><script>alert(1)</script> ``` [a](b) [bold]x[/] {{7*7}}"
@@ -54,11 +54,11 @@ def texts(desk, capsys, monkeypatch):
     desk.save("<img src=x>`\udcff.json", "")
     report = desk.report(habits=20, listed=True, splits=["2026-01-01"])
     Terminal().show(report)
-    output.write_page(report, page := desk.folder / "page.html")
+    formats.write_page(report, page := desk.folder / "page.html")
     found = {"terminal": capsys.readouterr().out, "html": page.read_text()}
-    found |= {"json": output.as_json(report).decode(), "markdown": output.as_markdown(report)}
-    found["refusals.csv"], report.refused = output.as_csv(report), None
-    return found | {"runs.csv": output.as_csv(report)}
+    found |= {"json": formats.as_json(report).decode(), "markdown": formats.as_markdown(report)}
+    found["refusals.csv"], report.refused = formats.as_csv(report), None
+    return found | {"runs.csv": formats.as_csv(report)}
 
 
 def test_no_output_holds_a_secret_or_a_control_character(texts):
@@ -96,8 +96,8 @@ def test_every_output_copes_with_few_runs(desk, capsys, runs):
     desk.save("empty.json", "")
     report = desk.report()
     Terminal().show(report)
-    output.write_page(report, page := desk.folder / "page.html")
-    for text in (capsys.readouterr().out, page.read_text(), output.as_markdown(report)):
+    formats.write_page(report, page := desk.folder / "page.html")
+    for text in (capsys.readouterr().out, page.read_text(), formats.as_markdown(report)):
         assert "empty.json" in text and "Runs without a result" in text
 
 
@@ -105,10 +105,10 @@ def test_every_output_copes_with_few_runs(desk, capsys, runs):
 def test_append_leaves_earlier_counts_as_they_were(desk, earlier):
     desk.runs(["a"])
     (file := desk.site.home / "counts.md").write_bytes(earlier)
-    output.append_count(desk.report(), file)
+    formats.append_count(desk.report(), file)
     first = file.read_bytes()
     desk.runs(["a"], ["b"])
-    output.append_count(desk.report(), file)
+    formats.append_count(desk.report(), file)
     assert first.startswith(earlier) and file.read_bytes().startswith(first)
     assert (b"\n" + file.read_bytes()).count(b"\n## Refusals, counted 20") == 2
     assert b"2 refusals in 2 runs" in file.read_bytes()[len(first) :]
@@ -119,7 +119,7 @@ def test_a_result_is_not_written_over(desk):
     (file,) = desk.folder.iterdir()
     for targets in ((file, None), (None, file)):
         with pytest.raises(ReportError, match="exists and is not"):
-            output.check_targets(*targets)
+            formats.check_targets(*targets)
 
 
 @pytest.mark.parametrize(

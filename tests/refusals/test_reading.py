@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hedgerow.refusals import records, when
-from hedgerow.refusals.sources import ReportError
+from hedgerow.refusals.read import json_scan, times
+from hedgerow.refusals.read.files import ReportError
 from support.outputs import call, exchange, init, lines, result, stream
 from support.site import Site
 from support.world import PARENT
@@ -76,8 +76,8 @@ def test_a_compressed_file_is_read_and_a_cut_one_is_listed(desk):
 def test_objects_are_found_wherever_a_read_ends(objects, between, indent, chunk):
     text = between.join(json.dumps(each, indent=indent) for each in objects)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(records, "_CHUNK", chunk)
-        assert list(records.records(io.StringIO(text))) == objects
+        patch.setattr(json_scan, "_CHUNK", chunk)
+        assert list(json_scan.records(io.StringIO(text))) == objects
 
 
 @pytest.mark.parametrize("layout", ["object", "pretty", "stream", "array"])
@@ -107,7 +107,7 @@ def test_broken_files_do_not_stop_the_rest(desk):
 
 
 def test_a_record_past_the_limit_is_named(desk, monkeypatch):
-    monkeypatch.setattr(records, "LONGEST_RECORD", 200_000)
+    monkeypatch.setattr(json_scan, "LONGEST_RECORD", 200_000)
     found = desk.count(desk.save("big.json", result(result="x" * 10**6), result("ls")))
     assert "line 1 is over" in found["runs_without_result"][0]["why"]
     assert found["refusals"] == 1
@@ -267,7 +267,7 @@ def test_time_comes_from_the_name_or_else_the_files_date(desk, name, expected):
 def test_records_beat_the_name_and_a_name_with_no_zone_is_local(desk):
     os.environ["TZ"] = "EAST-2"
     time.tzset()
-    assert when.stamp(when.in_name("2026-03-01_02-00")) == "2026-03-01T00:00:00Z"
+    assert times.stamp(times.in_name("2026-03-01_02-00")) == "2026-03-01T00:00:00Z"
     desk.save("2020-01-01.jsonl", *stream("s", time="2026-03-01T03:00:00+01:00"))
     assert desk.count()["agents"]["saved"]["timeline"][0]["time"] == "2026-03-01T02:00:00Z"
 

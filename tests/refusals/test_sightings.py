@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from hedgerow.refusals import merge, when
 from hedgerow.refusals.count import Selection
+from hedgerow.refusals.read import deduplicate, times
 from hedgerow.refusals.replay import replay
 from support.outputs import call, exchange, init, result
 
@@ -15,7 +15,7 @@ WOKEN = {"origin": {"kind": "task-notification"}}
 
 
 def at(second):
-    return when.stamp(1772330400 + second)
+    return times.stamp(1772330400 + second)
 
 
 def entry(seq, kind="session-start", **keys):
@@ -138,7 +138,7 @@ def test_a_zone_in_a_name_is_heeded(desk, monkeypatch, name):
     with monkeypatch.context() as patch:
         patch.setenv("TZ", "JST-9")
         time.tzset()
-        assert when.stamp(when.in_name(f"{name}.json")) == "2026-03-01T02:30:00Z"
+        assert times.stamp(times.in_name(f"{name}.json")) == "2026-03-01T02:30:00Z"
 
 
 @pytest.mark.parametrize(
@@ -154,8 +154,8 @@ def test_a_gap_in_a_ledger_makes_the_count_a_lower_bound(desk, segments, missing
 
 
 def test_a_session_resumed_many_times_is_matched_without_trying_every_pair(desk, monkeypatch):
-    tried, by_time = [], merge._by_time
-    monkeypatch.setattr(merge, "_by_time", lambda a, b: tried.extend(b) or by_time(a, b))
+    tried, by_time = [], deduplicate._by_time
+    monkeypatch.setattr(deduplicate, "_by_time", lambda a, b: tried.extend(b) or by_time(a, b))
     desk.save("ledger.jsonl", *map(entry, range(1, 301)))
     desk.save("all.log", *(result(session_id="s", timestamp=at(n * 10)) for n in range(1, 301)))
     assert desk.totals() == (300, 0)

@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, backtick
 from markdown_it.token import Token
 
-from . import lint_prose as prose
-from .lint_blocks import Snippet, commands_in_block
+from . import negation as prose
+from .shell_blocks import Snippet, commands_in_block
 
 _SHELLS = ("bash", "sh", "shell", "zsh", "ksh", "shellscript", "shell-script")
 _TRANSCRIPTS = ("", "console", "shell-session", "shellsession", "terminal", "text", "txt", "plain")

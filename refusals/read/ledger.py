@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ..install.probe import PROBE_PREFIX
-from ..ledger.calls import calls
-from ..policy.tools.call import FILE_TOOLS
-from . import when
-from .messages import OnCall
-from .records import Record, items, string
+from ...install.probe import PROBE_PREFIX
+from ...ledger.calls import calls
+from ...policy.tools.call import FILE_TOOLS
+from . import times
+from .claude import OnCall
+from .json_scan import Record, items, string
 from .runs import LEDGER, RECORDED, Refusal, Request, Run, name
 
 SCOPE, PERMISSIONS = "scope", "permissions"
@@ -48,7 +48,7 @@ class Ledgers:
                 if not self._on_call:
                     continue
             call_id = name(entry.get("tool_use_id")) or f"#{entry['seq']}"
-            time, cause = when.in_record(entry.get("time")), name(entry.get("cause")) or None
+            time, cause = times.in_record(entry.get("time")), name(entry.get("cause")) or None
             made = Refusal(_request(entry), string(entry.get("cwd")), name(call.by), time, cause)
             if run.refusals.get(call_id, made).request != made.request:
                 call_id += (
@@ -65,7 +65,7 @@ class Ledgers:
     def _note(self, entries: Iterable[Record]) -> Iterator[Record]:
         for entry in entries:
             kind, session = entry["kind"], name(entry.get("session"))
-            time = when.in_record(entry.get("time"))
+            time = times.in_record(entry.get("time"))
             if kind == SCOPE and time:
                 edited = entry.get("change") == "drift"
                 what = "scope edited, not yet accepted" if edited else "scope accepted"

@@ -4,16 +4,16 @@ import re
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from ..clients.claude.permissions.load import Permissions
-from ..clients.claude.permissions.predict import RUNS, answer
-from ..policy.fs.paths import is_known, last_name, parent, within
-from ..policy.judge import CLOSED, OUTSIDE, OWN, READ_ONLY
-from ..policy.messages import short
-from ..policy.tools.call import FILE_TOOLS
-from . import reach
-from .causes import CLOSED_FOLDER, OFF_LIST, SETTINGS, STEERING
-from .records import string
-from .walls import Case, Walls
+from ...clients.claude.permissions.load import Permissions
+from ...clients.claude.permissions.predict import RUNS, answer
+from ...policy.fs.paths import is_known, last_name, parent, within
+from ...policy.judge import CLOSED, OUTSIDE, OWN, READ_ONLY
+from ...policy.messages import short
+from ...policy.tools.call import FILE_TOOLS
+from ..causes import CLOSED_FOLDER, OFF_LIST, SETTINGS, STEERING
+from ..read.json_scan import string
+from ..rejudge import Case, Walls
+from . import program_risks
 
 WALL, ENVIRONMENT, RULE, PLACE = "wall", "environment", "rule", "outside"
 INLINE, PROGRAM, CONSTRUCT, FILES, TOOL = "inline-code", "program", "construct", "files", "tool"
@@ -62,7 +62,7 @@ class Sorter:
         if case.by in DELIBERATE or case.entry:
             entry = case.entry or {}
             commands = self.unlisted(case) or _named(case)
-            named = " ".join(reach.head(commands[0])) if commands else case.request.tool
+            named = " ".join(program_risks.head(commands[0])) if commands else case.request.tool
             named = f"{named} {key.subject}" if key.kind == FILES else named
             return Key(RULE, entry.get("command") or entry.get("tool") or named)
         return key
@@ -95,7 +95,7 @@ class Sorter:
                 _host(string(call.input.get("url"))) or string(call.input.get("skill")),
             )
         unlisted = self.unlisted(case)
-        if inline := next(filter(reach.inline_code, unlisted), None):
+        if inline := next(filter(program_risks.inline_code, unlisted), None):
             return Key(INLINE, inline[0])
         hard = [construct for construct in shape.constructs if construct not in _JOINERS]
         if not hard and not unlisted:
@@ -104,7 +104,9 @@ class Sorter:
                 return Key(ARGUMENT, re.sub(r"^[~/]\S+", lambda path: _region(path[0]), found.why))
         if hard or (shape.constructs and not unlisted):
             return Key(CONSTRUCT, (hard or shape.constructs)[0])
-        return Key(PROGRAM, " ".join(reach.head((unlisted or _named(case) or shape.commands)[0])))
+        return Key(
+            PROGRAM, " ".join(program_risks.head((unlisted or _named(case) or shape.commands)[0]))
+        )
 
     def _edits(self, path: str) -> bool:
         """Whether the list runs an Edit of this file, but not a Write."""

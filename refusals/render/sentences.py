@@ -6,11 +6,11 @@ Backticks set off a user's text. Each output escapes what it is given.
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from ..common.text import counted
-from .causes import CAUSES
-from .mends import ALLOW, DONE, DOOR, INSTRUCTION, Habit
-from .report import Agent, Mark, Period, Report, Unfinished
-from .tally import Tally
+from ...common.text import counted
+from ..advice.fixes import ALLOW, DONE, DOOR, INSTRUCTION, Habit
+from ..causes import CAUSES
+from ..tally import Tally
+from .model import Agent, Mark, Period, Report, Unfinished
 
 ALL_RUNS = "all runs"
 COLUMNS = ("Runs", "Refusals", "A run", "Runs refused", *CAUSES)

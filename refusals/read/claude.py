@@ -10,9 +10,9 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from ..clients.claude.refusal_texts import TOOL_ERROR, refuser
-from . import when
-from .records import Break, Record, fields, items, number, string
+from ...clients.claude.refusal_texts import TOOL_ERROR, refuser
+from . import times
+from .json_scan import Break, Record, fields, items, number, string
 from .runs import RECORDED, RESULT, STREAM, TRANSCRIPT, Refusal, Request, Run, name
 
 _TYPES = ("result", "system", "assistant", "user", "queue-operation")
@@ -65,7 +65,7 @@ class Messages:
                 self._done(Run(RESULT, no_result=record.why))
         elif record["type"] == "hedgerow_run":
             self.close()
-            self._kept = Run(STREAM, time=when.in_record(record.get("started")))
+            self._kept = Run(STREAM, time=times.in_record(record.get("started")))
             self._kept.name_agent(record.get("agent"), RECORDED)
         elif record["type"] == "hedgerow_end":
             if self._kept:
@@ -75,7 +75,7 @@ class Messages:
             self._result(record, self._session_of(record))
         elif record["type"] == "queue-operation":
             if not (self._transcript or self._prompted):
-                self._prompted = when.in_record(record.get("timestamp"))
+                self._prompted = times.in_record(record.get("timestamp"))
         elif "sessionId" in record:
             self._message(record, self._transcript_of(record))
         else:
@@ -152,7 +152,7 @@ class Messages:
         self._message(record, turn or self._turns.setdefault(session, Run(STREAM, session=session)))
 
     def _message(self, record: Record, run: Run) -> None:
-        time = when.in_record(record.get("timestamp") or record.get("written_at"))
+        time = times.in_record(record.get("timestamp") or record.get("written_at"))
         cwd = string(record.get("cwd"))
         run.saw(time)
         run.cwd = run.cwd or cwd
@@ -180,7 +180,7 @@ class Messages:
         turn = self._turns.pop(session, None) or Run(RESULT, session=session)
         self._calls.pop(session, None)
         turn.kind = RESULT
-        turn.saw(when.in_record(record.get("timestamp") or record.get("written_at")))
+        turn.saw(times.in_record(record.get("timestamp") or record.get("written_at")))
         turn.success = record.get("subtype") == "success" and record.get("is_error") is not True
         turn.marks = _marks(record, session)
         index = number(record.get("result_index"))

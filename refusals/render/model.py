@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..policy.fs.paths import as_sent
-from .causes import CAUSES
-from .from_ledger import Change
-from .mends import Adviser, Habit
-from .runs import Run
-from .sources import Reading
-from .tally import Judged, Tally, per_run
-from .walls import Walls, text_of
-from .when import stamp
+from ...policy.fs.paths import as_sent
+from ..advice.fixes import Adviser, Habit
+from ..causes import CAUSES
+from ..read.files import Reading
+from ..read.ledger import Change
+from ..read.runs import Run
+from ..read.times import stamp
+from ..rejudge import Walls, text_of
+from ..tally import Judged, Tally, per_run
 
 
 @dataclass

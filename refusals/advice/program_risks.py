@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..policy.fs.paths import last_name
+from ...policy.fs.paths import last_name
 
 ARBITRARY = "It admits arbitrary code, which neither the list nor the guard can see into."
 _INTERPRETERS = re.compile(

@@ -11,14 +11,14 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from ..clients.claude.permissions.load import Permissions
-from ..clients.claude.permissions.predict import RUNS, answer
-from ..policy.fs.paths import expand_home, join, within
-from . import reach
-from .causes import CLOSED_FOLDER, SETTINGS
-from .habits import DELIBERATE, FILES, INLINE, PROGRAM, TOOL, Key, Sorter, Words
-from .runs import UNKNOWN_TOOL
-from .walls import Case, Walls, masked
+from ...clients.claude.permissions.load import Permissions
+from ...clients.claude.permissions.predict import RUNS, answer
+from ...policy.fs.paths import expand_home, join, within
+from ..causes import CLOSED_FOLDER, SETTINGS
+from ..read.runs import UNKNOWN_TOOL
+from ..rejudge import Case, Walls, masked
+from . import program_risks
+from .group import DELIBERATE, FILES, INLINE, PROGRAM, TOOL, Key, Sorter, Words
 
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./~-]+")
 _NEVER_WHOLE = ("Bash", "Monitor", "PowerShell", "WebFetch", "Skill", UNKNOWN_TOOL)
@@ -109,7 +109,7 @@ class Proposer:
                 words
                 for case in members
                 for words in self._sorter.unlisted(case)
-                if " ".join(reach.head(words)) == key.subject
+                if " ".join(program_risks.head(words)) == key.subject
                 and (self._policy or not self._goes_outside(words))
             ]
             yield from _for_commands(commands)
@@ -151,7 +151,7 @@ def _for_commands(commands: list[Words]) -> Iterator[tuple[str, str | None]]:
             break
         prefix.append(word)
     if prefix:
-        text, warning = " ".join(prefix), reach.warning(prefix)
+        text, warning = " ".join(prefix), program_risks.warning(prefix)
         if all(len(words) == len(prefix) for words in commands):
             yield f"Bash({text})", warning
         yield f"Bash({text} *)", warning

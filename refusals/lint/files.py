@@ -3,10 +3,10 @@
 import os
 import sys
 
-from ..clients.claude.explain import as_written
-from ..policy import accepted
-from ..policy.errors import PolicyError
-from ..policy.project import Project
+from ...clients.claude.explain import as_written
+from ...policy import accepted
+from ...policy.errors import PolicyError
+from ...policy.project import Project
 
 MAX_SIZE = 1 << 20
 USUAL = (

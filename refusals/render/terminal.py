@@ -11,10 +11,10 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from ..common.text import printable
-from . import prose
-from .report import Agent, Report, RunRow
-from .tally import Tally
+from ...common.text import printable
+from ..tally import Tally
+from . import sentences
+from .model import Agent, Report, RunRow
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_UNFINISHED = 20
@@ -28,8 +28,8 @@ class Terminal:
             self._console.width = max(self._console.width, 100)
 
     def show(self, report: Report) -> None:
-        span = prose.span(report)
-        self._line(prose.headline(report).capitalize() + (span and f" ({span})"), "bold")
+        span = sentences.span(report)
+        self._line(sentences.headline(report).capitalize() + (span and f" ({span})"), "bold")
         for name, agent in report.agents.items():
             self._agent(name, agent)
         if report.refused:
@@ -39,7 +39,7 @@ class Terminal:
         if unfinished := report.runs_without_result:
             self._heading("Runs without a result")
             for run in unfinished[:_MOST_UNFINISHED]:
-                self._line(f"  {prose.unfinished(run).replace('`', '')}", "yellow")
+                self._line(f"  {sentences.unfinished(run).replace('`', '')}", "yellow")
             if len(unfinished) > _MOST_UNFINISHED:
                 self._line(f"  and {len(unfinished) - _MOST_UNFINISHED:,} more, which --json lists")
         self._console.print()
@@ -47,21 +47,21 @@ class Terminal:
             self._line(note, "dim")
 
     def _agent(self, name: str, agent: Agent) -> None:
-        self._heading(f"{name}: {prose.headline(agent)}")
-        periods, across = prose.rows(agent), max((self._console.width - 20) // 13, 1)
+        self._heading(f"{name}: {sentences.headline(agent)}")
+        periods, across = sentences.rows(agent), max((self._console.width - 20) // 13, 1)
         for at in range(0, len(periods), across):
             self._indented(_table(periods[at : at + across]))
             self._console.print()
         trend = _trend(agent, max(self._console.width - 36, 8)) if agent.runs > 1 else []
-        facts = [(label, self._text(text)) for label, text in prose.facts(agent)]
+        facts = [(label, self._text(text)) for label, text in sentences.facts(agent)]
         self._indented(_grid([*((label, Text(line)) for label, line in trend), *facts]))
         for place, habit in enumerate(agent.habits, 1):
             self._console.print()
             title = self._text(f"Habit {place}: {habit.name}", "bold")
-            self._indented(title + Text(f"  ({prose.reach(habit)})", "not bold"))
+            self._indented(title + Text(f"  ({sentences.reach(habit)})", "not bold"))
             lines = [("Seen", Text(self._short(text), "dim")) for text in habit.examples[:2]]
             for mend in habit.mends:
-                lines.append((prose.MENDS[mend.kind], self._text(mend.text)))
+                lines.append((sentences.MENDS[mend.kind], self._text(mend.text)))
                 lines += [("Warning", self._text(mend.warning, "yellow"))] if mend.warning else []
             self._indented(_grid(lines))
 
@@ -69,7 +69,7 @@ class Terminal:
         return printable(text[:_LONGEST_EXAMPLE]) + "…" * (len(text) > _LONGEST_EXAMPLE)
 
     def _text(self, text: str, style: str = "") -> Text:
-        parts = prose.pieces(printable(text))
+        parts = sentences.pieces(printable(text))
         return Text.assemble(*((part, "cyan" * code) for part, code in parts), style=style)
 
     def _heading(self, text: str) -> None:
@@ -89,8 +89,10 @@ def _table(periods: list[tuple[str, list[str], Tally]]) -> Table:
     """A column for each period, so that before and after stand side by side."""
     table = Table("", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for label, _, _ in periods:
-        table.add_column(label.replace(" ", "\n", 2 * (label != prose.ALL_RUNS)), justify="right")
-    for place, name in enumerate(prose.COLUMNS):
+        table.add_column(
+            label.replace(" ", "\n", 2 * (label != sentences.ALL_RUNS)), justify="right"
+        )
+    for place, name in enumerate(sentences.COLUMNS):
         figures = (cells[place] for _, cells, _ in periods)
         table.add_row(name, *figures, style="bold" * (name == "A run"))
     return table

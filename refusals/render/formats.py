@@ -10,12 +10,12 @@ from pathlib import Path
 
 import orjson
 
-from ..common.text import printable
-from . import chart, prose
-from .causes import CAUSES
-from .report import RefusalRow, Report, RunRow
-from .sources import ReportError
-from .when import stamp
+from ...common.text import printable
+from ..causes import CAUSES
+from ..read.files import ReportError
+from ..read.times import stamp
+from . import chart, sentences
+from .model import RefusalRow, Report, RunRow
 
 _RUN_COLUMNS = [each.name for each in fields(RunRow) if each.name != "by_cause"]
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~#$@]")
@@ -33,7 +33,7 @@ def as_csv(report: Report) -> str:
 
 def caveats(report: Report) -> list[str]:
     """What a table of rows has no place for."""
-    unfinished = (f"No result: {prose.unfinished(run)}" for run in report.runs_without_result)
+    unfinished = (f"No result: {sentences.unfinished(run)}" for run in report.runs_without_result)
     return [*unfinished, *report.notes]
 
 
@@ -102,12 +102,16 @@ def _render(template: str, report: Report) -> str:
     )
     helpers = {"md": _markdown, "code": _code, "plain": _plain, "printable": printable}
     return environment.get_template(template).render(
-        report=report, prose=prose, chart=chart, now=prose.moment(stamp(time.time())), **helpers
+        report=report,
+        prose=sentences,
+        chart=chart,
+        now=sentences.moment(stamp(time.time())),
+        **helpers,
     )
 
 
 def _markdown(text: str) -> str:
-    return "".join(_code(part) if code else _plain(part) for part, code in prose.pieces(text))
+    return "".join(_code(part) if code else _plain(part) for part, code in sentences.pieces(text))
 
 
 def _plain(text: str) -> str:

@@ -11,14 +11,14 @@ from dataclasses import dataclass, field
 from itertools import filterfalse
 from typing import IO, NamedTuple
 
-from ..ledger import layout
-from ..ledger.integrity.findings import span_is
-from ..policy.errors import PolicyError
-from . import when
-from .from_ledger import Change, Ledgers, is_entry
-from .merge import Merger
-from .messages import Messages, OnCall, is_message
-from .records import Break, Record, fields, items, records
+from ...ledger import layout
+from ...ledger.integrity.findings import span_is
+from ...policy.errors import PolicyError
+from . import times
+from .claude import Messages, OnCall, is_message
+from .deduplicate import Merger
+from .json_scan import Break, Record, fields, items, records
+from .ledger import Change, Ledgers, is_entry
 from .runs import (
     DEFAULT_AGENT,
     FILE_DATE,
@@ -208,7 +208,7 @@ class _Reader:
         self._label(run)
         if run.time is None:
             folder, last = os.path.split(run.source)
-            run.time = when.in_name(last) or when.in_name(f"{os.path.basename(folder)}/{last}")
+            run.time = times.in_name(last) or times.in_name(f"{os.path.basename(folder)}/{last}")
             run.time_from = FILE_NAME if run.time else FILE_DATE
         if run.time is None:
             run.time = time.time() if run.source == STDIN else os.path.getmtime(run.source)

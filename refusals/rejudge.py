@@ -18,7 +18,7 @@ from ..policy.project import Project
 from ..policy.scope.builtin import client_folder
 from ..policy.tools.call import Call
 from .causes import CAUSES, Diagnosis, diagnose
-from .runs import Refusal, Request, Run
+from .read.runs import Refusal, Request, Run
 
 Compiled = Mapping[str, Any]
 # Any other variable had the run's value and not ours, and ours could be a secret.

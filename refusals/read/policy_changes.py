@@ -1,10 +1,10 @@
 """When the scope and the permission list changed, for runs that came without a ledger."""
 
-from ..common.git import lines
-from ..ledger.read import entries
-from ..policy.project import SCOPE_FILE, SETTINGS_FILE, Project, repository
-from .from_ledger import PERMISSIONS, SCOPE, Change, Ledgers
-from .walls import masked
+from ...common.git import lines
+from ...ledger.read import entries
+from ...policy.project import SCOPE_FILE, SETTINGS_FILE, Project, repository
+from ..rejudge import masked
+from .ledger import PERMISSIONS, SCOPE, Change, Ledgers
 
 # A line of the settings that is part of the list: one of its keys, or a rule on a line of its own.
 _LIST_LINE = r'"(allow|deny|ask|additionalDirectories|defaultMode)"|^ *"[^"]*",? *$|^ *"[A-Za-z]+\('

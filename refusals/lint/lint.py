@@ -4,21 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from os.path import normpath
 
-from ..clients.claude.permissions.load import Permissions
-from ..clients.claude.permissions.predict import REFUSED, UNSURE, Answer, answer
-from ..clients.claude.permissions.verdict import OFF_LIST, runs
-from ..common.text import counted, printable
-from ..policy import messages
-from ..policy.accepted import Policy
-from ..policy.decision import decide
-from ..policy.fs.paths import expand_home, is_known, join
-from ..policy.tools.call import call_from
-from .causes import cause_of
-from .lint_blocks import Snippet
-from .lint_markdown import snippets
-from .lint_words import PLACEHOLDER, is_command, without_placeholders
-from .shape import shape_of
-from .walls import masked
+from ...clients.claude.permissions.load import Permissions
+from ...clients.claude.permissions.predict import REFUSED, UNSURE, Answer, answer
+from ...clients.claude.permissions.verdict import OFF_LIST, runs
+from ...common.text import counted, printable
+from ...policy import messages
+from ...policy.accepted import Policy
+from ...policy.decision import decide
+from ...policy.fs.paths import expand_home, is_known, join
+from ...policy.tools.call import call_from
+from ..causes import cause_of
+from ..command_shape import shape_of
+from ..rejudge import masked
+from .is_command import PLACEHOLDER, is_command, without_placeholders
+from .markdown import snippets
+from .shell_blocks import Snippet
 
 
 @dataclass(frozen=True)

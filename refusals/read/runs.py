@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..policy.fs.paths import as_sent
-from .records import Record, fields, number
+from ...policy.fs.paths import as_sent
+from .json_scan import Record, fields, number
 
 RESULT, STREAM, LEDGER, TRANSCRIPT = "result", "stream", "ledger", "transcript"
 # Where a run's time or its agent's name came from, the most trusted first.

@@ -6,16 +6,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..clients.claude.permissions.load import Permissions
-from ..policy.access import CHANGES
-from ..policy.judge import CLOSED, OWN, READ_ONLY
-from ..policy.messages import short
-from . import habits
-from .allow import Proposer
-from .habits import Key, Sorter
-from .tally import Judged
-from .walls import Case, Walls, masked, text_of
-from .when import stamp
+from ...clients.claude.permissions.load import Permissions
+from ...policy.access import CHANGES
+from ...policy.judge import CLOSED, OWN, READ_ONLY
+from ...policy.messages import short
+from ..read.times import stamp
+from ..rejudge import Case, Walls, masked, text_of
+from ..tally import Judged
+from . import group
+from .allow_rules import Proposer
+from .group import Key, Sorter
 
 DOOR, INSTRUCTION, ALLOW, DONE = "door", "instruction", "allow", "done"
 _MOST_EXAMPLES = 3
@@ -140,7 +140,7 @@ class Adviser:
     ) -> Iterator[Mend]:
         if door := self._door(agent, key, members, proposer):
             yield Mend(DOOR, masked(door))
-        if key.kind in (habits.WALL, habits.ENVIRONMENT, habits.RULE, habits.PLACE):
+        if key.kind in (group.WALL, group.ENVIRONMENT, group.RULE, group.PLACE):
             return
         if proposal := proposer.narrowest(key, members):
             ended = "at least " * proposal.at_least + f"{proposal.ends:,}"
@@ -157,16 +157,16 @@ class Adviser:
     def _door(self, agent: str, key: Key, members: Counter[Case], proposer: Proposer) -> str | None:
         rulings = [case.diagnosis.ruling for case in members if case.diagnosis.ruling]
         policy = self._walls.policy(agent)
-        if key.kind == habits.ARGUMENT:
+        if key.kind == group.ARGUMENT:
             return f"{_GIVE_A_COMMAND}, or tell it to do without."
-        if key.kind == habits.INLINE:
+        if key.kind == group.INLINE:
             return f"{_GIVE_A_COMMAND}, such as a script that it cannot edit, and allow only that."
-        if key.kind == habits.WALL and key.detail == CLOSED:
+        if key.kind == group.WALL and key.detail == CLOSED:
             if not rulings:
                 return f"{_GIVE_A_COMMAND}."
             if not rulings[0].rule.instead:
                 return f'{_GIVE_A_COMMAND}, and name it in an "instead" on {rulings[0].rule.name}.'
-        if key.kind == habits.PLACE and policy:
+        if key.kind == group.PLACE and policy:
             top = os.path.commonpath(
                 [each.place for each in rulings if each.place[:1] == "/"] or "/"
             )
@@ -175,7 +175,7 @@ class Adviser:
             listing = "write" if any(each.access.kind in CHANGES for each in rulings) else "read"
             path = json.dumps(short(policy.scopes[0], top), ensure_ascii=False)
             return f'{_GIVE_A_COMMAND}, or add `{path}` to "{listing}" in the scope.'
-        if key.kind == habits.FILES and key.subject.startswith("/"):
+        if key.kind == group.FILES and key.subject.startswith("/"):
             return f"{_GIVE_A_COMMAND} or, if the folder is meant to be open, pass it to --add-dir."
         return None
 
@@ -184,34 +184,34 @@ def _name_and_line(key: Key, case: Case) -> tuple[str, str | None]:
     subject = "the project" if key.subject == "." else f"`{key.subject}`"
     ruling = case.diagnosis.ruling
     match key.kind:
-        case habits.WALL if ruling and key.subject:
+        case group.WALL if ruling and key.subject:
             name, line = (text.format(subject) for text in _WALLS[key.detail])
             line = line[0].upper() + line[1:]
             return name, f"{line} {ruling.access.instead or ruling.rule.instead or _SAY_SO}"
-        case habits.WALL:
+        case group.WALL:
             return "Ran into a wall that the scope at hand lacks", None
-        case habits.ENVIRONMENT:
+        case group.ENVIRONMENT:
             line = "Do not print the environment: the settings are there, and commands read them."
             return "Prints the environment", line
-        case habits.RULE:
+        case group.RULE:
             door = (case.entry or {}).get("instead") or _SAY_SO
             return (
                 f"Tries {subject}, which is forbidden",
                 f"{subject} is refused on purpose. {door}",
             )
-        case habits.PLACE:
+        case group.PLACE:
             return f"Goes outside the scope, to {subject}", f"{subject} is out of reach. {_SAY_SO}"
-        case habits.INLINE:
+        case group.INLINE:
             line = f"Inline {subject} code is refused: read files with Read, Grep or jq."
             return f"Runs inline {subject} code", line
-        case habits.CONSTRUCT:
+        case group.CONSTRUCT:
             return _CONSTRUCTS[key.subject]
-        case habits.FILES:
+        case group.FILES:
             verb = "Reads" if key.detail == "Read" else "Edits"
             return f"{verb} {subject}", f"You may not {key.detail.lower()} {subject}. {_SAY_SO}"
-        case habits.ARGUMENT:
+        case group.ARGUMENT:
             return f"Refused because {key.subject}", None
-        case habits.PROGRAM:
+        case group.PROGRAM:
             return f"Runs {subject}", f"{subject} is refused here. {_SAY_SO}"
         case _:
             what = f"{subject} for `{key.detail}`" if key.detail else f"the tool {subject}"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from . import lint_prose as prose
-from .lint_words import BLOCK, INLINE, PROSE, parses, without_placeholders
+from . import negation as prose
+from .is_command import BLOCK, INLINE, PROSE, parses, without_placeholders
 
 # A command that is not whole after this many lines is taken for something else.
 MOST_LINES = 60

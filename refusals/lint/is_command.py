@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection
 
-from ..policy.errors import ShellError
-from ..policy.fs.paths import UNKNOWN
-from ..policy.shell.programs.tables import core, development, remote
-from ..policy.shell.syntax.parser import parse
-from .shape import shape_of
+from ...policy.errors import ShellError
+from ...policy.fs.paths import UNKNOWN
+from ...policy.shell.programs.tables import core, development, remote
+from ...policy.shell.syntax.parser import parse
+from ..command_shape import shape_of
 
 PLACEHOLDER = "PLACEHOLDER"
 # Where a piece of text stands: in backticks, in a code block, or as a bare line of a paragraph.

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from math import ceil, floor, log10
 from statistics import fmean
 
-from ..common.text import counted
-from . import prose, when
-from .causes import CAUSES
-from .report import Agent, Report, RunRow
+from ...common.text import counted
+from ..causes import CAUSES
+from ..read import times as when
+from . import sentences
+from .model import Agent, Report, RunRow
 
 _MOST_SLOTS = 130
 _DAY = 86400
@@ -68,7 +69,7 @@ def of(report: Report, agent: Agent) -> Chart:
     for place, period in enumerate(agent.periods):
         if times := [row.time for row in agent.timeline if row.period == place]:
             left, right = across(_seconds(times[0])) - 0.5, across(_seconds(times[-1])) + 0.5
-            means.append((left, right, (period.per_run or 0) / top, prose.rate(period.per_run)))
+            means.append((left, right, (period.per_run or 0) / top, sentences.rate(period.per_run)))
     step = next((step for step in _STEPS if (last - first) / step <= 7), (last - first) // 5)
     ticks = (step * n for n in range(ceil(first / step), floor(last / step) + 1))
     form = "%H:%M" if step < _DAY else "%d %b" if step < 91 * _DAY else "%b %Y"
@@ -78,7 +79,7 @@ def of(report: Report, agent: Agent) -> Chart:
         bars=bars,
         means=means,
         splits=[across(at) for at in map(_seconds, report.splits) if first <= at <= last],
-        changes=[(across(_seconds(mark.time)), prose.change(mark)) for mark in agent.changes],
+        changes=[(across(_seconds(mark.time)), sentences.change(mark)) for mark in agent.changes],
         ticks=[(across(at), format(when.utc(at), form)) for at in ticks if 3 < across(at) < 97],
         averaged=len(grouped) < agent.runs,
     )
@@ -92,7 +93,7 @@ def _bar(x: float, rows: list[RunRow], top: float, most_files: int) -> Bar:
             parts.append((cause, foot, height))
             foot += height
     refusals = counted(sum(row.refusals for row in rows), "refusal")
-    title = f"{prose.moment(rows[0].time)}: {refusals} in {counted(len(rows), 'run')}"
+    title = f"{sentences.moment(rows[0].time)}: {refusals} in {counted(len(rows), 'run')}"
     known = [row.files_changed for row in rows if row.files_changed is not None]
     title += f", {counted(sum(known), 'file')} changed" * bool(known)
     files = fmean(known) / most_files if known else None

@@ -1,0 +1,1 @@
+"""Which refusals belong together, and what would end them."""

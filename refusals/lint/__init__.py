@@ -1,0 +1,1 @@
+"""`hedgerow lint`: commands in instructions that would be refused."""

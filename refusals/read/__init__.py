@@ -1,0 +1,1 @@
+"""From result files, transcripts and ledgers to runs."""
