@@ -76,7 +76,7 @@ def accept(
     """
     from ..install.accept import accept as accept_scope
     from ..install.doctor.scope import scope_warnings
-    from ..install.file_change import Change
+    from ..install.file_change import FileChange
     from ..install.managed import accept_as_root
     from ..policy.user_level import UserLevel
 
@@ -89,7 +89,7 @@ def accept(
         project = UserLevel(os.environ) if user else current_project()
         done = accept_scope(project)
     if done.before is not None:
-        for line in Change(Path(project.scope_file), done.before, done.after).diff(
+        for line in FileChange(Path(project.scope_file), done.before, done.after).diff(
             "accepted before"
         ):
             say(line)

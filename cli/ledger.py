@@ -26,13 +26,13 @@ app = typer.Typer(
 )
 
 
-class Answer(str, Enum):
+class AnswerChoice(str, Enum):
     deny = "deny"
     silent = "silent"
     observe = "observe"
 
 
-class Outcome(str, Enum):
+class OutcomeChoice(str, Enum):
     ran = "ran"
     failed = "failed"
     refused = "refused"
@@ -97,8 +97,10 @@ def show(
         str | None, typer.Option(metavar="ID", help="Only this session; its start will do.")
     ] = None,
     tool: Annotated[str | None, typer.Option(metavar="NAME", help="Only this tool.")] = None,
-    answer: Annotated[Answer | None, typer.Option(help="Only this answer of the guard.")] = None,
-    outcome: Annotated[Outcome | None, typer.Option(help="Only this outcome.")] = None,
+    answer: Annotated[
+        AnswerChoice | None, typer.Option(help="Only this answer of the guard.")
+    ] = None,
+    outcome: Annotated[OutcomeChoice | None, typer.Option(help="Only this outcome.")] = None,
     refused: Annotated[
         bool, typer.Option("--refused", help="Only refusals, whoever refused.")
     ] = False,

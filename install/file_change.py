@@ -11,7 +11,7 @@ from .errors import InstallError
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     file: Path
     before: str
     after: str

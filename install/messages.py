@@ -17,8 +17,8 @@ from ..policy.project import (
     repository,
 )
 from .doctor.scope import uncommitted
-from .file_change import Change
-from .setup import Installed, Plan, settings_file
+from .file_change import FileChange
+from .setup import Installed, InstallPlan, settings_file
 from .wrapper import is_current
 
 _HEDGEROW = shlex.quote(os.path.join(os.path.dirname(sys.executable), "hedgerow"))
@@ -39,7 +39,7 @@ _NEXT = {
 }
 
 
-def planned(plan: Plan) -> Iterator[str]:
+def planned(plan: InstallPlan) -> Iterator[str]:
     for change in filter(None, (plan.scope, plan.settings)):
         yield from change.diff()
     yield from (f"note: {note}" for note in plan.notes)
@@ -72,7 +72,7 @@ def installed(done: Installed, level: str) -> Iterator[str]:
 
 
 def uninstalled(
-    project: Project, level: str, changes: list[Change], *, dry_run: bool
+    project: Project, level: str, changes: list[FileChange], *, dry_run: bool
 ) -> Iterator[str]:
     if not changes:
         yield f"hedgerow is not in {settings_file(project, level)}; nothing was changed."

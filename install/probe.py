@@ -21,7 +21,7 @@ _HARMLESS: tuple[tuple[str, dict[str, str]], ...] = (
 
 
 @dataclass(frozen=True)
-class Answer:
+class HookReply:
     code: int
     out: str
     reason: str
@@ -38,7 +38,7 @@ def fire(
     fields: Mapping[str, object],
     command: str | None = None,
     account: pwd.struct_passwd | None = None,
-) -> Answer:
+) -> HookReply:
     """Run `command`, by default our entry for the event. Root may run it as another account."""
     payload = {"session_id": session, "hook_event_name": event, "cwd": project.root, **fields}
     try:
@@ -56,15 +56,15 @@ def fire(
             extra_groups=account and os.getgrouplist(account.pw_name, account.pw_gid),
         )
     except subprocess.TimeoutExpired:
-        return Answer(124, "", f"its hook gave no answer in {TIMEOUT} seconds.")
-    return Answer(done.returncode, done.stdout, done.stderr.strip())
+        return HookReply(124, "", f"its hook gave no answer in {TIMEOUT} seconds.")
+    return HookReply(done.returncode, done.stdout, done.stderr.strip())
 
 
 def call_fields(tool: str, tool_input: Mapping[str, object]) -> dict[str, object]:
     return {"tool_name": tool, "tool_input": tool_input, "tool_use_id": f"probe_{uuid.uuid4().hex}"}
 
 
-def ask(project: Project, session: str, tool: str, tool_input: Mapping[str, object]) -> Answer:
+def ask(project: Project, session: str, tool: str, tool_input: Mapping[str, object]) -> HookReply:
     """What the guard says to a call. The call itself is not made."""
     return fire(project, "PreToolUse", session, call_fields(tool, tool_input))
 
@@ -77,7 +77,7 @@ def failed_proof(
 ) -> str | None:
     """Try two calls whose answers do not depend on the scope, unless it refuses whole tools."""
 
-    def answer(tool: str, tool_input: Mapping[str, object]) -> Answer:
+    def answer(tool: str, tool_input: Mapping[str, object]) -> HookReply:
         return fire(project, "PreToolUse", session, call_fields(tool, tool_input), command, account)
 
     refused = answer("Write", {"file_path": project.scope_file, "content": ""})

@@ -11,7 +11,7 @@ from ..clients.claude.settings.validity import fatal_mistake
 from ..common.lean_json import is_array, is_object
 from ..policy.scope import strict_json
 from .errors import InstallError
-from .file_change import Change
+from .file_change import FileChange
 
 
 class Settings:
@@ -28,7 +28,7 @@ class Settings:
         self.data: Any = strict_json.parse(self._text, str(file)) if self._text.strip() else {}
         self._refuse(_cannot_edit(self.data))
 
-    def wired(self) -> Change | None:
+    def wired(self) -> FileChange | None:
         """The change that adds our entries, or brings them up to date."""
         wanted = entries()
         data = _without_ours(self.data, keep=wanted)
@@ -40,21 +40,21 @@ class Settings:
             self._refuse(f"{mistake}, or Claude Code ignores the file")
         return self._change_to(data)
 
-    def unwired(self) -> Change | None:
+    def unwired(self) -> FileChange | None:
         return self._change_to(_without_ours(self.data, keep={}))
 
     def _refuse(self, problem: str | None) -> None:
         if problem:
             raise InstallError(f"{self.file}: {problem}. Correct it; nothing was changed.")
 
-    def _change_to(self, data: Any) -> Change | None:
+    def _change_to(self, data: Any) -> FileChange | None:
         if data == self.data:
             return None
         indent = re.search(r'^([ \t]+)"', self._text, re.MULTILINE)
         text = json.dumps(data, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
         text = text.encode("utf-8", "backslashreplace").decode()  # A lone surrogate stays escaped.
         text = text.replace("\n", "\r\n") if "\r\n" in self._text else text
-        return Change(self.file, self._text, text)
+        return FileChange(self.file, self._text, text)
 
 
 def _without_ours(settings: Any, keep: dict[str, Any]) -> Any:

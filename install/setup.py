@@ -15,7 +15,7 @@ from ..policy.scope.compile import compile_scope
 from ..policy.user_level import UserLevel
 from .accept import accept, in_force
 from .errors import InstallError
-from .file_change import Change
+from .file_change import FileChange
 from .probe import PROBE_PREFIX, failed_proof
 from .settings import Settings
 from .starter import starter_scope
@@ -25,13 +25,13 @@ PROBE_SESSION = f"{PROBE_PREFIX}install"
 
 
 @dataclass(frozen=True)
-class Plan:
+class InstallPlan:
     """What `install` would change. Making a plan writes nothing."""
 
     owner: Project  # Whose scope it is: the project's, or the user's.
     settings_file: Path
-    scope: Change | None
-    settings: Change | None
+    scope: FileChange | None
+    settings: FileChange | None
     accepts: bool
     notes: list[str]  # On what the starter scope took in, and what it could not.
     warnings: list[str]
@@ -39,7 +39,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Installed:
-    plan: Plan
+    plan: InstallPlan
     fingerprint: str
     warnings: list[str]
 
@@ -50,7 +50,7 @@ def settings_file(project: Project, level: str) -> Path:
     return Path(project.root, LOCAL_SETTINGS_FILE if level == LOCAL else SETTINGS_FILE)
 
 
-def plan(project: Project, level: str = PROJECT) -> Plan:
+def plan(project: Project, level: str = PROJECT) -> InstallPlan:
     if level != USER and project.root in ("/", project.disk.real(project.home)):
         raise InstallError(
             f"{project.root} is not a project. Run this in the project's folder, or add --user."
@@ -65,10 +65,10 @@ def plan(project: Project, level: str = PROJECT) -> Plan:
         scope, source, notes = None, read_own_source(owner), []
     else:
         source, notes = starter_scope(owner)
-        scope = Change(Path(owner.scope_file), "", source)
+        scope = FileChange(Path(owner.scope_file), "", source)
     compiled = compile_scope(owner, source)
     warnings = [] if level == USER else _nesting(project)
-    return Plan(owner, file, scope, settings, in_force(owner) != compiled, notes, warnings)
+    return InstallPlan(owner, file, scope, settings, in_force(owner) != compiled, notes, warnings)
 
 
 def _nesting(project: Project) -> list[str]:
@@ -102,14 +102,14 @@ def install(project: Project, level: str = PROJECT) -> Installed:
     return Installed(planned, fingerprint, [*warnings, *map(str, Wiring(proved).findings())])
 
 
-def uninstall(project: Project, level: str = PROJECT, *, dry_run: bool = False) -> list[Change]:
+def uninstall(project: Project, level: str = PROJECT, *, dry_run: bool = False) -> list[FileChange]:
     """The scope and the ledger are the user's, and other projects may need the wrapper.
 
     The project's level takes in its local settings, as either file would keep the guard on.
     """
     files = [settings_file(project, each) for each in (level, *[LOCAL] * (level == PROJECT))]
 
-    def needed() -> list[Change]:
+    def needed() -> list[FileChange]:
         return [change for file in files if (change := Settings(file).unwired())]
 
     changes = needed()

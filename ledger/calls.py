@@ -9,7 +9,7 @@ from .read import Entry
 
 
 @dataclass(frozen=True)
-class Call:
+class RecordedCall:
     entry: Entry  # its `call` entry, or its `outcome` entry if the guard never saw it
     outcome: str  # ran, failed, refused or unknown
     by: str | None  # if refused: guard, hook, list, rule, classifier, person or unknown
@@ -21,7 +21,7 @@ class Call:
         return self.entry | joined
 
 
-def calls(entries: Iterable[Entry]) -> Iterator[Call]:
+def calls(entries: Iterable[Entry]) -> Iterator[RecordedCall]:
     """Yield each call once, as soon as its outcome is known. Pass `read.entries(state)`.
 
     A call that has none by the end of its run, or of the entries, comes out as unknown.
@@ -29,22 +29,24 @@ def calls(entries: Iterable[Entry]) -> Iterator[Call]:
     runs: dict[str, int] = {}
     waiting: dict[str, dict[str, Entry]] = {}
 
-    def abandon(session: str) -> list[Call]:
+    def abandon(session: str) -> list[RecordedCall]:
         left = waiting.pop(session, {}).values()
-        return [Call(entry, "unknown", None, None, runs.get(session)) for entry in left]
+        return [RecordedCall(entry, "unknown", None, None, runs.get(session)) for entry in left]
 
     for entry in entries:
         kind, session = entry.get("kind"), str(entry.get("session"))
         call_id, run = str(entry.get("tool_use_id") or entry["seq"]), runs.get(session)
         if kind == "call" and entry.get("answer") == "deny":
-            yield Call(entry, "refused", "guard", entry.get("cause"), run)
+            yield RecordedCall(entry, "refused", "guard", entry.get("cause"), run)
         elif kind == "call":
             if earlier := waiting.setdefault(session, {}).get(call_id):
-                yield Call(earlier, "unknown", None, None, run)
+                yield RecordedCall(earlier, "unknown", None, None, run)
             waiting[session][call_id] = entry
         elif kind == "outcome":
             call = waiting.get(session, {}).pop(call_id, entry)
-            yield Call(call, str(entry.get("outcome")), entry.get("by"), entry.get("reason"), run)
+            yield RecordedCall(
+                call, str(entry.get("outcome")), entry.get("by"), entry.get("reason"), run
+            )
         elif kind == "session-start" and entry.get("source") != "compact":
             yield from abandon(session)
             runs[session] = entry["seq"]

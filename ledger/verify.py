@@ -21,7 +21,7 @@ from .integrity import anchors as notes
 from .integrity import parallel
 from .integrity.anchors import Kept
 from .integrity.chain import Chain
-from .integrity.findings import Finding, Report, span, span_is
+from .integrity.findings import Damage, VerifyReport, span, span_is
 from .integrity.note import project_name
 from .read import archive_entries, earlier_ledgers, first_entry
 
@@ -45,7 +45,7 @@ def verify(
     archives: Sequence[str] = (),
     since_checkpoint: bool = False,
     progress: Progress | None = None,
-) -> Report:
+) -> VerifyReport:
     """Check the ledger in `state`. Damage goes in the report; LedgerError means "could not check".
 
     anchors           files that hold notes kept elsewhere
@@ -53,7 +53,7 @@ def verify(
     archives          folders of archived segments, to check too
     since_checkpoint  start at the segment that holds the newest checkpoint's entry
     """
-    report = Report()
+    report = VerifyReport()
     try:
         anchored = {file: notes.read_anchor(file, report) for file in anchors}
         outside = [kept for each in anchored.values() for kept in each]
@@ -114,7 +114,7 @@ def _with_archive(segments: dict[int, str], folder: str, ledger: str | None) -> 
     return dict(sorted((archived | segments).items()))
 
 
-def _resume(seen: _Snapshot, entry: int, wanted: set[int], report: Report) -> Chain:
+def _resume(seen: _Snapshot, entry: int, wanted: set[int], report: VerifyReport) -> Chain:
     """Start at the segment that holds `entry`, taking its first link on trust."""
     first = max((first for first in seen.segments if first <= entry), default=1)
     seen.segments = {each: path for each, path in seen.segments.items() if each >= first}
@@ -125,7 +125,7 @@ def _resume(seen: _Snapshot, entry: int, wanted: set[int], report: Report) -> Ch
     return Chain(first - 1, parallel.first_link(seen.segments[first]), wanted)
 
 
-def _begin(seen: _Snapshot, outside: list[Kept], wanted: set[int], report: Report) -> Chain:
+def _begin(seen: _Snapshot, outside: list[Kept], wanted: set[int], report: VerifyReport) -> Chain:
     """Start at entry 1, or where the ledger itself says that its archive ends."""
     first = min(seen.segments, default=1)
     records = archive_entries(seen.segments.values()) if first > 1 else ()
@@ -151,7 +151,7 @@ def _begin(seen: _Snapshot, outside: list[Kept], wanted: set[int], report: Repor
     return Chain(record["last"], str(record.get("head")), wanted)
 
 
-def _walk(chain: Chain, seen: _Snapshot, progress: Progress | None) -> Finding | None:
+def _walk(chain: Chain, seen: _Snapshot, progress: Progress | None) -> Damage | None:
     paths = list(seen.segments.values())
     sizes = [seen.sizes.get(path, os.path.getsize(path)) for path in paths]
     with parallel.stretches(seen.segments, sizes, chain.wanted) as stretches:
@@ -159,10 +159,10 @@ def _walk(chain: Chain, seen: _Snapshot, progress: Progress | None) -> Finding |
             path, due = paths[index], chain.seq + 1
             if first > due:
                 message = f"{span_is(due, first - 1)} missing before this segment"
-                return Finding("missing", due, message, path)
+                return Damage("missing", due, message, path)
             if first < due or chain.torn:
                 message = f"this segment does not start at entry {due}, after the one before it"
-                return Finding("inserted", min(first, due), message, path)
+                return Damage("inserted", min(first, due), message, path)
             if not (stretch and chain.join(stretch)):
                 last = seen.head.hash if seen.head else ""
                 later = parallel.first_link(paths[index + 1]) if paths[index + 1 :] else last
@@ -174,37 +174,37 @@ def _walk(chain: Chain, seen: _Snapshot, progress: Progress | None) -> Finding |
     return None
 
 
-def _against_head(chain: Chain, seen: _Snapshot, state: str) -> Finding | None:
+def _against_head(chain: Chain, seen: _Snapshot, state: str) -> Damage | None:
     head = seen.head
     if head is None or not head.seq:
         if not chain.seq:
             message = "the ledger is gone: not even entry 1 is there"
-            return Finding("missing", 1, message, layout.segments_folder(state))
+            return Damage("missing", 1, message, layout.segments_folder(state))
         if head is None:
             message = "the head file is missing or garbled, so a cut tail would not show"
-            return Finding("head", None, message, layout.head_path(state))
+            return Damage("head", None, message, layout.head_path(state))
     elif head.seq > chain.seq:
         what = "the tail was cut" if chain.seq else "the ledger was emptied or removed"
         message = f"{what}: {span_is(chain.seq + 1, head.seq)} missing"
-        return Finding("cut", chain.seq + 1, message, layout.segment_path(state, head.segment))
+        return Damage("cut", chain.seq + 1, message, layout.segment_path(state, head.segment))
     elif (computed := chain.hashes.get(head.seq, head.hash)) != head.hash:
         message = (
             f"entry {head.seq} is not what the head file recorded: "
             "it was edited, or the chain was rewritten up to it"
         )
         file, line = chain.place if head.seq == chain.seq else (layout.head_path(state), None)
-        return Finding("edited", head.seq, message, file, line, head.hash, computed)
+        return Damage("edited", head.seq, message, file, line, head.hash, computed)
     return None
 
 
-def _identify(identity: str, head: Head | None, state: str, report: Report) -> None:
+def _identify(identity: str, head: Head | None, state: str, report: VerifyReport) -> None:
     if head and head.ledger not in (identity, head_file.NO_IDENTITY):
         message = f"entry 1 is not that of ledger {report.ledger}, which the head file names"
-        report.findings.append(Finding("rewritten", 1, message, layout.head_path(state)))
+        report.findings.append(Damage("rewritten", 1, message, layout.head_path(state)))
     report.ledger = identity
 
 
-def _describe(chain: Chain, seen: _Snapshot, report: Report) -> None:
+def _describe(chain: Chain, seen: _Snapshot, report: VerifyReport) -> None:
     report.entries, report.head, report.segments = chain.seq, chain.head, len(seen.segments)
     for entry in chain.own:
         said = f"entry {entry['seq']}, {entry.get('time')}:"
@@ -227,7 +227,7 @@ def _describe(chain: Chain, seen: _Snapshot, report: Report) -> None:
 
 
 def _against_notes(
-    chain: Chain, state: str, own: list[Kept], anchored: dict[str, list[Kept]], report: Report
+    chain: Chain, state: str, own: list[Kept], anchored: dict[str, list[Kept]], report: VerifyReport
 ) -> tuple[list[Kept], list[Kept]]:
     """Check all notes, and return this ledger's own and its anchors."""
     broken_at = report.first_bad

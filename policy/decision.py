@@ -82,7 +82,7 @@ def rulings(scope: Scope, call: Call, effects: Effects) -> Iterator[Ruling]:
             continue
         done.add((same, access.walk))
         ruling = judge(scope, access, call.payload)
-        if access.walk and not ruling.wall:
+        if access.walk and not ruling.objection:
             from .fs.walk import Allowance
             from .judge_recursive import judge_below
 
@@ -108,7 +108,7 @@ def _refusals(scope: Scope, call: Call, effects: Effects) -> Iterator[Refusal]:
             instead = entry.get("instead")
             yield Refusal(scope, entry["name"], what=f"{what} is refused here", instead=instead)
     for ruling in rulings(scope, call, effects):
-        if ruling.wall:
+        if ruling.objection:
             yield Refusal(scope, ruling.rule.name, ruling=ruling)
     if effects.unread:
         yield Refusal(scope, effects.unread.rule, what=str(effects.unread))

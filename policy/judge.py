@@ -33,21 +33,23 @@ _UNLIKELY = Rule("unlikely", [])
 
 
 class Ruling:
-    """The rule that decides an access. `wall` says what it ran into; None is no objection."""
+    """The rule that decides an access. `objection` says what it ran into; None is no objection."""
 
-    __slots__ = ("access", "detail", "place", "rule", "wall", "way_round")
+    __slots__ = ("access", "detail", "objection", "place", "rule", "way_round")
 
-    def __init__(self, access: Access, place: str, rule: Rule, wall: str | None = None) -> None:
+    def __init__(
+        self, access: Access, place: str, rule: Rule, objection: str | None = None
+    ) -> None:
         self.access = access
         self.place = place
         self.rule = rule
-        self.wall = wall
+        self.objection = objection
         self.detail = ""
         self.way_round: str | None = None
 
 
 def judge(scope: Scope, access: Access, payload: Mapping[str, object]) -> Ruling:
-    """Judge the path that an access names. What lies below it is for `below.judge_below`."""
+    """Judge the path that an access names. What lies below it is for `judge_recursive.judge_below`."""
     try:
         *visited, place = access.disk.resolve(access.path, access.cwd, follow=access.follow)
     except OSError as error:
@@ -65,11 +67,11 @@ def judge(scope: Scope, access: Access, payload: Mapping[str, object]) -> Ruling
         if rule := first_covering(scope.closed, stop, any_case):
             return Ruling(access, stop, rule, CLOSED)
     ruling = _judge_open(scope, access, place, any_case, payload)
-    if access.disk.doubtful and ruling.wall == OUTSIDE:
+    if access.disk.doubtful and ruling.objection == OUTSIDE:
         # After `cmake -B out; cd out`, the `cd ..` would leave the project only if cmake failed.
         if access.kind not in CHANGES or not _exists(access, place):
             return Ruling(access, place, _UNLIKELY)
-    if access.guessed and ruling.wall not in (None, OWN):
+    if access.guessed and ruling.objection not in (None, OWN):
         # Text that only looks like a path is refused no sooner than it names something.
         return ruling if _exists(access, place) else Ruling(access, place, _TEXT)
     return ruling

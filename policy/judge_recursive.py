@@ -65,9 +65,9 @@ def _refusals(
         follow = walk.follow or walk.onto is not None
         inner = Access(access.kind, relative, top, disk, follow=follow)
         ruling = judge(scope, inner, payload)
-        if ruling.wall == CLOSED and not _shows_anything(inner, walk, ruling.place, allowance):
+        if ruling.objection == CLOSED and not _shows_anything(inner, walk, ruling.place, allowance):
             continue
-        if ruling.wall:
+        if ruling.objection:
             yield relative, kind == FOLDER, ruling
         elif kind == FOLDER and walk.follow and ruling.place not in seen:
             seen.add(ruling.place)

@@ -51,9 +51,9 @@ def reason(policy: Policy, refusal: Refusal) -> str:
 def cause(refusal: Refusal) -> str:
     """The cause that the scope alone gives a refusal."""
     ruling = refusal.ruling
-    if ruling and ruling.wall == CLOSED:
+    if ruling and ruling.objection == CLOSED:
         return ruling.rule.cause or "closed-folder"
-    walled = refusal.rule == OWN or (ruling and ruling.wall == READ_ONLY)
+    walled = refusal.rule == OWN or (ruling and ruling.objection == READ_ONLY)
     return "closed-folder" if walled else "off-list"
 
 
@@ -73,30 +73,32 @@ def _what(scope: Scope, ruling: Ruling) -> str:
     named = access.path.removeprefix("./")
     through = "" if place in (named, short(scope, named)) else f" (through {_brief(access.path)})"
     detail = f": {ruling.detail}" if ruling.detail else ""
-    return f"it would {verb} {place}{through}, {_WALLS[ruling.wall or OUTSIDE]}{detail}"
+    return f"it would {verb} {place}{through}, {_WALLS[ruling.objection or OUTSIDE]}{detail}"
 
 
 def _door(scope: Scope, ruling: Ruling) -> str:
     doors = [ruling.access.instead, ruling.rule.instead]
     if ruling.way_round:
         doors.append(f"Leave it out: {_brief(ruling.way_round, 1000)}")
-    elif ruling.access.walk and ruling.access.kind in CHANGES and ruling.wall != OWN:
+    elif ruling.access.walk and ruling.access.kind in CHANGES and ruling.objection != OWN:
         doors.append("Leave the folder that holds it in place, and name the parts that you mean.")
     if ruling.rule.run and ruling.access.kind != RUN:
         doors.append("It may be run, by its path.")
     if any(doors):
         return " ".join(filter(None, doors))
-    if ruling.wall in (READ_ONLY, OUTSIDE):
+    if ruling.objection in (READ_ONLY, OUTSIDE):
         changes = ruling.access.kind in CHANGES
         rules = scope.write if changes else scope.write + scope.read
         listed = ", ".join("the project" if r.text == "." else r.text for r in rules[:6])
         if not listed:
             return _CARRY_ON
-        verb = "Keep to" if ruling.wall == OUTSIDE else "Leave it as it is, and work elsewhere in"
+        verb = (
+            "Keep to" if ruling.objection == OUTSIDE else "Leave it as it is, and work elsewhere in"
+        )
         notes = "".join(f" {rule.instead}" for rule in scope.write if rule.instead)
         more = f" and {len(rules) - 6} more" if len(rules) > 6 else ""
         return f"{verb} {listed}{more}.{notes} If that will not do, say so in your answer."
-    return _DOORS[ruling.wall or CLOSED]
+    return _DOORS[ruling.objection or CLOSED]
 
 
 def _brief(text: str, most: int = 300) -> str:

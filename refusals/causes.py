@@ -91,7 +91,7 @@ def _nowhere() -> Project:
 def _walls(scope: Scope, call: Call, effects: Effects) -> Iterator[Ruling]:
     """The guard stops a walk at its first wall. A cause must also know what lay behind that."""
     for ruling in rulings(scope, call, effects):
-        if not ruling.wall:
+        if not ruling.objection:
             continue
         yield ruling
         if ruling.access.walk and _cause_of_wall(ruling) != CLOSED_FOLDER:
@@ -103,7 +103,7 @@ def _walls(scope: Scope, call: Call, effects: Effects) -> Iterator[Ruling]:
                 if cause == CLOSED_FOLDER and _is_settings(scope, top.place):
                     continue
                 below = judge_below(part, top, call.payload, Allowance())
-                if below and below.wall == CLOSED:
+                if below and below.objection == CLOSED:
                     yield below
 
 
@@ -112,9 +112,9 @@ def _is_settings(scope: Scope, place: str) -> bool:
 
 
 def _cause_of_wall(ruling: Ruling) -> str:
-    if ruling.wall == CLOSED:
+    if ruling.objection == CLOSED:
         return ruling.rule.cause or CLOSED_FOLDER
-    return CLOSED_FOLDER if ruling.wall in (OWN, READ_ONLY) else OFF_LIST
+    return CLOSED_FOLDER if ruling.objection in (OWN, READ_ONLY) else OFF_LIST
 
 
 def _prints_environment(commands: list[tuple[str, ...]], effects: Effects) -> bool:

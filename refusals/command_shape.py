@@ -16,7 +16,7 @@ CONSTRUCTS = (
     *("pipe", "background", "compound", "chain"),
 )
 _NODES: dict[type, str] = {
-    tree.Chain: "chain",
+    tree.AndOr: "chain",
     tree.While: "loop",
     tree.For: "loop",
     tree.Assignment: "assignment",

@@ -13,10 +13,10 @@ from .advice.fixes import ALLOW, Adviser
 from .read import files as sources
 from .read import policy_changes
 from .read import times as when
-from .read.files import File, Reading, ReportError
-from .read.runs import FILE_DATE, RECORDS, Run
+from .read.files import Collected, ReportError, SourceFile
+from .read.runs import FILE_DATE, RECORDS, RecordedRun
 from .rejudge import Walls, find_project
-from .render.model import Report, build
+from .render.model import RefusalReport, build
 
 _MOST_NAMED = 5
 
@@ -31,7 +31,7 @@ class Selection:
     until: str | None = None
     agents: Sequence[str] = ()
 
-    def files(self, project: Project) -> list[File]:
+    def files(self, project: Project) -> list[SourceFile]:
         files = (
             sources.files_in(self.paths) if self.paths else sources.files_of_state(project.state)
         )
@@ -43,7 +43,7 @@ class Selection:
             )
         return files
 
-    def check_agents(self, runs: Sequence[Run]) -> None:
+    def check_agents(self, runs: Sequence[RecordedRun]) -> None:
         known = sorted({run.agent for run in runs})
         if missing := [agent for agent in self.agents if agent not in known]:
             there = ", ".join(known) or "none"
@@ -63,7 +63,7 @@ def count(
     claude_args: Sequence[str] = (),
     habits: int = 5,
     listed: bool = False,
-) -> Report:
+) -> RefusalReport:
     gc.set_threshold(100_000)  # Nearly all that is made is kept, so sweeping often finds nothing.
     times, (since, until) = sorted(set(map(_seconds, splits))), chosen.span()
     project, notes = find_project(chosen.scope), list[str]()
@@ -90,7 +90,7 @@ def count(
     return report
 
 
-def past_limit(report: Report, most: int) -> str | None:
+def past_limit(report: RefusalReport, most: int) -> str | None:
     """A run without a result may have had any number, so it fails too."""
     if report.refusals > most:
         return f"{counted(report.refusals, 'refusal')}, and --max is {most}."
@@ -107,7 +107,7 @@ def _seconds(text: str, *, end: bool = False) -> float:
     raise ReportError(f'"{text}" is not between 1970 and 2100. Write the year in four digits.')
 
 
-def _notes_on_reading(report: Report, reading: Reading) -> list[str]:
+def _notes_on_reading(report: RefusalReport, reading: Collected) -> list[str]:
     notes: list[str] = []
     bounded: dict[str, list[str]] = {}
     for run in reading.runs:
@@ -138,7 +138,7 @@ def _notes_on_reading(report: Report, reading: Reading) -> list[str]:
     return notes
 
 
-def _notes_on_judging(report: Report, walls: Walls, permissions: Permissions) -> list[str]:
+def _notes_on_judging(report: RefusalReport, walls: Walls, permissions: Permissions) -> list[str]:
     notes: list[str] = []
     if walls.compiled is None:
         notes.append(

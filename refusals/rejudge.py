@@ -18,7 +18,7 @@ from ..policy.project import Project
 from ..policy.scope.builtin import client_folder
 from ..policy.tools.call import Call
 from .causes import CAUSES, Diagnosis, diagnose
-from .read.runs import Refusal, Request, Run
+from .read.runs import RecordedRefusal, RecordedRun, Request
 
 Compiled = Mapping[str, Any]
 # Any other variable had the run's value and not ours, and ours could be a secret.
@@ -28,7 +28,7 @@ _LONGEST_TEXT = 1000
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Case:
+class RefusedCall:
     """A distinct refused call. One is shared by all the refusals that are alike."""
 
     call: Call
@@ -69,7 +69,7 @@ class Walls:
         self.project, self.compiled = project, compiled
         self.moved: dict[str, tuple[str, str] | None] = {}
         self._policies: dict[str, Policy] = {}
-        self._cases: dict[object, Case] = {}
+        self._cases: dict[object, RefusedCall] = {}
 
     @classmethod
     def around(cls, project: Project, scope_file: str | None, notes: list[str]) -> "Walls":
@@ -92,7 +92,7 @@ class Walls:
             self._policies[key] = Policy(self.project, key, self.compiled)
         return self._policies[key]
 
-    def case(self, run: Run, refusal: Refusal) -> Case:
+    def case(self, run: RecordedRun, refusal: RecordedRefusal) -> RefusedCall:
         key = run.agent, run.cwd, refusal.cwd, refusal.request, refusal.by, refusal.cause
         case = self._cases.get(key)
         if case is None:
@@ -103,10 +103,12 @@ class Walls:
             if refusal.cause in CAUSES[:2] and not (found.ruling and cause in CAUSES[:2]):
                 cause = min(cause, refusal.cause, key=CAUSES.index)
             entry = policy and _refuse_entry(policy, call)
-            case = self._cases[key] = Case(call, found, cause, refusal.by, refusal.request, entry)
+            case = self._cases[key] = RefusedCall(
+                call, found, cause, refusal.by, refusal.request, entry
+            )
         return case
 
-    def call(self, run: Run, made: Refusal) -> Call:
+    def call(self, run: RecordedRun, made: RecordedRefusal) -> Call:
         request, cwd = made.request, as_sent(made.cwd or run.cwd)
         if move := self._move(run.cwd):
             there = re.compile(rf"(?<![\w./-]){re.escape(move[0])}(?![\w.-])")

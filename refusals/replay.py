@@ -19,7 +19,7 @@ from ..policy.project import Project
 from ..policy.tools.call import FILE_TOOLS, Call
 from .count import Selection
 from .read import files
-from .read.runs import LEDGER, RECORDED, TRANSCRIPT, Refusal, Request, Run
+from .read.runs import LEDGER, RECORDED, TRANSCRIPT, RecordedRefusal, RecordedRun, Request
 from .read.times import stamp
 from .rejudge import Compiled, Walls, compile_file, find_project, masked, text_of
 
@@ -30,7 +30,7 @@ _INEXACT = {
 }
 
 
-class Answer(NamedTuple):
+class ReplayedAnswer(NamedTuple):
     answer: str
     rule: str | None = None
     reason: str | None = None
@@ -70,7 +70,7 @@ class _Judge:
         self._project, self._compiled = project, compiled
         self._policies: dict[str, Policy] = {}
 
-    def answer(self, run: Run, call: Call) -> Answer:
+    def answer(self, run: RecordedRun, call: Call) -> ReplayedAnswer:
         # Only a name that HEDGEROW_AGENT really held is refused for being missing from the scope.
         known = run.agent_from == RECORDED or run.agent in self._compiled["scopes"]
         agent = run.agent if known else ""
@@ -78,12 +78,12 @@ class _Judge:
             if agent not in self._policies:
                 self._policies[agent] = Policy(self._project, agent, self._compiled)
         except ScopeError as error:
-            return Answer(DENY, error.rule, str(error))
+            return ReplayedAnswer(DENY, error.rule, str(error))
         decision = decide(self._policies[agent], call)
         if refusal := decision.refusal:
             reason = messages.reason(self._policies[agent], refusal)
-            return Answer(decision.answer, refusal.rule, reason)
-        return Answer(decision.answer)
+            return ReplayedAnswer(decision.answer, refusal.rule, reason)
+        return ReplayedAnswer(decision.answer)
 
 
 def replay(chosen: Selection) -> Replay:
@@ -98,7 +98,9 @@ def replay(chosen: Selection) -> Replay:
         try:
             after = new.answer(run, call)
             before = (
-                old.answer(run, call) if old else Answer(DENY if made.by == "guard" else SILENT)
+                old.answer(run, call)
+                if old
+                else ReplayedAnswer(DENY if made.by == "guard" else SILENT)
             )
         except CallError:
             found.not_judged += times
@@ -141,11 +143,11 @@ def lines(found: Replay) -> Iterator[str]:
 
 def _alike(
     chosen: Selection, project: Project, notes: list[str]
-) -> list[list[tuple[Run, Refusal]]]:
+) -> list[list[tuple[RecordedRun, RecordedRefusal]]]:
     """Each recorded call once, among the others that are bound to get the same answer."""
-    calls: dict[tuple[str, str, Request | None], tuple[Run, Refusal]] = {}
+    calls: dict[tuple[str, str, Request | None], tuple[RecordedRun, RecordedRefusal]] = {}
 
-    def take(run: Run, call_id: str, made: Refusal) -> None:
+    def take(run: RecordedRun, call_id: str, made: RecordedRefusal) -> None:
         key = run.session, call_id, None
         first, known = calls.setdefault(key, (run, made))
         if known.request == made.request:
@@ -164,7 +166,7 @@ def _alike(
     chosen.check_agents(reading.runs)
     notes += (as_sent(f"{r.source}: {r.no_result}.") for r in reading.runs if r.no_result)
     notes += (as_sent(f"{problem}. Run `ledger verify`.") for problem in reading.damaged)
-    groups: dict[object, list[tuple[Run, Refusal]]] = {}
+    groups: dict[object, list[tuple[RecordedRun, RecordedRefusal]]] = {}
     # A fork's transcript begins with its parent's calls, which are older than the fork.
     own = {
         call_id for (_, call_id, _), (run, made) in calls.items() if not _is_inherited(run, made)
@@ -178,15 +180,15 @@ def _alike(
     return list(groups.values())
 
 
-def _is_inherited(run: Run, made: Refusal) -> bool:
+def _is_inherited(run: RecordedRun, made: RecordedRefusal) -> bool:
     return run.kind == TRANSCRIPT and 0 < (made.time or 0) < (run.time or 0)
 
 
-def _time(pair: tuple[Run, Refusal]) -> float:
+def _time(pair: tuple[RecordedRun, RecordedRefusal]) -> float:
     return pair[1].time or pair[0].time or 0
 
 
-def _inexact(run: Run, made: Refusal) -> str | None:
+def _inexact(run: RecordedRun, made: RecordedRefusal) -> str | None:
     given = made.request.input
     if run.kind != LEDGER:
         return None

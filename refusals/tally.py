@@ -7,20 +7,20 @@ from itertools import chain
 from typing import NamedTuple
 
 from .causes import CAUSES
-from .read.runs import Run
-from .rejudge import Case, Walls, masked
+from .read.runs import RecordedRun
+from .rejudge import RefusedCall, Walls, masked
 
 
-class Judged(NamedTuple):
+class JudgedRun(NamedTuple):
     """A run, and the case of each of its refusals in turn."""
 
-    run: Run
+    run: RecordedRun
     time: float
-    cases: tuple[Case, ...]
+    cases: tuple[RefusedCall, ...]
     programs: tuple[str, ...]  # Each that a refused command held, once.
 
     @classmethod
-    def of(cls, run: Run, walls: Walls) -> "Judged":
+    def of(cls, run: RecordedRun, walls: Walls) -> "JudgedRun":
         cases = tuple([walls.case(run, refusal) for refusal in run.refusals.values()])
         programs = {name for case in cases for name in case.diagnosis.programs}
         return cls(run, run.time or 0, cases, tuple(programs))
@@ -40,7 +40,7 @@ class Tally:
     by_refuser: dict[str, int] = field(default_factory=dict[str, int])
     programs: dict[str, dict[str, int]] = field(default_factory=dict[str, dict[str, int]])
 
-    def count(self, judged: Sequence[Judged]) -> None:
+    def count(self, judged: Sequence[JudgedRun]) -> None:
         cases = Counter(chain.from_iterable(each.cases for each in judged))
         refused = [each for each in judged if each.cases]
         self.runs, self.refusals, self.runs_refused = len(judged), cases.total(), len(refused)
@@ -64,5 +64,5 @@ class Tally:
         }
 
 
-def per_run(judged: Sequence[Judged]) -> float | None:
+def per_run(judged: Sequence[JudgedRun]) -> float | None:
     return round(sum(len(each.cases) for each in judged) / len(judged), 4) if judged else None

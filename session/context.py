@@ -16,7 +16,7 @@ RUN_VARIABLE = "HEDGEROW_RUN"
 _ATTENDED_CLIENTS = ("cli", "claude-vscode", "claude-desktop")
 
 
-class Run:
+class CurrentRun:
     """`lost` means that the run had a baseline, and that it is no longer the one recorded."""
 
     def __init__(self, project: Project, agent: str | None, payload: Mapping[str, object]) -> None:

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from ..ledger import layout, read
 from ..ledger.append import Writer
-from ..ledger.calls import Call, calls
+from ..ledger.calls import RecordedCall, calls
 from ..ledger.format import now
 from ..ledger.read import Entry
 from ..ledger.verify import verify
@@ -81,7 +81,7 @@ class History:
         found = (entry for entry in self.own if entry.get("kind") == "verdict")
         return [entry for entry in found if entry.get("subagent") == subagent]
 
-    def refusals(self) -> list[Call]:
+    def refusals(self) -> list[RecordedCall]:
         return [call for call in calls(self.own) if call.outcome == "refused"]
 
     def standing(self) -> Entry | None:

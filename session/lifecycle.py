@@ -14,7 +14,7 @@ from ..policy.project import Project
 from .changes.baseline import Store
 from .changes.compare import survey
 from .config_change import supports
-from .context import RUN_VARIABLE, Run
+from .context import RUN_VARIABLE, CurrentRun
 from .history import BLOCKED, FAILED, UNPROVEN
 
 BEGIN_SECONDS = TIMEOUTS["SessionStart"] - 5
@@ -50,7 +50,7 @@ def conclude(project: Project, agent: str | None, payload: Mapping[str, object])
 
     A pass is looked at once more, since a script can outlast the turn that started it.
     """
-    run = Run(project, agent, payload)
+    run = CurrentRun(project, agent, payload)
     standing, earlier = run.history.standing(), run.history.verdicts()
     if standing is None or (standing["verdict"] != FAILED and not run.attended):
         found = survey(run)

@@ -11,11 +11,11 @@ from ...policy.project import Project
 from ...policy.scope.compile import compile_scope
 from ...policy.tools.call import Call
 from .permissions.load import Permissions, load_permissions
-from .permissions.predict import Answer, answer
+from .permissions.predict import Prediction, answer
 
 
 @dataclass(frozen=True)
-class Judged:
+class ExplainedAccess:
     kind: str
     path: str
     recursive: bool
@@ -29,12 +29,12 @@ class Explanation:
     answer: str
     rule: str | None
     reason: str | None
-    accesses: list[Judged]
+    accesses: list[ExplainedAccess]
     unresolved: list[str]
     policy: str
     accepted: bool  # Whether the file that was used is the one in force.
     mode: str
-    claude_code: Answer  # What Claude Code's own list is expected to say. The guard never asks.
+    claude_code: Prediction  # What Claude Code's own list is expected to say. The guard never asks.
 
 
 def as_written(project: Project, agent: str | None) -> accepted.Policy:
@@ -49,13 +49,13 @@ def explain(
     decision = decide(policy, call)
     refusal = decision.refusal
     judged = (
-        Judged(
+        ExplainedAccess(
             kind=ruling.access.kind,
             path=shown(ruling.place),
             recursive=ruling.access.walk is not None,
             guessed=ruling.access.guessed,
             rule=ruling.rule.name,
-            refused=ruling.wall is not None,
+            refused=ruling.objection is not None,
         )
         for ruling in rulings(policy.scopes[0], call, decision.effects)
     )

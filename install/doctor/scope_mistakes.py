@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any
 
-from ...clients.claude.permissions.bash_syntax import LATER, Reading
+from ...clients.claude.permissions.bash_syntax import LATER, CommandSyntax
 from ...common.findings import WARNING, Finding
 from ...policy.project import Project
 from ...policy.tools.call import FILE_TOOLS
@@ -35,7 +35,7 @@ def slips(project: Project, scope: dict[str, Any], mend: str) -> Iterator[Findin
 
 def _missing_program(project: Project, command: str) -> str | None:
     """Only the first is looked for, since it may change the folder or the PATH of the rest."""
-    reading = Reading(command, project.home)
+    reading = CommandSyntax(command, project.home)
     first = next(iter(reading.parts), None)
     if reading.forms or not first or first.settings or not first.words:
         return None

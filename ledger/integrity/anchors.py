@@ -12,7 +12,7 @@ from ..checkpoint import read_note
 from ..errors import LedgerError
 from ..format import NO_HASH
 from . import signing
-from .findings import Finding, Report, span, span_is
+from .findings import Damage, VerifyReport, span, span_is
 from .note import MARKER, Note, find_notes
 
 
@@ -24,7 +24,7 @@ class Kept:
     file: str
 
 
-def read_anchor(file: str, report: Report) -> list[Kept]:
+def read_anchor(file: str, report: VerifyReport) -> list[Kept]:
     """Read the notes in a file, or in standard input for "-"."""
     notes, unreadable = find_notes(
         sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
@@ -40,7 +40,7 @@ def read_anchor(file: str, report: Report) -> list[Kept]:
     return [Kept(note, file) for note in dict.fromkeys(notes)]
 
 
-def read_checkpoints(files: list[Path], newest: str, report: Report) -> list[Kept]:
+def read_checkpoints(files: list[Path], newest: str, report: VerifyReport) -> list[Kept]:
     """Read the ledger's own notes, which must form a chain that includes the hash `newest`."""
     kept: list[Kept] = []
     problems: list[tuple[str, str | None]] = []
@@ -56,11 +56,11 @@ def read_checkpoints(files: list[Path], newest: str, report: Report) -> list[Kep
             previous = note.hash
     if newest != NO_HASH and all(each.note.hash != newest for each in kept):
         problems.append(("the newest checkpoint is missing", None))
-    report.findings += [Finding("checkpoint", None, *problem) for problem in problems[:1]]
+    report.findings += [Damage("checkpoint", None, *problem) for problem in problems[:1]]
     return kept
 
 
-def of_this_ledger(notes: Iterable[Kept], projects: set[str], report: Report) -> list[Kept]:
+def of_this_ledger(notes: Iterable[Kept], projects: set[str], report: VerifyReport) -> list[Kept]:
     """Pick this ledger's notes. One of another ledger of the same project shows a replacement."""
     ours: list[Kept] = []
     others: dict[str, list[Kept]] = {}
@@ -75,17 +75,17 @@ def of_this_ledger(notes: Iterable[Kept], projects: set[str], report: Report) ->
         if ledger not in report.earlier:
             report.strangers.append(ledger)
             message = f"the ledger was replaced from entry 1 on: this note is of {had}"
-            report.findings.append(Finding("rewritten", 1, message, last.file))
+            report.findings.append(Damage("rewritten", 1, message, last.file))
         elif not ours:
             message = f"no note here is of the present ledger, only of {had} and was set aside"
-            report.findings.append(Finding("set-aside", 1, message, last.file))
+            report.findings.append(Damage("set-aside", 1, message, last.file))
         else:
             report.remarks.append(f"{last.file}: not checked: the notes of {had} and was set aside")
     return ours
 
 
 def match(
-    notes: list[Kept], hashes: Mapping[int, str], broken_at: int | None, report: Report
+    notes: list[Kept], hashes: Mapping[int, str], broken_at: int | None, report: VerifyReport
 ) -> list[Kept]:
     """Return the notes that agree with the chain, as far as the first that does not.
 
@@ -99,7 +99,7 @@ def match(
         if note.entries > report.entries:
             gone = span_is(report.entries + 1, max(each.note.entries for each in notes))
             message = f"the tail was cut: {gone} missing, by this note of {note.time}"
-            report.findings.append(Finding("cut", report.entries + 1, message, kept.file))
+            report.findings.append(Damage("cut", report.entries + 1, message, kept.file))
             break
         if note.entries not in hashes:
             continue  # older than the first entry checked
@@ -110,13 +110,13 @@ def match(
             message = f"the ledger was rewritten at or after entry {first}: this note of "
             message += f"{note.time} disagrees about {where}"
             evidence = note.head, hashes[note.entries]
-            report.findings.append(Finding("rewritten", first, message, kept.file, None, *evidence))
+            report.findings.append(Damage("rewritten", first, message, kept.file, None, *evidence))
             break
         agreed.append(kept)
     return agreed
 
 
-def check_signatures(notes: list[Kept], signers: str, report: Report) -> None:
+def check_signatures(notes: list[Kept], signers: str, report: VerifyReport) -> None:
     """Every signature must be good, and the newest note must have one: it vouches for the rest."""
     if not Path(signers).read_bytes().strip():
         raise LedgerError(f"{signers} is empty. Give it lines of the form `NAME ssh-ed25519 KEY`.")
@@ -124,12 +124,12 @@ def check_signatures(notes: list[Kept], signers: str, report: Report) -> None:
     for note, kept in signed.items():
         if not signing.is_signed_by(note, signers):
             message = f"no key in {signers} made the signature on the note of entry {note.entries}"
-            report.findings.append(Finding("signature", None, message, kept.file))
+            report.findings.append(Damage("signature", None, message, kept.file))
             return
         report.signatures += 1
     newest = max(notes, key=lambda kept: kept.note.entries, default=None)
     if newest is None:
-        report.findings.append(Finding("signature", None, "there is no signed note"))
+        report.findings.append(Damage("signature", None, "there is no signed note"))
     elif all(note.entries < newest.note.entries for note in signed):
         message = f"the newest note, of entry {newest.note.entries}, is not signed"
-        report.findings.append(Finding("signature", None, message, newest.file))
+        report.findings.append(Damage("signature", None, message, newest.file))

@@ -17,7 +17,7 @@ from typing import BinaryIO
 
 from ..format import NO_HASH, OPENING, OWN_KINDS, is_fragment
 from ..read import Entry, covers, parse
-from .findings import Finding, span_is
+from .findings import Damage, span_is
 
 _BEFORE_LINK, _, _AFTER_LINK = (OPENING + b'"time"').partition(b"%s")
 _BLOCK = 1 << 17  # small enough to stay in the processor's cache
@@ -29,7 +29,7 @@ class Chain:
     """The chain so far. `hashes` collects the hash of each entry named in `wanted`."""
 
     def __init__(self, seq: int = 0, head: str = NO_HASH, wanted: Iterable[int] = ()) -> None:
-        self.seq = seq
+        self.seq: int = seq
         self.head = head
         self.hashes = {seq: head}
         self.own: list[Entry] = []
@@ -38,7 +38,7 @@ class Chain:
         self._start = seq
         self.wanted = sorted(wanted)
 
-    def follow(self, file: str, stream: BinaryIO, size: int, later: bytes) -> Finding | None:
+    def follow(self, file: str, stream: BinaryIO, size: int, later: bytes) -> Damage | None:
         """Go through `size` bytes of a segment. `later` records the hash of its last entry."""
         done, offset = self._quickly(file, stream, size)
         if offset == size:
@@ -59,7 +59,7 @@ class Chain:
                 return self._diagnose(file, lines, index, later)
             if not strays and entry.get("kind") == "recovery" and "torn_sha256" in entry:
                 message = f"the fragment that entry {self.seq + 1} covers is missing"
-                return Finding("missing", self.seq + 1, message, file, index + 1)
+                return Damage("missing", self.seq + 1, message, file, index + 1)
             strays = 0
             self._advance(file, index + 1, sha256(line).digest())
             if entry.get("kind") in OWN_KINDS:
@@ -115,14 +115,14 @@ class Chain:
     def _opening(self) -> bytes:
         return OPENING % (self.seq + 1, self.head.encode())
 
-    def _diagnose(self, file: str, lines: list[bytes], index: int, later: bytes) -> Finding:
+    def _diagnose(self, file: str, lines: list[bytes], index: int, later: bytes) -> Damage:
         """Name the damage at `lines[index]`, where the next entry should have been."""
         due, line, after = self.seq + 1, lines[index], lines[index + 1 :]
         entry = parse(line) or {}
         seq, prev = entry.get("seq", due), entry.get("prev")
 
-        def here(kind: str, message: str, bad: int = due) -> Finding:
-            return Finding(kind, bad, message, file, index + 1)
+        def here(kind: str, message: str, bad: int = due) -> Damage:
+            return Damage(kind, bad, message, file, index + 1)
 
         if any(each.startswith(self._opening()) and parse(each) for each in after):
             if seq > due and sum(each.startswith(line[:90]) for each in lines) == 1:
@@ -142,6 +142,6 @@ class Chain:
         mended = line.replace(prev.encode(), self.head.encode(), 1)
         if hexlify(sha256(mended).digest()) in b"".join([*after[:8], later]):
             message = f"entry {due} was edited: its link to entry {self.seq} was changed"
-            return Finding("edited", due, message, file, index + 1, prev, self.head)
+            return Damage("edited", due, message, file, index + 1, prev, self.head)
         message = f"entry {self.seq} was edited: it is not what entry {due} recorded"
-        return Finding("edited", self.seq, message, *self.place, prev, self.head)
+        return Damage("edited", self.seq, message, *self.place, prev, self.head)

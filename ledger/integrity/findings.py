@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Finding:
+class Damage:
     kind: str  # such as edited, missing or cut; docs/ledger.md lists them
     entry: int | None  # the first entry that cannot be trusted, if the damage is to entries
     message: str
@@ -17,7 +17,7 @@ class Finding:
 
 
 @dataclass
-class Report:
+class VerifyReport:
     ledger: str | None = None
     began: str | None = None  # the time of entry 1, which gives away a ledger begun anew
     first: int = 1  # the first entry checked
@@ -30,7 +30,7 @@ class Report:
     signatures: int = 0  # how many were checked and good
     earlier: list[str] = field(default_factory=list[str])  # ledgers set aside before this one
     strangers: list[str] = field(default_factory=list[str])  # unexplained ones that notes name
-    findings: list[Finding] = field(default_factory=list[Finding])
+    findings: list[Damage] = field(default_factory=list[Damage])
     remarks: list[str] = field(default_factory=list[str])  # worth knowing, but not damage
 
     @property

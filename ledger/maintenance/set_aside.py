@@ -13,7 +13,7 @@ from ..append import Writer
 from ..checkpoint import exclusively
 from ..entries import PATH_LIMIT
 from ..errors import LedgerError
-from ..integrity.findings import Finding, Report
+from ..integrity.findings import Damage, VerifyReport
 from ..mask import mask
 from ..verify import verify
 
@@ -58,10 +58,10 @@ def set_aside(
         return folder
 
 
-def _examine(state: str, anchors: Sequence[str]) -> Report:
+def _examine(state: str, anchors: Sequence[str]) -> VerifyReport:
     try:
         return verify(state, anchors)
     except LedgerError as error:
         if anchors:
             raise
-        return Report(findings=[Finding("missing", None, str(error))])
+        return VerifyReport(findings=[Damage("missing", None, str(error))])

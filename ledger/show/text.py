@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from ...common.text import counted
 from ..entries import members
-from ..integrity.findings import Report, span, span_is
+from ..integrity.findings import VerifyReport, span, span_is
 from ..read import Entry
 from .select import outcome_of
 
@@ -71,7 +71,7 @@ def request_of(entry: Entry) -> str:
     return str(entry.get("command") or entry.get("url") or "")
 
 
-def report_lines(report: Report) -> list[str]:
+def report_lines(report: VerifyReport) -> list[str]:
     lines: list[str] = []
     for finding in report.findings:
         place = ":".join(str(part) for part in (finding.file, finding.line) if part)
@@ -85,7 +85,7 @@ def report_lines(report: Report) -> list[str]:
     return lines + (_intact(report) if report.intact else _damaged(report))
 
 
-def _intact(report: Report) -> list[str]:
+def _intact(report: VerifyReport) -> list[str]:
     checked = counted(report.entries - report.first + 1, "entry", "entries")
     parts = [f"{checked} in {counted(report.segments, 'segment')}"]
     parts.append(counted(report.checkpoints, "checkpoint"))
@@ -102,7 +102,7 @@ def _intact(report: Report) -> list[str]:
     return [name, f"Intact: {', '.join(parts)}.", cover]
 
 
-def _damaged(report: Report) -> list[str]:
+def _damaged(report: VerifyReport) -> list[str]:
     bad = report.first_bad
     verdict = "Damaged." if bad is None else f"Damaged: the first bad entry is {bad}."
     if bad and bad > report.first:
@@ -120,6 +120,6 @@ def _damaged(report: Report) -> list[str]:
     return [verdict, mend]
 
 
-def report_json(report: Report) -> dict[str, object]:
+def report_json(report: VerifyReport) -> dict[str, object]:
     summary: dict[str, object] = {"intact": report.intact, "first_bad": report.first_bad}
     return {**summary, **asdict(report), "unanchored": report.unanchored}

@@ -69,7 +69,7 @@ class Interpreter:
             return simple_command.run(self, state, command)
         if isinstance(command, tree.Sequence):
             return self._sequence(command, state)
-        if isinstance(command, tree.Chain):
+        if isinstance(command, tree.AndOr):
             return self._chain(command, state)
         if isinstance(command, tree.Pipeline):
             return self._pipeline(command, state)
@@ -175,7 +175,7 @@ class Interpreter:
         self.budget.depth -= 1
         return going + left
 
-    def _chain(self, chain: tree.Chain, state: State) -> list[State]:
+    def _chain(self, chain: tree.AndOr, state: State) -> list[State]:
         now = self.test(chain.first, [state], state)
         for operator, command in chain.rest:
             taken, passed = (now.true, now.false) if operator == "&&" else (now.false, now.true)

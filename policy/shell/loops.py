@@ -103,7 +103,7 @@ def _sort(ends: list[State], done: list[State]) -> tuple[list[State], list[State
 
 def _reads_a_line(condition: tree.Sequence) -> bool:
     first = condition.commands[0]
-    first = first.first if isinstance(first, tree.Chain) else first
+    first = first.first if isinstance(first, tree.AndOr) else first
     return (
         isinstance(first, tree.Simple)
         and not first.redirects

@@ -16,7 +16,7 @@ from ...clients.claude.permissions.predict import RUNS, answer
 from ...policy.fs.paths import expand_home, join, within
 from ..causes import CLOSED_FOLDER, SETTINGS
 from ..read.runs import UNKNOWN_TOOL
-from ..rejudge import Case, Walls, masked
+from ..rejudge import RefusedCall, Walls, masked
 from . import program_risks
 from .group import DELIBERATE, FILES, INLINE, PROGRAM, TOOL, Key, Sorter, Words
 
@@ -42,12 +42,12 @@ class Proposer:
         permissions: Permissions,
         sorter: Sorter,
         agent: str,
-        cases: Counter[Case],
+        cases: Counter[RefusedCall],
     ) -> None:
         self._permissions, self._sorter, self._cases = permissions, sorter, cases
         self._project, self._policy = walls.project, walls.policy(agent)
 
-    def narrowest(self, key: Key, members: Counter[Case]) -> Proposal | None:
+    def narrowest(self, key: Key, members: Counter[RefusedCall]) -> Proposal | None:
         """Candidates come narrowest first, and a wider one must end more to be chosen."""
         best: Proposal | None = None
         near = sorted(self._near(key), key=lambda case: -self._cases[case])
@@ -64,7 +64,7 @@ class Proposer:
                     best = Proposal(rule, ends, len(tried) < len(others), warning)
         return best
 
-    def already_allowed(self, members: Counter[Case]) -> tuple[int, int]:
+    def already_allowed(self, members: Counter[RefusedCall]) -> tuple[int, int]:
         """How many of a habit's refusals the present list would run, and how many were tried."""
         tried = members.most_common(_MOST_TRIED)
         passing = sum(times for case, times in tried if _runs(self._permissions, case))
@@ -90,10 +90,10 @@ class Proposer:
             for place in (path, real)
         )
 
-    def _lets_in(self, wider: Permissions, case: Case) -> bool:
+    def _lets_in(self, wider: Permissions, case: RefusedCall) -> bool:
         return _runs(wider, case) and not _runs(self._permissions, case)
 
-    def _near(self, key: Key) -> Iterator[Case]:
+    def _near(self, key: Key) -> Iterator[RefusedCall]:
         """The calls that the habit's rule could match. The model parses each one again."""
         program = key.subject.partition(" ")[0]
         for case in self._cases:
@@ -103,7 +103,7 @@ class Proposer:
             elif not case.diagnosis.shape.commands:
                 yield case
 
-    def _candidates(self, key: Key, members: list[Case]) -> Iterator[tuple[str, str | None]]:
+    def _candidates(self, key: Key, members: list[RefusedCall]) -> Iterator[tuple[str, str | None]]:
         if key.kind in (INLINE, PROGRAM):
             commands = [
                 words
@@ -134,11 +134,11 @@ class Proposer:
         return not all(any(within(path, top) for top in (root, *_COMMON_PLACES)) for path in paths)
 
 
-def _is_walled(case: Case) -> bool:
+def _is_walled(case: RefusedCall) -> bool:
     return case.cause in (CLOSED_FOLDER, SETTINGS) or bool(case.diagnosis.ruling or case.entry)
 
 
-def _runs(permissions: Permissions, case: Case) -> bool:
+def _runs(permissions: Permissions, case: RefusedCall) -> bool:
     return answer(permissions, case.call.tool, case.call.input, case.call.cwd).verdict == RUNS
 
 

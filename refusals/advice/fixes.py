@@ -11,8 +11,8 @@ from ...policy.access import CHANGES
 from ...policy.judge import CLOSED, OWN, READ_ONLY
 from ...policy.messages import short
 from ..read.times import stamp
-from ..rejudge import Case, Walls, masked, text_of
-from ..tally import Judged
+from ..rejudge import RefusedCall, Walls, masked, text_of
+from ..tally import JudgedRun
 from . import group
 from .allow_rules import Proposer
 from .group import Key, Sorter
@@ -100,10 +100,10 @@ class Adviser:
         self._walls, self._most = walls, most
         self._sorter = Sorter(walls, self._permissions)
 
-    def habits(self, agent: str, runs: Sequence[Judged]) -> list[Habit]:
+    def habits(self, agent: str, runs: Sequence[JudgedRun]) -> list[Habit]:
         cases = Counter(case for each in runs for case in each.cases if self._most)
         keys = {case: self._sorter.key(agent, case) for case in cases}
-        members: dict[Key, Counter[Case]] = {}
+        members: dict[Key, Counter[RefusedCall]] = {}
         for case, times in cases.items():
             members.setdefault(keys[case], Counter())[case] = times
         places: dict[Key, list[int]] = {}
@@ -136,7 +136,7 @@ class Adviser:
         return found
 
     def _others(
-        self, agent: str, key: Key, members: Counter[Case], proposer: Proposer
+        self, agent: str, key: Key, members: Counter[RefusedCall], proposer: Proposer
     ) -> Iterator[Mend]:
         if door := self._door(agent, key, members, proposer):
             yield Mend(DOOR, masked(door))
@@ -154,7 +154,9 @@ class Adviser:
                 ends=passing,
             )
 
-    def _door(self, agent: str, key: Key, members: Counter[Case], proposer: Proposer) -> str | None:
+    def _door(
+        self, agent: str, key: Key, members: Counter[RefusedCall], proposer: Proposer
+    ) -> str | None:
         rulings = [case.diagnosis.ruling for case in members if case.diagnosis.ruling]
         policy = self._walls.policy(agent)
         if key.kind == group.ARGUMENT:
@@ -180,7 +182,7 @@ class Adviser:
         return None
 
 
-def _name_and_line(key: Key, case: Case) -> tuple[str, str | None]:
+def _name_and_line(key: Key, case: RefusedCall) -> tuple[str, str | None]:
     subject = "the project" if key.subject == "." else f"`{key.subject}`"
     ruling = case.diagnosis.ruling
     match key.kind:

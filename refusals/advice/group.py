@@ -12,7 +12,7 @@ from ...policy.messages import short
 from ...policy.tools.call import FILE_TOOLS
 from ..causes import CLOSED_FOLDER, OFF_LIST, SETTINGS, STEERING
 from ..read.json_scan import string
-from ..rejudge import Case, Walls
+from ..rejudge import RefusedCall, Walls
 from . import program_risks
 
 WALL, ENVIRONMENT, RULE, PLACE = "wall", "environment", "rule", "outside"
@@ -46,15 +46,15 @@ class Sorter:
         self._walls, self._permissions = walls, permissions
         self._passing: dict[Words, bool] = {}
 
-    def key(self, agent: str, case: Case) -> Key:
+    def key(self, agent: str, case: RefusedCall) -> Key:
         ruling, policy = case.diagnosis.ruling, self._walls.policy(agent)
-        if policy and ruling and ruling.wall in (CLOSED, READ_ONLY, OWN):
+        if policy and ruling and ruling.objection in (CLOSED, READ_ONLY, OWN):
             place = ruling.rule.text or short(policy.scopes[0], ruling.place)
-            return Key(WALL, place, ruling.wall)
+            return Key(WALL, place, ruling.objection)
         if case.cause in (CLOSED_FOLDER, SETTINGS):
             prints = case.diagnosis.cause == case.cause == SETTINGS
             return Key(ENVIRONMENT, "") if prints else Key(WALL, "", CLOSED)
-        if policy and ruling and ruling.wall == OUTSIDE:
+        if policy and ruling and ruling.objection == OUTSIDE:
             is_folder = self._walls.project.disk.find(ruling.place).kind == "folder"
             folder = ruling.place if is_folder else parent(ruling.place)
             return Key(PLACE, _region(short(policy.scopes[0], folder)))
@@ -67,16 +67,16 @@ class Sorter:
             return Key(RULE, entry.get("command") or entry.get("tool") or named)
         return key
 
-    def unlisted(self, case: Case) -> list[Words]:
+    def unlisted(self, case: RefusedCall) -> list[Words]:
         """The simple commands that the list would not run, even by themselves."""
         return [words for words in _named(case) if not self._passes(words)]
 
-    def path(self, case: Case) -> str:
+    def path(self, case: RefusedCall) -> str:
         project = self._walls.project
         given = string(case.call.input.get(PATH_TOOLS[case.call.tool][0])).replace("\0", "")
         return case.call.tidy(given or ".", project)
 
-    def _by_form(self, case: Case) -> Key:
+    def _by_form(self, case: RefusedCall) -> Key:
         call, shape = case.call, case.diagnosis.shape
         if call.tool in PATH_TOOLS:
             path, root = self.path(case), self._walls.project.root
@@ -132,7 +132,7 @@ def _region(path: str) -> str:
     return "/".join(path.split("/")[: 3 if path.startswith("~") else 5])
 
 
-def _named(case: Case) -> list[Words]:
+def _named(case: RefusedCall) -> list[Words]:
     """The simple commands whose program a rule could name."""
     commands = filter(None, map(_unwrapped, case.diagnosis.shape.commands))
     return [w for w in commands if w[0] not in STEERING and is_known(w[0]) and w[0].strip()]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from os.path import normpath
 
 from ...clients.claude.permissions.load import Permissions
-from ...clients.claude.permissions.predict import REFUSED, UNSURE, Answer, answer
+from ...clients.claude.permissions.predict import REFUSED, UNSURE, Prediction, answer
 from ...clients.claude.permissions.verdict import OFF_LIST, runs
 from ...common.text import counted, printable
 from ...policy import messages
@@ -22,7 +22,7 @@ from .shell_blocks import Snippet
 
 
 @dataclass(frozen=True)
-class Finding:
+class LintFinding:
     file: str
     line: int
     command: str
@@ -33,15 +33,15 @@ class Finding:
 
 
 @dataclass
-class Report:
+class LintReport:
     files: int = 0
     commands: int = 0  # Those that were judged.
     skipped: int = 0  # The text says not to run them.
     unsure: int = 0
-    findings: list[Finding] = field(default_factory=list[Finding])
+    findings: list[LintFinding] = field(default_factory=list[LintFinding])
 
 
-def lines(report: Report) -> Iterator[str]:
+def lines(report: LintReport) -> Iterator[str]:
     for each in report.findings:
         first, more, _ = each.command.partition("\n")
         shown = first[:200] + " …" * bool(more or first[200:])
@@ -60,7 +60,7 @@ class Linter:
     """With no policy, only the list is asked."""
 
     def __init__(self, policy: Policy | None, permissions: Permissions) -> None:
-        self.report = Report()
+        self.report = LintReport()
         self._policy, self._permissions = policy, permissions
         rules = (*permissions.allow, *permissions.untrusted, *permissions.deny, *permissions.ask)
         patterns = [rule.content or "" for rule in rules if rule.tool == "Bash"]
@@ -85,7 +85,7 @@ class Linter:
             elif snippet.block is not None:
                 folders[snippet.block] = self._folder_after(command, cwd)
 
-    def _judge(self, file: str, snippet: Snippet, command: str, cwd: str) -> Finding | None:
+    def _judge(self, file: str, snippet: Snippet, command: str, cwd: str) -> LintFinding | None:
         call = call_from("Bash", command, cwd)
         refusal = decide(self._policy, call).refusal if self._policy else None
         listed = self._list_answer(snippet, command, cwd)
@@ -98,11 +98,11 @@ class Linter:
             told = messages.reason(self._policy, refusal).partition(": ")[2]
             why, _, door = told.partition(".\nInstead: ")
         cause = cause_of(self._policy, call)
-        return Finding(
+        return LintFinding(
             file, snippet.line, masked(snippet.text), cause, by, masked(why), masked(door)
         )
 
-    def _list_answer(self, snippet: Snippet, command: str, cwd: str) -> Answer:
+    def _list_answer(self, snippet: Snippet, command: str, cwd: str) -> Prediction:
         """A command with a blank in it, or only named in passing, may be whole as a rule has it."""
         found = answer(self._permissions, "Bash", {"command": command}, cwd)
         if found.cause == OFF_LIST and not found.rule:

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from ...clients.claude.refusal_texts import TOOL_ERROR, refuser
 from . import times
 from .json_scan import Break, Record, fields, items, number, string
-from .runs import RECORDED, RESULT, STREAM, TRANSCRIPT, Refusal, Request, Run, name
+from .runs import RECORDED, RESULT, STREAM, TRANSCRIPT, RecordedRefusal, RecordedRun, Request, name
 
 _TYPES = ("result", "system", "assistant", "user", "queue-operation")
 # A wrapper's own log lines may use the same types, but have none of these keys.
@@ -30,7 +30,7 @@ _OTHER_WORDINGS = re.compile(
 )
 
 # Told of every call with its id, as it is made.
-OnCall = Callable[[Run, str, Refusal], None]
+OnCall = Callable[[RecordedRun, str, RecordedRefusal], None]
 
 
 def is_message(record: Record) -> bool:
@@ -42,30 +42,34 @@ def is_message(record: Record) -> bool:
 class Messages:
     """Reads one file. `done` gets each run once nothing more can be added to it."""
 
-    def __init__(self, done: Callable[[Run], None], on_call: OnCall | None = None) -> None:
+    def __init__(self, done: Callable[[RecordedRun], None], on_call: OnCall | None = None) -> None:
         self._done, self._on_call = done, on_call
-        self._runs: dict[str, Run] = {}  # The latest of each session.
-        self._turns: dict[str, Run] = {}  # Its messages since its last result.
-        self._calls: dict[str, dict[str, Refusal]] = {}  # Its calls that await their answer.
+        self._runs: dict[str, RecordedRun] = {}  # The latest of each session.
+        self._turns: dict[str, RecordedRun] = {}  # Its messages since its last result.
+        self._calls: dict[
+            str, dict[str, RecordedRefusal]
+        ] = {}  # Its calls that await their answer.
         self._starts: Counter[str] = Counter()  # Its turns begun and not yet given a result.
         self._owed: set[str] = set()  # Sessions whose next result is for a turn already seen.
         self._indexes: dict[str, int] = {}  # The `result_index` of its last result.
         # Refusals in its messages that no result has listed yet. All results may come at the end.
-        self._unlisted: dict[str, dict[str, Refusal]] = {}
-        self._transcript: Run | None = None
+        self._unlisted: dict[str, dict[str, RecordedRefusal]] = {}
+        self._transcript: RecordedRun | None = None
         self._prompted: float | None = None  # When its first prompt was queued.
-        self._kept: Run | None = None  # What `hedgerow run` wrote around the messages.
+        self._kept: RecordedRun | None = None  # What `hedgerow run` wrote around the messages.
         self._break: str | None = None
-        self._shared: dict[Refusal, Refusal] = {}  # So that a repeat takes no more memory.
+        self._shared: dict[
+            RecordedRefusal, RecordedRefusal
+        ] = {}  # So that a repeat takes no more memory.
 
     def take(self, record: Record | Break) -> None:
         if isinstance(record, Break):
             self._break = record.why
             if not self._turns and not self._transcript and not self._kept:
-                self._done(Run(RESULT, no_result=record.why))
+                self._done(RecordedRun(RESULT, no_result=record.why))
         elif record["type"] == "hedgerow_run":
             self.close()
-            self._kept = Run(STREAM, time=times.in_record(record.get("started")))
+            self._kept = RecordedRun(STREAM, time=times.in_record(record.get("started")))
             self._kept.name_agent(record.get("agent"), RECORDED)
         elif record["type"] == "hedgerow_end":
             if self._kept:
@@ -88,7 +92,7 @@ class Messages:
                 _add_turn(run, turn)
             run.no_result = run.lower_bound = self._break or _CUT
         if self._kept and not self._runs:
-            self._runs[""] = Run(STREAM, no_result=self._break or _CUT)
+            self._runs[""] = RecordedRun(STREAM, no_result=self._break or _CUT)
         if self._transcript:
             self._transcript.no_result = self._transcript.lower_bound = self._break
             self._end_transcript(self._transcript)
@@ -97,13 +101,13 @@ class Messages:
         self._runs, self._turns, self._calls = {}, {}, {}
         self._transcript = self._kept = self._break = None
 
-    def _end_transcript(self, run: Run) -> None:
+    def _end_transcript(self, run: RecordedRun) -> None:
         # A fork's transcript copies its parent's messages, with their times, below that prompt.
         run.time = max(run.time or 0, self._prompted or 0) or None
         self._prompted = None
         self._done(run)
 
-    def _finish(self, run: Run) -> None:
+    def _finish(self, run: RecordedRun) -> None:
         if (more := self._unlisted.pop(run.session, None)) and not run.no_result:
             run.lower_bound = f"its messages show {len(more)} more that its result leaves out"
         if kept := self._kept:
@@ -112,7 +116,7 @@ class Messages:
             run.verdict, run.changed = kept.verdict, kept.changed
         self._done(run)
 
-    def _tell(self, run: Run, call_id: str, call: Refusal) -> None:
+    def _tell(self, run: RecordedRun, call_id: str, call: RecordedRefusal) -> None:
         if self._on_call:
             if self._kept:
                 run.name_agent(self._kept.agent, self._kept.agent_from)
@@ -133,13 +137,13 @@ class Messages:
                 self._calls[session], turn.session = self._calls.pop(begun, {}), session
         return session
 
-    def _transcript_of(self, record: Record) -> Run:
+    def _transcript_of(self, record: Record) -> RecordedRun:
         """A transcript that was resumed can go on under another session's id."""
         session, run = name(record["sessionId"]), self._transcript
         if run and run.session != session and not record.get("parentUuid"):
             self._end_transcript(run)
             run = None
-        self._transcript = run = run or Run(TRANSCRIPT)
+        self._transcript = run = run or RecordedRun(TRANSCRIPT)
         run.session = session
         return run
 
@@ -149,9 +153,11 @@ class Messages:
             self._starts[session] += 1
         elif record["type"] == "system" and not turn:
             return  # Hooks and tasks also report after the last result.
-        self._message(record, turn or self._turns.setdefault(session, Run(STREAM, session=session)))
+        self._message(
+            record, turn or self._turns.setdefault(session, RecordedRun(STREAM, session=session))
+        )
 
-    def _message(self, record: Record, run: Run) -> None:
+    def _message(self, record: Record, run: RecordedRun) -> None:
         time = times.in_record(record.get("timestamp") or record.get("written_at"))
         cwd = string(record.get("cwd"))
         run.saw(time)
@@ -161,7 +167,7 @@ class Messages:
         for block in map(fields, items(fields(record.get("message")).get("content"))):
             if block.get("type") == "tool_use":
                 request = Request.of(block.get("name"), block.get("input"))
-                call_id, call = name(block.get("id")), Refusal(request, cwd, time=time)
+                call_id, call = name(block.get("id")), RecordedRefusal(request, cwd, time=time)
                 waiting = self._calls.setdefault(run.session, {})
                 waiting[call_id] = call
                 if len(waiting) > _MOST_WAITING:
@@ -170,14 +176,14 @@ class Messages:
             elif block.get("type") == "tool_result":
                 call_id = name(block.get("tool_use_id"))
                 call = self._calls.get(run.session, {}).pop(call_id, None)
-                call = call or Refusal(Request.of(None, None), cwd, time=time)
+                call = call or RecordedRefusal(Request.of(None, None), cwd, time=time)
                 if by := _refused_by(record, block):
                     run.refusals[call_id] = call._replace(by=by)
                 else:
                     run.ran(call.request.tool)
 
     def _result(self, record: Record, session: str) -> None:
-        turn = self._turns.pop(session, None) or Run(RESULT, session=session)
+        turn = self._turns.pop(session, None) or RecordedRun(RESULT, session=session)
         self._calls.pop(session, None)
         turn.kind = RESULT
         turn.saw(times.in_record(record.get("timestamp") or record.get("written_at")))
@@ -211,13 +217,13 @@ class Messages:
         if max(len(run.marks), 1) <= (index or int(woken)):
             run.lower_bound = _LOST_TURNS
 
-    def _read_denials(self, record: Record, turn: Run) -> None:
+    def _read_denials(self, record: Record, turn: RecordedRun) -> None:
         shown, denials = turn.refusals, items(record.get("permission_denials"))
         if record.get("permission_denials") != denials:
             # GitHub's action logs the number and withholds the list.
             said = min(number(record.get("permission_denials_count")) or 0, _MOST_UNLISTED)
             for place in range(len(shown), said):
-                shown[f"#{place}{turn.marks}"] = Refusal(Request.of(None, None))
+                shown[f"#{place}{turn.marks}"] = RecordedRefusal(Request.of(None, None))
             turn.lower_bound = "its result has no list of permission_denials"
             return
         turn.refusals, seen = {}, self._unlisted.pop(turn.session, {})
@@ -228,7 +234,7 @@ class Messages:
                 call_id += f"#{place}{turn.marks}"
             request = Request.of(denial.get("tool_name"), denial.get("tool_input"))
             known = seen.pop(call_id, None)
-            call = Refusal(request, by=known and known.by)
+            call = RecordedRefusal(request, by=known and known.by)
             turn.refusals[call_id] = call = self._shared.setdefault(call, call)
             if not known:
                 self._tell(turn, call_id, call)
@@ -236,7 +242,7 @@ class Messages:
             self._unlisted[turn.session] = seen
 
 
-def _add_turn(run: Run, turn: Run) -> None:
+def _add_turn(run: RecordedRun, turn: RecordedRun) -> None:
     run.marks += turn.marks
     run.refusals |= turn.refusals
     run.saw(turn.time)

@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable
 from operator import itemgetter
 
-from .runs import LEDGER, RECORDS, RESULT, STREAM, TIME_SOURCES, TRANSCRIPT, Run
+from .runs import LEDGER, RECORDS, RESULT, STREAM, TIME_SOURCES, TRANSCRIPT, RecordedRun
 
 _SLACK = 2.0  # Seconds by which a hook's record may fall outside its run's messages.
 _MOST_AT_ONCE = 8  # Runs of one session that are under way together.
@@ -19,15 +19,15 @@ _first = itemgetter(0)
 class _Candidates:
     """The runs of a session, which cron may have resumed thousands of times, indexed to match."""
 
-    def __init__(self, runs: Iterable[Run]) -> None:
-        self._free: dict[Run, None] = {}
-        self._untimed: dict[Run, None] = {}
-        self._starts: list[tuple[float, Run]] = []
-        self._holding: dict[str, list[Run]] = {}
+    def __init__(self, runs: Iterable[RecordedRun]) -> None:
+        self._free: dict[RecordedRun, None] = {}
+        self._untimed: dict[RecordedRun, None] = {}
+        self._starts: list[tuple[float, RecordedRun]] = []
+        self._holding: dict[str, list[RecordedRun]] = {}
         for run in runs:
             self.add(run)
 
-    def add(self, run: Run) -> None:
+    def add(self, run: RecordedRun) -> None:
         self._free[run] = None
         if run.time_from == RECORDS:
             insort(self._starts, (_start(run), run), key=_first)
@@ -36,11 +36,11 @@ class _Candidates:
         for call_id in run.refusals:
             self._holding.setdefault(call_id, []).append(run)
 
-    def remove(self, run: Run) -> None:
+    def remove(self, run: RecordedRun) -> None:
         del self._free[run]
         self._untimed.pop(run, None)
 
-    def certain(self, run: Run) -> Run | None:
+    def certain(self, run: RecordedRun) -> RecordedRun | None:
         """One that shares a refused call with `run`, or else its time."""
         held = (each for call_id in run.refusals for each in self._holding.get(call_id, ()))
         if sharing := [each for each in dict.fromkeys(held) if each in self._free]:
@@ -50,7 +50,7 @@ class _Candidates:
         near = (each for _, each in self._starts[max(low, 0) : high])
         return _by_time(run, [each for each in near if each in self._free])
 
-    def possible(self, run: Run) -> Run | None:
+    def possible(self, run: RecordedRun) -> RecordedRun | None:
         """With no time to go by: one that has no refusals which the other would have shown."""
         pool = self._untimed if run.time_from == RECORDS else self._free
         return next((each for each in pool if _could_be(each, run)), None)
@@ -59,10 +59,10 @@ class _Candidates:
 class Merger:
     def __init__(self) -> None:
         self.repeats = 0
-        self._runs: list[Run] = []
-        self._marked: dict[tuple[str, str], Run] = {}
+        self._runs: list[RecordedRun] = []
+        self._marked: dict[tuple[str, str], RecordedRun] = {}
 
-    def add(self, run: Run) -> None:
+    def add(self, run: RecordedRun) -> None:
         keys = [(run.session, mark) for mark in run.marks]
         same = list(dict.fromkeys(self._marked[key] for key in keys if key in self._marked))
         if same:
@@ -75,10 +75,10 @@ class Merger:
             self._runs.append(run)
         self._marked.update({(run.session, mark): run for mark in run.marks})
 
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[RecordedRun]:
         """Oldest first."""
         _drop_copied_history([run for run in self._runs if run.kind == TRANSCRIPT])
-        sessions: dict[str, list[Run]] = {}
+        sessions: dict[str, list[RecordedRun]] = {}
         for run in self._runs:
             sessions.setdefault(run.session, []).append(run)
         found = sessions.pop("", [])
@@ -86,12 +86,12 @@ class Merger:
             found += self._of_session(sightings) if len(sightings) > 1 else sightings
         return sorted(found, key=_start)
 
-    def _of_session(self, sightings: list[Run]) -> list[Run]:
+    def _of_session(self, sightings: list[RecordedRun]) -> list[RecordedRun]:
         sightings.sort(key=_start)
         runs = [run for run in sightings if run.kind == RESULT]
         free, unplaced = _Candidates(runs), [run for run in sightings if run.kind == LEDGER]
         for find in (free.certain, free.possible):
-            waiting, unplaced = unplaced, list[Run]()
+            waiting, unplaced = unplaced, list[RecordedRun]()
             for run in waiting:
                 if match := find(run):
                     free.remove(match)  # A ledger sees each run once.
@@ -119,7 +119,7 @@ class Merger:
                 runs.append(run)
         return runs
 
-    def _share_out(self, transcript: Run, runs: list[Run]) -> None:
+    def _share_out(self, transcript: RecordedRun, runs: list[RecordedRun]) -> None:
         """One transcript holds every run of its session."""
         self.repeats += 1
         runs.sort(key=_start)
@@ -129,7 +129,7 @@ class Merger:
                 begun = bisect_right(runs, refusal.time or 0, key=_start)
                 runs[max(begun - 1, 0)].refusals[call_id] = refusal
 
-    def _absorb(self, run: Run, other: Run) -> None:
+    def _absorb(self, run: RecordedRun, other: RecordedRun) -> None:
         self.repeats += 1
         if (run.kind, other.kind) == (RESULT, LEDGER) and not run.lower_bound:
             # A call whose `ran` entry was lost looks refused by nobody in particular.
@@ -158,7 +158,7 @@ class Merger:
         run.edits, run.observed = max(run.edits, other.edits), max(run.observed, other.observed)
 
 
-def _add_refusals(run: Run, other: Run) -> None:
+def _add_refusals(run: RecordedRun, other: RecordedRun) -> None:
     """The fuller list gives the order. A ledger knows the folder, and a result the whole input."""
     first, second = sorted((run, other), key=lambda each: -len(each.refusals))
     # A result that only gave a number has stand-ins, which real calls replace.
@@ -178,19 +178,19 @@ def _add_refusals(run: Run, other: Run) -> None:
     run.refusals = merged
 
 
-def _trust(run: Run) -> tuple[int, float]:
+def _trust(run: RecordedRun) -> tuple[int, float]:
     """Of two copies, the older file is nearer to the run."""
     return TIME_SOURCES.index(run.time_from), _start(run)
 
 
-def _start(run: Run) -> float:
+def _start(run: RecordedRun) -> float:
     return run.time or 0
 
 
-def _by_time(run: Run, others: list[Run]) -> Run | None:
+def _by_time(run: RecordedRun, others: list[RecordedRun]) -> RecordedRun | None:
     """The one that was running for longest at the same time."""
 
-    def overlap(other: Run) -> float:
+    def overlap(other: RecordedRun) -> float:
         if not (run.time and other.time and run.time_from == other.time_from == RECORDS):
             return -_SLACK
         end = min(run.last_time or run.time, other.last_time or other.time)
@@ -200,13 +200,13 @@ def _by_time(run: Run, others: list[Run]) -> Run | None:
     return best if best and overlap(best) > -_SLACK else None
 
 
-def _could_be(known: Run, run: Run) -> bool:
+def _could_be(known: RecordedRun, run: RecordedRun) -> bool:
     if run.kind == STREAM:
         return not run.refusals or bool(known.lower_bound)
     return not known.refusals and (bool(known.lower_bound) or not run.refusals)
 
 
-def _drop_copied_history(transcripts: list[Run]) -> None:
+def _drop_copied_history(transcripts: list[RecordedRun]) -> None:
     """A forked session's transcript begins with a copy of its parent's."""
     seen: set[tuple[str, float]] = set()
     for run in sorted(transcripts, key=lambda each: (_start(each), each.last_time or 0)):

@@ -18,7 +18,7 @@ from . import times
 from .claude import Messages, OnCall, is_message
 from .deduplicate import Merger
 from .json_scan import Break, Record, fields, items, records
-from .ledger import Change, Ledgers, is_entry
+from .ledger import Ledgers, PolicyChange, is_entry
 from .runs import (
     DEFAULT_AGENT,
     FILE_DATE,
@@ -27,8 +27,8 @@ from .runs import (
     GUESSED,
     LEDGER,
     RESULT,
-    Refusal,
-    Run,
+    RecordedRefusal,
+    RecordedRun,
     name,
 )
 
@@ -52,7 +52,7 @@ class ReportError(PolicyError):
     """The report cannot be made."""
 
 
-class File(NamedTuple):
+class SourceFile(NamedTuple):
     path: str
     agent: str
     agent_from: int = GUESSED
@@ -60,18 +60,18 @@ class File(NamedTuple):
 
 
 @dataclass
-class Reading:
-    runs: list[Run] = field(default_factory=list[Run])
-    changes: set[Change] = field(default_factory=set[Change])
+class Collected:
+    runs: list[RecordedRun] = field(default_factory=list[RecordedRun])
+    changes: set[PolicyChange] = field(default_factory=set[PolicyChange])
     files: int = 0
     repeats: int = 0  # Sightings of a run that was already known.
     skipped: list[str] = field(default_factory=list[str])  # Files that are something else.
     damaged: list[str] = field(default_factory=list[str])  # Ledger entries that are lost.
 
 
-def files_in(arguments: Sequence[str]) -> list[File]:
+def files_in(arguments: Sequence[str]) -> list[SourceFile]:
     """Each argument is `[AGENT=]PATH`."""
-    files: list[File] = []
+    files: list[SourceFile] = []
     for argument in arguments:
         agent, _, path = argument.partition("=")
         if not (agent and path) or "/" in agent or os.path.lexists(argument):
@@ -82,12 +82,14 @@ def files_in(arguments: Sequence[str]) -> list[File]:
         if os.path.isdir(path):
             found = list(_below(path))
         else:
-            found = [File(path, _agent_of(os.path.dirname(path) if os.path.isfile(path) else ""))]
+            found = [
+                SourceFile(path, _agent_of(os.path.dirname(path) if os.path.isfile(path) else ""))
+            ]
         files += [f._replace(agent=agent, agent_from=GIVEN) for f in found] if agent else found
     return _told_apart(files)
 
 
-def _told_apart(files: list[File]) -> list[File]:
+def _told_apart(files: list[SourceFile]) -> list[SourceFile]:
     """web/logs and ads/logs are two agents', and not both those of one called logs."""
     owners: dict[str, dict[str, str]] = {}
     for agent, folder in {(f.agent, os.path.dirname(f.path)) for f in files}:
@@ -103,14 +105,14 @@ def _told_apart(files: list[File]) -> list[File]:
     ]
 
 
-def files_of_state(state: str) -> list[File]:
+def files_of_state(state: str) -> list[SourceFile]:
     kept = os.path.join(state, "runs")
     names = sorted(os.listdir(kept)) if os.path.isdir(kept) else []
     paths = [f"{kept}/{each}" for each in names if each.endswith(".jsonl")]
-    return [File(path, DEFAULT_AGENT) for path in (*layout.segments(state).values(), *paths)]
+    return [SourceFile(path, DEFAULT_AGENT) for path in (*layout.segments(state).values(), *paths)]
 
 
-def _below(top: str) -> Iterator[File]:
+def _below(top: str) -> Iterator[SourceFile]:
     unreadable: list[OSError] = []
     for folder, folders, names in os.walk(top, onerror=unreadable.append):
         if "ledger" in folders and layout.segments(folder):
@@ -122,9 +124,11 @@ def _below(top: str) -> Iterator[File]:
         for each in sorted(names):
             path = os.path.join(folder, each)
             if not each.startswith(".") and os.path.isfile(path):
-                yield File(path, agent, named=False)
+                yield SourceFile(path, agent, named=False)
     # Each is then listed as a run without a result, since it may have held any.
-    yield from (File(str(error.filename), _agent_of(str(error.filename))) for error in unreadable)
+    yield from (
+        SourceFile(str(error.filename), _agent_of(str(error.filename))) for error in unreadable
+    )
 
 
 def _agent_of(folder: str) -> str:
@@ -132,18 +136,18 @@ def _agent_of(folder: str) -> str:
     return name(next((each for each in names if not _NUMBERED.search(each)), DEFAULT_AGENT))
 
 
-def read(files: Sequence[File], on_call: OnCall | None = None) -> Reading:
-    return _Reader(on_call).read(files)
+def read(files: Sequence[SourceFile], on_call: OnCall | None = None) -> Collected:
+    return _SourceReader(on_call).read(files)
 
 
-class _Reader:
+class _SourceReader:
     def __init__(self, on_call: OnCall | None) -> None:
         self._on_call = on_call
-        self._reading, self._merger = Reading(), Merger()
-        self._file, self._found = File(STDIN, DEFAULT_AGENT), 0
+        self._reading, self._merger = Collected(), Merger()
+        self._file, self._found = SourceFile(STDIN, DEFAULT_AGENT), 0
         self._last_entry: dict[str, int] = {}  # Of the ledger in each folder.
 
-    def read(self, files: Sequence[File]) -> Reading:
+    def read(self, files: Sequence[SourceFile]) -> Collected:
         ledgers, reading = Ledgers(self._label, self._on_call), self._reading
         for run in ledgers.read(entry for file in files for entry in self._entries(file)):
             self._merger.add(run)
@@ -151,7 +155,7 @@ class _Reader:
         reading.changes, reading.files = ledgers.changes, len(files) - len(reading.skipped)
         return reading
 
-    def _entries(self, file: File) -> Iterator[Record]:
+    def _entries(self, file: SourceFile) -> Iterator[Record]:
         """Yield a file's ledger entries, and take its other records on the way."""
         self._file, self._found = file, 0
         messages = Messages(self._done, self._on_call and self._tell)
@@ -179,7 +183,7 @@ class _Reader:
         expected = empty or (_RESULT_FILES.search(file.path) and not other_json)
         if file.named or (expected and not _SIDE_FILES.search(file.path)):
             why = "it is empty" if empty else _NOTHING
-            self._done(Run(RESULT, no_result=why))
+            self._done(RecordedRun(RESULT, no_result=why))
         else:
             self._reading.skipped.append(file.path)
 
@@ -192,18 +196,18 @@ class _Reader:
             gap = span_is(last + 1, seq - 1)
             self._reading.damaged.append(f"{self._file.path}: {gap} missing")
 
-    def _tell(self, run: Run, call_id: str, call: Refusal) -> None:
+    def _tell(self, run: RecordedRun, call_id: str, call: RecordedRefusal) -> None:
         self._label(run)
         if self._on_call:
             self._on_call(run, call_id, call)
 
-    def _label(self, run: Run) -> None:
+    def _label(self, run: RecordedRun) -> None:
         run.source = self._file.path
         if run.agent_from == GUESSED and run.kind != LEDGER:
             run.agent = self._file.agent
         run.name_agent(self._file.agent, self._file.agent_from)
 
-    def _done(self, run: Run) -> None:
+    def _done(self, run: RecordedRun) -> None:
         self._found += 1
         self._label(run)
         if run.time is None:

@@ -9,12 +9,12 @@ from ...policy.tools.call import FILE_TOOLS
 from . import times
 from .claude import OnCall
 from .json_scan import Record, items, string
-from .runs import LEDGER, RECORDED, Refusal, Request, Run, name
+from .runs import LEDGER, RECORDED, RecordedRefusal, RecordedRun, Request, name
 
 SCOPE, PERMISSIONS = "scope", "permissions"
 
 
-class Change(NamedTuple):
+class PolicyChange(NamedTuple):
     time: float
     kind: str
     what: str
@@ -29,15 +29,15 @@ def is_entry(record: Record) -> bool:
 class Ledgers:
     """`begun` is told of each run while the file that starts it is being read."""
 
-    def __init__(self, begun: Callable[[Run], None], on_call: OnCall | None = None) -> None:
-        self.changes: set[Change] = set()
+    def __init__(self, begun: Callable[[RecordedRun], None], on_call: OnCall | None = None) -> None:
+        self.changes: set[PolicyChange] = set()
         self._begun, self._on_call = begun, on_call
-        self._runs: list[Run] = []
-        self._latest: dict[str, Run] = {}
-        self._started: dict[tuple[str, int | None], Run] = {}
+        self._runs: list[RecordedRun] = []
+        self._latest: dict[str, RecordedRun] = {}
+        self._started: dict[tuple[str, int | None], RecordedRun] = {}
         self._lists: dict[tuple[str, str], str] = {}
 
-    def read(self, entries: Iterable[Record]) -> list[Run]:
+    def read(self, entries: Iterable[Record]) -> list[RecordedRun]:
         for call in calls(self._note(entries)):
             entry = call.entry
             session = name(entry.get("session"))
@@ -49,7 +49,9 @@ class Ledgers:
                     continue
             call_id = name(entry.get("tool_use_id")) or f"#{entry['seq']}"
             time, cause = times.in_record(entry.get("time")), name(entry.get("cause")) or None
-            made = Refusal(_request(entry), string(entry.get("cwd")), name(call.by), time, cause)
+            made = RecordedRefusal(
+                _request(entry), string(entry.get("cwd")), name(call.by), time, cause
+            )
             if run.refusals.get(call_id, made).request != made.request:
                 call_id += (
                     f"#{entry['seq']}"  # Only a script that stands in for the model repeats ids.
@@ -69,7 +71,7 @@ class Ledgers:
             if kind == SCOPE and time:
                 edited = entry.get("change") == "drift"
                 what = "scope edited, not yet accepted" if edited else "scope accepted"
-                self.changes.add(Change(time, SCOPE, what))
+                self.changes.add(PolicyChange(time, SCOPE, what))
             if "session" not in entry or session.startswith(PROBE_PREFIX):
                 continue
             starts = kind == "session-start" and entry.get("source") != "compact"
@@ -84,8 +86,8 @@ class Ledgers:
                     run.verdict, run.changed = "unproven", None  # It worked on after that verdict.
                 yield entry
 
-    def _begin(self, entry: Record, session: str, time: float | None) -> Run:
-        run = Run(LEDGER, session=session, cwd=string(entry.get("cwd")), acted=False)
+    def _begin(self, entry: Record, session: str, time: float | None) -> RecordedRun:
+        run = RecordedRun(LEDGER, session=session, cwd=string(entry.get("cwd")), acted=False)
         run.marks = [f"{entry['seq']} {entry['prev']}"]
         run.name_agent(entry.get("agent"), RECORDED)
         self._begun(run)
@@ -94,7 +96,7 @@ class Ledgers:
         if time and (digest := string(entry.get("permissions"))):
             if self._lists.get(key := (run.agent, run.cwd), digest) != digest:
                 what = "permission list changed"
-                self.changes.add(Change(time, PERMISSIONS, what, run.agent, session))
+                self.changes.add(PolicyChange(time, PERMISSIONS, what, run.agent, session))
             self._lists[key] = digest
         return run
 

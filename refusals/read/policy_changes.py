@@ -4,7 +4,7 @@ from ...common.git import lines
 from ...ledger.read import entries
 from ...policy.project import SCOPE_FILE, SETTINGS_FILE, Project, repository
 from ..rejudge import masked
-from .ledger import PERMISSIONS, SCOPE, Change, Ledgers
+from .ledger import PERMISSIONS, SCOPE, Ledgers, PolicyChange
 
 # A line of the settings that is part of the list: one of its keys, or a rule on a line of its own.
 _LIST_LINE = r'"(allow|deny|ask|additionalDirectories|defaultMode)"|^ *"[^"]*",? *$|^ *"[A-Za-z]+\('
@@ -14,22 +14,22 @@ _WATCHED = (
 )
 
 
-def changes_in(project: Project) -> set[Change]:
+def changes_in(project: Project) -> set[PolicyChange]:
     """The ledger knows when a change took effect. Before it began, git knows when one was made."""
     recorded = _recorded(project)
     began = min((change.time for change in recorded), default=float("inf"))
     return recorded | {change for change in _committed(project) if change.time < began}
 
 
-def _recorded(project: Project) -> set[Change]:
+def _recorded(project: Project) -> set[PolicyChange]:
     ledgers = Ledgers(lambda _: None)
     wanted = ("scope", "session-start")
     ledgers.read(entry for entry in entries(project.state) if entry.get("kind") in wanted)
     return ledgers.changes
 
 
-def _committed(project: Project) -> set[Change]:
-    changes: set[Change] = set()
+def _committed(project: Project) -> set[PolicyChange]:
+    changes: set[PolicyChange] = set()
     top = repository(project.disk, project.root)
     if top is None:
         return changes
@@ -39,5 +39,7 @@ def _committed(project: Project) -> set[Change]:
         for row in lines(top, *log, f"-G{line}", "--", f":(literal){project.root}/{file}"):
             time, _, commit = row.partition(" ")
             if time.isdigit():
-                changes.add(Change(float(time), kind, f"{noun} committed: {masked(commit)[:80]}"))
+                changes.add(
+                    PolicyChange(float(time), kind, f"{noun} committed: {masked(commit)[:80]}")
+                )
     return changes

@@ -56,7 +56,7 @@ def _of_command(command: str) -> Request:
     return Request("Bash", as_sent(_encode({"command": command})))
 
 
-class Refusal(NamedTuple):
+class RecordedRefusal(NamedTuple):
     request: Request
     cwd: str = ""
     by: str | None = None  # As in the ledger: guard, hook, list, rule, classifier or person.
@@ -70,7 +70,7 @@ class Changed(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Run:
+class RecordedRun:
     kind: str
     source: str = ""
     session: str = ""
@@ -83,7 +83,7 @@ class Run:
     # The ids of its results, or of its start in a ledger. To share one is to be the same run.
     marks: list[str] = field(default_factory=list[str])
     # By tool_use_id, in the order in which they happened.
-    refusals: dict[str, Refusal] = field(default_factory=dict[str, Refusal])
+    refusals: dict[str, RecordedRefusal] = field(default_factory=dict[str, RecordedRefusal])
     success: bool | None = None  # What its last result said.
     no_result: str | None = None  # Why it has none, where it should.
     lower_bound: str | None = None  # Why there may be more refusals.

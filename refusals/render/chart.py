@@ -8,7 +8,7 @@ from ...common.text import counted
 from ..causes import CAUSES
 from ..read import times as when
 from . import sentences
-from .model import Agent, Report, RunRow
+from .model import Agent, RefusalReport, RunRow
 
 _MOST_SLOTS = 130
 _DAY = 86400
@@ -44,7 +44,7 @@ class Chart:
     averaged: bool  # Whether some bar stands for several runs.
 
 
-def of(report: Report, agent: Agent) -> Chart:
+def of(report: RefusalReport, agent: Agent) -> Chart:
     """Agents share one time axis, so that a date is at the same place in each chart."""
     ends = [_seconds(each.timeline[end].time) for each in report.agents.values() for end in (0, -1)]
     first, last = min(ends), max(ends)

@@ -15,29 +15,29 @@ from ..causes import CAUSES
 from ..read.files import ReportError
 from ..read.times import stamp
 from . import chart, sentences
-from .model import RefusalRow, Report, RunRow
+from .model import RefusalReport, RefusalRow, RunRow
 
 _RUN_COLUMNS = [each.name for each in fields(RunRow) if each.name != "by_cause"]
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~#$@]")
 
 
-def as_json(report: Report) -> bytes:
+def as_json(report: RefusalReport) -> bytes:
     return orjson.dumps(report, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
-def as_csv(report: Report) -> str:
+def as_csv(report: RefusalReport) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(map(_cell, row) for row in _rows(report))
     return text.getvalue()
 
 
-def caveats(report: Report) -> list[str]:
+def caveats(report: RefusalReport) -> list[str]:
     """What a table of rows has no place for."""
     unfinished = (f"No result: {sentences.unfinished(run)}" for run in report.runs_without_result)
     return [*unfinished, *report.notes]
 
 
-def as_markdown(report: Report) -> str:
+def as_markdown(report: RefusalReport) -> str:
     return _render("report.md.jinja", report)
 
 
@@ -54,11 +54,11 @@ def check_targets(page: Path | None, counts: Path | None) -> None:
             raise ReportError(f"{file.parent} is not a folder. Make it, or change {flag}.")
 
 
-def write_page(report: Report, file: Path) -> None:
+def write_page(report: RefusalReport, file: Path) -> None:
     file.write_text(_render("report.html.jinja", report), encoding="utf-8")
 
 
-def append_count(report: Report, file: Path) -> None:
+def append_count(report: RefusalReport, file: Path) -> None:
     text = as_markdown(report)
     with file.open("a+b") as stream:
         stream.seek(0)
@@ -69,7 +69,7 @@ def append_count(report: Report, file: Path) -> None:
         stream.write((gap + text).replace("\n", "\r\n" if b"\r\n" in earlier else "\n").encode())
 
 
-def _rows(report: Report) -> Iterator[list[object]]:
+def _rows(report: RefusalReport) -> Iterator[list[object]]:
     if report.refused is not None:
         yield [each.name for each in fields(RefusalRow)]
         yield from (list(astuple(row)) for row in report.refused)
@@ -89,7 +89,7 @@ def _cell(value: object) -> object:
     return re.sub(r"""(^|;)(?=[\s"]*[=+@-])""", r"\1'", text)
 
 
-def _render(template: str, report: Report) -> str:
+def _render(template: str, report: RefusalReport) -> str:
     import jinja2  # The other outputs do without it.
 
     environment = jinja2.Environment(

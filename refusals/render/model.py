@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from ...policy.fs.paths import as_sent
 from ..advice.fixes import Adviser, Habit
 from ..causes import CAUSES
-from ..read.files import Reading
-from ..read.ledger import Change
-from ..read.runs import Run
+from ..read.files import Collected
+from ..read.ledger import PolicyChange
+from ..read.runs import RecordedRun
 from ..read.times import stamp
 from ..rejudge import Walls, text_of
-from ..tally import Judged, Tally, per_run
+from ..tally import JudgedRun, Tally, per_run
 
 
 @dataclass
@@ -84,7 +84,7 @@ class Unfinished:
 
 
 @dataclass
-class Report(Tally):
+class RefusalReport(Tally):
     version: int = 1
     scope: str | None = None
     splits: list[str] = field(default_factory=list[str])
@@ -100,17 +100,19 @@ class Report(Tally):
 
 
 def build(
-    reading: Reading, walls: Walls, adviser: Adviser, splits: Sequence[float], listed: bool
-) -> Report:
-    report = Report(splits=list(map(stamp, splits)), files=reading.files, repeats=reading.repeats)
-    judged = [Judged.of(run, walls) for run in reading.runs if run.counts]
+    reading: Collected, walls: Walls, adviser: Adviser, splits: Sequence[float], listed: bool
+) -> RefusalReport:
+    report = RefusalReport(
+        splits=list(map(stamp, splits)), files=reading.files, repeats=reading.repeats
+    )
+    judged = [JudgedRun.of(run, walls) for run in reading.runs if run.counts]
     report.count(judged)
     report.runs_without_result = [_unfinished(run) for run in reading.runs if run.no_result]
     report.lower_bound |= bool(report.runs_without_result or reading.damaged)
     report.time_from = dict(Counter(each.run.time_from for each in judged).most_common())
     report.would_be_refused = sum(each.run.observed for each in judged)
     report.skipped = list(map(as_sent, reading.skipped))
-    by_agent: dict[str, list[Judged]] = {}
+    by_agent: dict[str, list[JudgedRun]] = {}
     for each in judged:
         by_agent.setdefault(each.run.agent, []).append(each)
     most_first = sorted(
@@ -125,23 +127,23 @@ def build(
     return report
 
 
-def _changes(agent: str, runs: list[Judged], changes: set[Change]) -> list[Change]:
+def _changes(agent: str, runs: list[JudgedRun], changes: set[PolicyChange]) -> list[PolicyChange]:
     """A new list is noticed a moment after its first run began, yet belongs before that run."""
     starts: dict[str | None, list[float]] = {}
     for each in runs:
         starts.setdefault(each.run.session, []).append(each.time)
-    found: set[Change] = set()
+    found: set[PolicyChange] = set()
     for change in changes:
         begun = starts.get(change.session, []) if change.session else []
         # Runs from result files may have a folder's name for their agent.
         if begun or change.agent in (None, agent):
             time = max((start for start in begun if start <= change.time), default=change.time)
-            found.add(Change(time, change.kind, change.what))
+            found.add(PolicyChange(time, change.kind, change.what))
     # One outside the agent's runs has no before and after.
     return sorted(change for change in found if runs[0].time < change.time <= runs[-1].time)
 
 
-def _agent(runs: list[Judged], splits: Sequence[float], changes: list[Change]) -> Agent:
+def _agent(runs: list[JudgedRun], splits: Sequence[float], changes: list[PolicyChange]) -> Agent:
     agent = Agent()
     agent.count(runs)
     edges = [None, *map(stamp, splits), None]
@@ -162,15 +164,15 @@ def _agent(runs: list[Judged], splits: Sequence[float], changes: list[Change]) -
     return agent
 
 
-def _divided(runs: list[Judged], times: Sequence[float]) -> list[list[Judged]]:
+def _divided(runs: list[JudgedRun], times: Sequence[float]) -> list[list[JudgedRun]]:
     """A run at one of the times opens the later part."""
-    parts: list[list[Judged]] = [[] for _ in range(len(times) + 1)]
+    parts: list[list[JudgedRun]] = [[] for _ in range(len(times) + 1)]
     for each in runs:
         parts[bisect_right(times, each.time)].append(each)
     return parts
 
 
-def _run_row(judged: Judged, period: int) -> RunRow:
+def _run_row(judged: JudgedRun, period: int) -> RunRow:
     run, cases = judged.run, judged.cases
     causes = [case.cause for case in cases]
     return RunRow(
@@ -192,7 +194,7 @@ def _run_row(judged: Judged, period: int) -> RunRow:
     )
 
 
-def _refusal_rows(judged: Judged) -> list[RefusalRow]:
+def _refusal_rows(judged: JudgedRun) -> list[RefusalRow]:
     run = judged.run
     whose = stamp(judged.time), run.agent, as_sent(run.source), run.session
     return [
@@ -201,6 +203,6 @@ def _refusal_rows(judged: Judged) -> list[RefusalRow]:
     ]
 
 
-def _unfinished(run: Run) -> Unfinished:
+def _unfinished(run: RecordedRun) -> Unfinished:
     time, why = stamp(run.time or 0), run.no_result or ""
     return Unfinished(as_sent(run.source), run.agent, time, why, len(run.refusals))

@@ -10,7 +10,7 @@ from ...common.text import counted
 from ..advice.fixes import ALLOW, DONE, DOOR, INSTRUCTION, Habit
 from ..causes import CAUSES
 from ..tally import Tally
-from .model import Agent, Mark, Period, Report, Unfinished
+from .model import Agent, Mark, Period, RefusalReport, Unfinished
 
 ALL_RUNS = "all runs"
 COLUMNS = ("Runs", "Refusals", "A run", "Runs refused", *CAUSES)
@@ -34,7 +34,7 @@ def headline(tally: Tally) -> str:
     return f"{refusals} in {counted(tally.runs, 'run')}, {rate(tally.per_run)} a run"
 
 
-def span(report: Report) -> str:
+def span(report: RefusalReport) -> str:
     times = [agent.timeline[end].time for agent in report.agents.values() for end in (0, -1)]
     ends = dict.fromkeys(moment(pick(times)) for pick in (min, max) if times)
     return " to ".join(ends) + " UTC" * bool(ends)

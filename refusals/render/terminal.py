@@ -14,7 +14,7 @@ from rich.text import Text
 from ...common.text import printable
 from ..tally import Tally
 from . import sentences
-from .model import Agent, Report, RunRow
+from .model import Agent, RefusalReport, RunRow
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_UNFINISHED = 20
@@ -27,7 +27,7 @@ class Terminal:
         if not self._console.is_terminal:
             self._console.width = max(self._console.width, 100)
 
-    def show(self, report: Report) -> None:
+    def show(self, report: RefusalReport) -> None:
         span = sentences.span(report)
         self._line(sentences.headline(report).capitalize() + (span and f" ({span})"), "bold")
         for name, agent in report.agents.items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...clients.claude.permissions.files import File
+from ...clients.claude.permissions.files import NamedFile
 from ...clients.claude.permissions.load import Permissions
 from ...clients.claude.permissions.predict import REFUSED, RUNS, answer
 from ...clients.claude.permissions.rule import ListRule
@@ -106,7 +106,9 @@ def _some(places: list[str]) -> str:
 
 
 def _folder(permissions: Permissions, folder: str) -> str:
-    return "the project" if folder == permissions.folder else str(File(permissions, folder, "/"))
+    return (
+        "the project" if folder == permissions.folder else str(NamedFile(permissions, folder, "/"))
+    )
 
 
 def _rule(rule: ListRule) -> str:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...clients.claude.permissions.bash_syntax import Reading
+from ...clients.claude.permissions.bash_syntax import CommandSyntax
 from ...clients.claude.permissions.load import Permissions
 from ...clients.claude.permissions.predict import RUNS, answer
 from ...install.probe import PROBE_PREFIX
@@ -91,7 +91,9 @@ def _refused(entry: read.Entry) -> Refused:
 def _kind(refused: Refused, entry: read.Entry) -> object:
     if entry.get("answer") == "deny" or "command" not in entry:
         return refused.tool, str(entry.get("rule"))
-    return frozenset(part.words[0].value for part in Reading(refused.text, "").parts if part.words)
+    return frozenset(
+        part.words[0].value for part in CommandSyntax(refused.text, "").parts if part.words
+    )
 
 
 def _still_refused(policy: Policy, permissions: Permissions, entry: read.Entry) -> bool:

@@ -9,7 +9,7 @@ from hashlib import sha256
 from ...ledger.entries import MOST_PATHS, PATH_LIMIT
 from ...ledger.mask import mask
 from ...policy.fs.paths import within
-from ..context import Run
+from ..context import CurrentRun
 from ..history import damage
 from .baseline import Baseline
 from .commits import count_commits
@@ -41,7 +41,7 @@ class Survey:
     marks: Marks = field(default_factory=Marks)
 
 
-def survey(run: Run, earlier: Survey | None = None) -> Survey:
+def survey(run: CurrentRun, earlier: Survey | None = None) -> Survey:
     """`earlier` only saves reading files again."""
     project, baseline, trees = run.project, run.baseline, run.project.trees()
     here = tree_of(trees, project.disk.real(_absolute(run.payload.get("cwd")))) or project.named
@@ -73,7 +73,9 @@ def survey(run: Run, earlier: Survey | None = None) -> Survey:
     return found
 
 
-def _compare(run: Run, baseline: Baseline, trees: list[str], known: Marks, found: Survey) -> None:
+def _compare(
+    run: CurrentRun, baseline: Baseline, trees: list[str], known: Marks, found: Survey
+) -> None:
     paths: set[str] = set()
     commits, partial = 0, False
     is_anothers = anothers(run)
@@ -119,7 +121,7 @@ def _compare(run: Run, baseline: Baseline, trees: list[str], known: Marks, found
         found.changed["partial"] = True
 
 
-def _edited_by_tools(run: Run, tree: str, began: int) -> Marks:
+def _edited_by_tools(run: CurrentRun, tree: str, began: int) -> Marks:
     """A file that the agent set out to edit is a change, even where git ignores it."""
     calls = (e for e in run.history.own if e.get("tool") in _EDITORS and e.get("answer") != "deny")
     named = {path for entry in calls for path in entry.get("paths") or ()}
@@ -138,12 +140,12 @@ def _changes(before: Snapshot, now: Snapshot, part: str) -> list[str]:
     return [p for p in paths if p in earlier or not any(within(p, at) for at in now.unseen[part])]
 
 
-def _scope_was_accepted(run: Run) -> bool:
+def _scope_was_accepted(run: CurrentRun) -> bool:
     changes = (e.get("change") for e in run.history.entries if e.get("kind") == "scope")
     return "accepted" in changes
 
 
-def _is_for_people(run: Run, path: str) -> bool:
+def _is_for_people(run: CurrentRun, path: str) -> bool:
     real = run.project.disk.real
     if path == real(run.project.accepted_file):
         return _scope_was_accepted(run)

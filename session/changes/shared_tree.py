@@ -7,12 +7,12 @@ from ...policy import accepted
 from ...policy.errors import ScopeError
 from ...policy.scope.path_rule import first_covering
 from ...policy.scope.scope import Scope
-from ..context import Run
+from ..context import CurrentRun
 
 _ONLY_READ = ("Read", "Grep", "Glob", "WebFetch", "WebSearch")
 
 
-def anothers(run: Run) -> Callable[[str], bool]:
+def anothers(run: CurrentRun) -> Callable[[str], bool]:
     """A test for paths that this agent may not change, and another that was at work may."""
     others = {
         entry.get("agent")

@@ -22,7 +22,7 @@ from ...policy import accepted
 from ...policy.errors import ScopeError
 from ...policy.project import Project
 from ..changes.compare import Survey, survey
-from ..context import Run
+from ..context import CurrentRun
 from ..history import BLOCKED, FAILED, PASSED, UNPROVEN
 from . import replies
 from .check_command import SandboxError, launcher
@@ -63,7 +63,7 @@ def judge(project: Project, agent: str | None, payload: Mapping[str, object]) ->
     checks = [check for check in rules["checks"] if check.get("subagents") or not is_subagent]
     if is_subagent and not checks:
         return {}
-    run = Run(project, agent, payload)
+    run = CurrentRun(project, agent, payload)
     if pending := pending_work(payload):
         doubts.append(f"{counted(pending, 'background task')} had not finished")
     found, checked = survey(run), Checked()
@@ -98,7 +98,7 @@ def judge(project: Project, agent: str | None, payload: Mapping[str, object]) ->
 
 
 def _check(
-    run: Run, checks: list[Check], found: Survey, *, sandbox: bool
+    run: CurrentRun, checks: list[Check], found: Survey, *, sandbox: bool
 ) -> tuple[Survey, Checked]:
     """Run the checks that are due, and survey again: they run code that the agent wrote."""
     passes = {
@@ -124,7 +124,7 @@ def _check(
     with launcher(run.project, run.agent, sandbox) as argv_of:
         environ = run.project.environ
         results = [run_check(argv_of(c["run"]), tree, c["timeout"], environ) for c, tree in due]
-    after = survey(Run(run.project, run.agent, run.payload), found)
+    after = survey(CurrentRun(run.project, run.agent, run.payload), found)
     for (check, tree), ran in zip(due, results, strict=True):
         record: dict[str, object] = {"name": check["name"], "seconds": ran.seconds}
         if ran.problem:
@@ -146,7 +146,7 @@ def _state(check: Check, tree: str, found: Survey) -> str | None:
     return digest and sha256(json.dumps([check["run"], tree, digest]).encode()).hexdigest()[:32]
 
 
-def _blocks_so_far(run: Run) -> int:
+def _blocks_so_far(run: CurrentRun) -> int:
     """A pass starts the count anew, and so does a person's next prompt."""
     counts = [entry for entry in run.history.verdicts(run.subagent) if "blocks" in entry]
     if not counts or counts[-1]["verdict"] == PASSED:
@@ -154,7 +154,7 @@ def _blocks_so_far(run: Run) -> int:
     return 0 if run.attended and not run.payload.get("stop_hook_active") else counts[-1]["blocks"]
 
 
-def _was_asked(run: Run) -> bool:
+def _was_asked(run: CurrentRun) -> bool:
     return bool(run.subagent) or any(entry.get("asked") for entry in run.history.verdicts())
 
 

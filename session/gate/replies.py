@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...common.text import counted
-from ...ledger.calls import Call
+from ...ledger.calls import RecordedCall
 from ...ledger.show.text import request_of
 from .checks import TAIL_CHARACTERS, Ran, tail
 
@@ -15,7 +15,7 @@ _ALL_OUTPUT = 5000  # Characters, shared among the failures, so that the client 
 
 def block(
     failures: Sequence[tuple[Mapping[str, Any], str, Ran]],
-    refusals: Sequence[Call],
+    refusals: Sequence[RecordedCall],
     folder: str,
     number: int,
     most: int,
@@ -46,7 +46,7 @@ def notice(verdict: str, why: str) -> dict[str, str]:
     return {"systemMessage": f"hedgerow: {verdict}: {why}"}
 
 
-def _question(refusals: Sequence[Call]) -> str:
+def _question(refusals: Sequence[RecordedCall]) -> str:
     named = dict.fromkeys(
         f"- {str(call.entry.get('tool'))[:40]} {json.dumps(request_of(call.entry)[:120])}"
         for call in refusals

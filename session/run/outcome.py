@@ -20,7 +20,7 @@ _WORST_FIRST = (FAILED, UNPROVEN, PASSED)
 
 
 @dataclass
-class Outcome:
+class RunOutcome:
     calls: int = 0
     refusals: Counter[str] = field(default_factory=Counter[str])  # By who refused.
     verdict: str = UNPROVEN
@@ -67,9 +67,9 @@ class Outcome:
 
 def outcome_of(
     project: Project, run_id: str, start: Position, stream: Stream, code: int
-) -> Outcome:
+) -> RunOutcome:
     """`code` is the client's. One that a signal ended is given as a shell would give it."""
-    outcome = Outcome(failure=128 - code if code < 0 else code or int(stream.failed))
+    outcome = RunOutcome(failure=128 - code if code < 0 else code or int(stream.failed))
     try:
         _read_ledger(outcome, project, run_id, start, stream)
         outcome.warnings += map(str, last_checkpoint(project))
@@ -80,7 +80,7 @@ def outcome_of(
 
 
 def _read_ledger(
-    outcome: Outcome, project: Project, run_id: str, start: Position, stream: Stream
+    outcome: RunOutcome, project: Project, run_id: str, start: Position, stream: Stream
 ) -> None:
     for (session, agent), entries in _sessions(project, run_id, start, stream).items():
         if not any(entry["kind"] == "session-end" for entry in entries):

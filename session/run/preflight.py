@@ -28,7 +28,7 @@ class NotStarted(Exception):
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     project: Project  # As the hooks will see it, with the `env` of the settings.
     agent: str | None
     settings: dict[str, Any]
@@ -37,7 +37,7 @@ class Plan:
     warnings: list[str]
 
 
-def plan(command: Command, agent: str | None, folder: str, environ: Mapping[str, str]) -> Plan:
+def plan(command: Command, agent: str | None, folder: str, environ: Mapping[str, str]) -> RunPlan:
     _check_command(command, environ)
     arguments, environ = command.flags.without(), {**environ, **command.variables}
     wiring = Wiring(_project(folder, environ), arguments, folder=folder)
@@ -79,7 +79,7 @@ def plan(command: Command, agent: str | None, folder: str, environ: Mapping[str,
     if broken := damage(project.state, position(project.state)):
         warnings.append(f"{broken}. The gate will fail this run; see `ledger verify`.")
     in_file = given is not None and given.file != "--settings"
-    return Plan(project, agent, settings, in_file, rules["max_blocks"], warnings)
+    return RunPlan(project, agent, settings, in_file, rules["max_blocks"], warnings)
 
 
 def _project(folder: str, environ: Mapping[str, str]) -> Project:

@@ -26,7 +26,7 @@ from ...policy.scope.store import write_whole
 from ..context import RUN_VARIABLE
 from ..history import position
 from .outcome import outcome_of
-from .preflight import COULD_NOT_START, NotStarted, Plan, plan
+from .preflight import COULD_NOT_START, NotStarted, RunPlan, plan
 
 _FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 _CAP_VARIABLE, _CLIENTS_CAP = "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", 8
@@ -97,7 +97,7 @@ def _fill_standard_descriptors() -> None:
 
 
 @contextmanager
-def _settings(planned: Plan) -> Generator[str]:
+def _settings(planned: RunPlan) -> Generator[str]:
     text = json.dumps(planned.settings)
     if not planned.settings_in_file:
         yield text
@@ -110,7 +110,9 @@ def _settings(planned: Plan) -> Generator[str]:
         file.unlink(missing_ok=True)
 
 
-def _start(argv: list[str], planned: Plan, environ: Mapping[str, str]) -> "subprocess.Popen[bytes]":
+def _start(
+    argv: list[str], planned: RunPlan, environ: Mapping[str, str]
+) -> "subprocess.Popen[bytes]":
     """The client shares our stdin, stderr and process group, and gets the signals that we get."""
     env = {**environ, RUN_VARIABLE: planned.project.environ[RUN_VARIABLE]}
     if planned.agent:

@@ -17,7 +17,7 @@ with atheris.instrument_imports(include=["hedgerow.policy"]):
     from hedgerow.policy.accepted import Policy
     from hedgerow.policy.project import Project
     from hedgerow.policy.scope.compile import compile_scope
-    from hedgerow.policy.tools import call as tools
+    from hedgerow.policy.tools.call import call_from
 
     for file in Path(decision.__file__).parent.glob("shell/**/[a-z]*.py"):
         names = file.with_suffix("").parts
@@ -31,7 +31,7 @@ with temporary_world() as world:
 
     def judge(data):
         command = data.replace(b"\0", b" ").decode("utf-8", "replace")
-        call = tools.call_from("Bash", command, project.root)
+        call = call_from("Bash", command, project.root)
         if refusal := decision.decide(policy, call).refusal:
             messages.reason(policy, refusal).encode()
 

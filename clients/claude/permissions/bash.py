@@ -11,15 +11,15 @@ from os.path import normpath
 
 from ....policy.fs.paths import last_name, parent, within
 from . import tables
-from .bash_syntax import LATER, Argument, Part, Reading
-from .files import EDIT, READ, File
+from .bash_syntax import LATER, Argument, CommandSyntax, Part
+from .files import EDIT, READ, NamedFile
 from .forms import Form
 from .load import Permissions
 from .modes import ACCEPT_EDITS, AUTO, BYPASS
 from .operands import core, layers, named_files
 from .read_only import is_read_only
 from .rule import ListRule
-from .verdict import Answer, by_form, by_rule, off_list, runs
+from .verdict import Prediction, by_form, by_rule, off_list, runs
 
 _DOWN_THEN_UP = re.compile(r"(^|/)(?!\.\.?/)[^/]+/(\./)*\.\.(/|$)")
 _VARIABLE_AT_ROOT = re.compile(rf"{LATER}/?\*?")
@@ -28,7 +28,7 @@ _REDIRECT_DOOR = "Write the file with the Write tool, or use the program's own o
 _PLAIN_PATH = "Write the path out in full, with no `..`, `~`, `$` or `*`."
 
 
-def answer_command(permissions: Permissions, tool: str, command: str, cwd: str) -> Answer:
+def answer_command(permissions: Permissions, tool: str, command: str, cwd: str) -> Prediction:
     return _Command(permissions, tool, command.strip(), cwd).answer()
 
 
@@ -36,7 +36,7 @@ class _Command:
     def __init__(self, permissions: Permissions, tool: str, text: str, cwd: str) -> None:
         self.permissions, self.tool, self.text = permissions, tool, text
         self.cwd = permissions.project.disk.real(cwd)
-        self.reading = Reading(text, permissions.project.home)
+        self.reading = CommandSyntax(text, permissions.project.home)
         self.allow = [r for r in permissions.heeded if r.tool == "Bash" and r.content is not None]
         # A `cd` to where it already is counts for nothing.
         self.parts = [part for part in self.reading.parts if not self._stays(part)]
@@ -51,7 +51,7 @@ class _Command:
         ):
             self.cwd, self.is_lost = normpath(first[-1].value), False
 
-    def answer(self) -> Answer:
+    def answer(self) -> Prediction:
         permissions = self.permissions
         if refusal := next(self._in_every_mode(), None):
             return refusal
@@ -74,7 +74,7 @@ class _Command:
         reasons = "; ".join(dict.fromkeys(each.why for each in answers)) or "it runs no program"
         return next((each for each in answers if each.cause), runs(reasons))
 
-    def _in_every_mode(self) -> Iterator[Answer]:
+    def _in_every_mode(self) -> Iterator[Prediction]:
         texts = [self.text] * (len(self.parts) < 2)
         for part in self.parts:
             texts.append(_typed(part.settings + part.words))
@@ -103,7 +103,7 @@ class _Command:
         is_above = any(within(each, path or "/") for each in kept) or parent(path) == "/"
         return is_above or bool(_VARIABLE_AT_ROOT.fullmatch(word.value))
 
-    def _by_place(self) -> Iterator[Answer]:
+    def _by_place(self) -> Iterator[Prediction]:
         if len(self.moves) > 1:
             yield by_form("it changes folder more than once", _WITHOUT_CD)
         hides = any(rule.tool == READ for rule in self.permissions.deny)
@@ -130,7 +130,7 @@ class _Command:
                 if refusal := refusal or self._file(word).unwritable():
                     yield by_form(f"it redirects to a file, and {refusal.why}", _REDIRECT_DOOR)
 
-    def _by_name(self, part: Part) -> Answer:
+    def _by_name(self, part: Part) -> Prediction:
         words = core(part)
         if not words:
             return runs("it runs no program")
@@ -167,8 +167,8 @@ class _Command:
         words = part.words
         return len(words) == 2 and _name(words) == "cd" and self._file(words[1]).path == self.cwd
 
-    def _file(self, word: Argument) -> File:
-        return File(self.permissions, word.value.replace(LATER, "…"), self.cwd)
+    def _file(self, word: Argument) -> NamedFile:
+        return NamedFile(self.permissions, word.value.replace(LATER, "…"), self.cwd)
 
 
 def _runs_text(part: Part) -> Form | None:
@@ -183,7 +183,7 @@ def _is_loose(word: Argument) -> bool:
     return word.is_glob or LATER in word.value or "{" in word.value
 
 
-def _unclear(word: Argument, also: bool = False) -> Answer | None:
+def _unclear(word: Argument, also: bool = False) -> Prediction | None:
     path = word.value
     if also or "$" in path or _DOWN_THEN_UP.search(path) or re.match(r"~[^/]", path):
         return off_list(f"the path {_shortened(word.typed)} is not plain", _PLAIN_PATH)

@@ -40,7 +40,7 @@ class Part:
     writes: list[Argument] = field(default_factory=list[Argument])
 
 
-class Reading:
+class CommandSyntax:
     def __init__(self, command: str, home: str) -> None:
         self.parts: list[Part] = []
         self.forms: list[Form] = []
@@ -70,7 +70,7 @@ class Reading:
                 self._simple(node)
             case tree.Sequence():
                 inner = node.commands
-            case tree.Chain():
+            case tree.AndOr():
                 inner = [node.first, *(command for _, command in node.rest)]
             case tree.Pipeline():
                 self.has_pipe |= len(node.stages) > 1

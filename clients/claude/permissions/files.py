@@ -8,12 +8,12 @@ from .load import Permissions
 from .modes import ACCEPT_EDITS, AUTO
 from .rule import ListRule
 from .tables import PROTECTED_FILES, PROTECTED_FOLDERS
-from .verdict import Answer, off_list
+from .verdict import Prediction, off_list
 
 READ, EDIT = "Read", "Edit"  # A path rule for any other tool, even Write, has no effect.
 
 
-class File:
+class NamedFile:
     """A path as typed, and with links resolved. A deny rule may fit either spelling."""
 
     def __init__(self, permissions: Permissions, path: str, cwd: str) -> None:
@@ -34,7 +34,7 @@ class File:
         fitting = (r for r in rules for at in self._spellings if self._fits(r, kinds, at, True))
         return next(fitting, None)
 
-    def unreadable(self, *kinds: str) -> Answer | None:
+    def unreadable(self, *kinds: str) -> Prediction | None:
         """`kinds` are the allow rules that open a place outside the working folders."""
         if self._is_inside(self._real) or all(
             self._is_inside(at) or self._is_allowed(at, kinds) for at in self._spellings
@@ -43,7 +43,7 @@ class File:
         door = "Read it with a listed program, or add its folder to additionalDirectories."
         return off_list(f"{self} is outside the working folders", door)
 
-    def unwritable(self, *, by_listed_program: bool = False) -> Answer | None:
+    def unwritable(self, *, by_listed_program: bool = False) -> Prediction | None:
         """A listed `rm` or `cp` may change what is in the working folders, in any mode."""
         if all(self._is_allowed(at, (EDIT,)) for at in self._spellings):
             return None
@@ -56,7 +56,7 @@ class File:
         bare = " A bare Edit covers that one tool, not Write or `>`."
         return off_list(f"no Edit(path) rule covers {self}", door + bare)
 
-    def protected(self) -> Answer | None:
+    def protected(self) -> Prediction | None:
         for at in self._spellings:
             path = at.replace("/.claude/worktrees/", "/").lower()
             in_folder = any(f"/{name}/" in f"{path}/" for name in PROTECTED_FOLDERS)

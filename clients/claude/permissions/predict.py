@@ -11,13 +11,13 @@ from ....policy.fs.paths import as_sent, join, star_match, within
 from ....policy.scope.builtin import client_folder
 from ....policy.tools.call import FILE_TOOLS
 from .bash import answer_command
-from .files import EDIT, READ, File
+from .files import EDIT, READ, NamedFile
 from .load import Permissions
 from .modes import BYPASS, PLAN
 from .rule import ListRule
-from .verdict import REFUSED, RUNS, UNSURE, Answer, by_rule, off_list, runs
+from .verdict import REFUSED, RUNS, UNSURE, Prediction, by_rule, off_list, runs
 
-__all__ = ["REFUSED", "RUNS", "UNSURE", "Answer", "answer"]
+__all__ = ["REFUSED", "RUNS", "UNSURE", "Prediction", "answer"]
 
 _SHELLS = ("Bash", "Monitor")
 _READERS = ("Read", "Grep", "Glob")
@@ -31,7 +31,7 @@ _SUBJECTS = {"Agent": "subagent_type", "Skill": "skill", "WebFetch": "url"}
 
 def answer(
     permissions: Permissions, tool: str, tool_input: Mapping[str, object], cwd: str
-) -> Answer:
+) -> Prediction:
     given = {key: as_sent(value) for key, value in tool_input.items() if isinstance(value, str)}
     tool = ListRule.parse(tool, "", "").tool
     if not permissions.offers(tool):
@@ -48,7 +48,7 @@ def answer(
         found = _other_tool(permissions, tool, given)
     approver = permissions.approver(tool)
     if found.verdict == REFUSED and not found.rule and approver:
-        return Answer(UNSURE, f"{found.why}, so {approver} decides")
+        return Prediction(UNSURE, f"{found.why}, so {approver} decides")
     return found
 
 
@@ -70,13 +70,15 @@ def _host(url: str) -> str | None:
         return None
 
 
-def _file_tool(permissions: Permissions, tool: str, given: Mapping[str, str], cwd: str) -> Answer:
+def _file_tool(
+    permissions: Permissions, tool: str, given: Mapping[str, str], cwd: str
+) -> Prediction:
     path = given.get(FILE_TOOLS[tool][0]) if tool in FILE_TOOLS else given.get("path", ".")
     if path is None or "\0" in path:
-        return Answer(UNSURE, "the call names no file")
+        return Prediction(UNSURE, "the call names no file")
     if tool == "Glob":
         path = join(path, re.split(r"[^/]*[*?[{]", given.get("pattern", ""))[0].replace("\0", ""))
-    file, reads = File(permissions, path.strip(), cwd), tool in _READERS
+    file, reads = NamedFile(permissions, path.strip(), cwd), tool in _READERS
     if rule := file.rule_against(permissions.deny, READ, *[EDIT] * (not reads)):
         return by_rule(rule)
     if rule := file.rule_against(permissions.ask, READ if reads else EDIT):
@@ -86,7 +88,7 @@ def _file_tool(permissions: Permissions, tool: str, given: Mapping[str, str], cw
     own = client_folder(permissions.project)
     is_plan = within(file.path, join(own, "plans")) and (reads or permissions.mode == PLAN)
     if is_plan or within(file.path, join(own, "projects")):
-        return Answer(UNSURE, "Claude Code opens some of its own files to each session")
+        return Prediction(UNSURE, "Claude Code opens some of its own files to each session")
     whole = any(rule.tool == tool and rule.content is None for rule in permissions.heeded)
     if reads:
         refusal = None if whole or permissions.has_classifier else file.unreadable(READ, EDIT)
@@ -97,7 +99,7 @@ def _file_tool(permissions: Permissions, tool: str, given: Mapping[str, str], cw
     return refusal or runs(f"{file} may be {'read' if reads else 'changed'}")
 
 
-def _other_tool(permissions: Permissions, tool: str, given: Mapping[str, str]) -> Answer:
+def _other_tool(permissions: Permissions, tool: str, given: Mapping[str, str]) -> Prediction:
     if permissions.mode == BYPASS:
         return runs(f"the mode is {BYPASS}")
     if rule := next((each for each in permissions.heeded if _covers(each, tool, given)), None):
@@ -105,10 +107,12 @@ def _other_tool(permissions: Permissions, tool: str, given: Mapping[str, str]) -
     if tool in _NEED_NO_RULE:
         return runs(f"{tool} needs no rule")
     if tool == "WebFetch" and _looks_like_documentation(_host(given.get("url", "")) or ""):
-        return Answer(UNSURE, "Claude Code lets some documentation sites be fetched with no rule")
+        return Prediction(
+            UNSURE, "Claude Code lets some documentation sites be fetched with no rule"
+        )
     if tool in ("WebFetch", "WebSearch") or tool.startswith("mcp__"):
         return off_list(f"no rule allows {tool}", "Do without it, or add a rule for it.")
-    return Answer(UNSURE, f"no rule names {tool}, and it may need none")
+    return Prediction(UNSURE, f"no rule names {tool}, and it may need none")
 
 
 def _looks_like_documentation(host: str) -> bool:

@@ -10,7 +10,7 @@ SHELL_CONSTRUCT, OFF_LIST = "shell-construct", "off-list"
 
 
 @dataclass(frozen=True)
-class Answer:
+class Prediction:
     verdict: str
     why: str
     cause: str | None = None  # Of a refusal.
@@ -18,18 +18,18 @@ class Answer:
     rule: str | None = None  # The rule or setting behind a refusal that no approval lifts.
 
 
-def runs(why: str) -> Answer:
-    return Answer(RUNS, why)
+def runs(why: str) -> Prediction:
+    return Prediction(RUNS, why)
 
 
-def off_list(why: str, door: str, *, rule: str | None = None) -> Answer:
-    return Answer(REFUSED, why, OFF_LIST, door, rule)
+def off_list(why: str, door: str, *, rule: str | None = None) -> Prediction:
+    return Prediction(REFUSED, why, OFF_LIST, door, rule)
 
 
-def by_form(why: str, door: str) -> Answer:
-    return Answer(REFUSED, why, SHELL_CONSTRUCT, door)
+def by_form(why: str, door: str) -> Prediction:
+    return Prediction(REFUSED, why, SHELL_CONSTRUCT, door)
 
 
-def by_rule(rule: ListRule, *, asks: bool = False) -> Answer:
+def by_rule(rule: ListRule, *, asks: bool = False) -> Prediction:
     why = f"the {'ask' if asks else 'deny'} rule {rule} in {rule.source} covers it"
-    return Answer(REFUSED, why, OFF_LIST, "Leave it to a person.", str(rule))
+    return Prediction(REFUSED, why, OFF_LIST, "Leave it to a person.", str(rule))

@@ -86,7 +86,7 @@ class Parser(Scanner):
         while operator := self._accept("&&", "||"):
             self._skip_lines()
             rest.append((operator, self._pipeline()))
-        return tree.Chain(first, rest) if rest else first
+        return tree.AndOr(first, rest) if rest else first
 
     def _pipeline(self) -> Command:
         negated = prefixed = False

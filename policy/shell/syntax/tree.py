@@ -83,7 +83,7 @@ class Sequence:
         self.commands = commands
 
 
-class Chain:
+class AndOr:
     """`first && second || third`."""
 
     __slots__ = ("first", "rest")
@@ -164,7 +164,7 @@ class Test:
 Command = (
     Simple
     | Sequence
-    | Chain
+    | AndOr
     | Pipeline
     | Subshell
     | Redirected

@@ -1,6 +1,6 @@
 """Rows for coreutils, text tools, archivers, shells and wrappers: GNU's options and BSD's.
 
-`rows.py` explains the notation. Only options that take a value need to be listed.
+`notation.py` explains the notation. Only options that take a value need to be listed.
 """
 
 _SUM = "read*"
@@ -79,7 +79,8 @@ ROWS = {
     "look": "text read",
     "jq": "text read* | read -f --from-file | given -f --from-file | text -L --indent"
     " | pair --arg --argjson | named --slurpfile --rawfile | by inline.sed_awk_sql.jq",
-    "yq": "text read* | inplace -i --inplace | text -o -p -I | pair --arg | by inline.sed_awk_sql.yq",
+    "yq": "text read* | inplace -i --inplace | text -o -p -I | pair --arg"
+    " | by inline.sed_awk_sql.yq",
     # Listers and searchers.
     "ls": "list* | text -I --ignore --hide -w --width --sort --time-style --format | default ."
     " | by search.ls.ls | sure",
@@ -208,7 +209,8 @@ ROWS = {
     "watch": "text* | text -n --interval | stops | by wrappers.watch",
     "xargs": "command | text -I -J -L -n -P -s -d -E --max-args --max-procs --max-lines --delimiter"
     " | attached -i -l -e --replace | read -a --arg-file | by wrappers.xargs",
-    "parallel": "command | text -j --jobs -n -N -I | read -a | write --joblog | by wrappers.parallel",
+    "parallel": "command | text -j --jobs -n -N -I | read -a | write --joblog"
+    " | by wrappers.parallel",
     # The guard itself.
     "hedgerow": "text* | write --html --append | text --agent --max-refusals --settings --tool"
     " | by hedgerow.hedgerow",

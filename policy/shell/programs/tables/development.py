@@ -3,18 +3,21 @@
 _FORMATTER = "write* | text -l --line-length --exclude --extend-exclude | read --config"
 
 ROWS = {
-    "git": "text* | enter -C | text -c --git-dir --work-tree --namespace | stops | by git.commands.git",
+    "git": "text* | enter -C | text -c --git-dir --work-tree --namespace | stops"
+    " | by git.commands.git",
     # Interpreters. The words after a script are its own, and are guessed at.
     "python": "text* | text -c -m -W -X | stops | by inline.interpreters.python",
     "pypy": "=python",
     "node": "text* | text -e --eval -p --print --input-type -C --conditions"
-    " | guess -r --require --import --loader | read --env-file | stops | by inline.interpreters.node",
+    " | guess -r --require --import --loader | read --env-file | stops"
+    " | by inline.interpreters.node",
     **dict.fromkeys(("nodejs", "tsx", "ts-node"), "=node"),
     "bun": "guess* | text -e --eval -p --print | read --env-file | enter --cwd | stops"
     " | by inline.interpreters.bun",
     "deno": "guess* | sub",
     "deno eval": "text* | stops | by inline.interpreters.deno",
-    "php": "text* | text -r -R -B -E -d -S | read -f -F -c | list -t | stops | by inline.interpreters.php",
+    "php": "text* | text -r -R -B -E -d -S | read -f -F -c | list -t | stops"
+    " | by inline.interpreters.php",
     "perl": "text* | text -e -E | attached -i -M -m -F -x -C | guess -I | replaces -i | stops"
     " | by inline.interpreters.perl",
     "ruby": "text* | text -e -r -E | attached -i -F -x -W | guess -I | enter -C | replaces -i"

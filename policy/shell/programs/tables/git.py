@@ -11,7 +11,8 @@ _REMOTE = "text* | text -o --depth --upload-pack | by git.commands.exchange"
 ROWS = {
     **dict.fromkeys(("log", "show", "diff", "whatchanged", "shortlog", "cat-file"), _HISTORY),
     **dict.fromkeys(("blame", "annotate", "difftool"), _HISTORY + " | read --contents"),
-    "grep": "text* | text -e -A -B -C -m --max-depth | read -f | given -e -f | by git.commands.grep",
+    "grep": "text* | text -e -A -B -C -m --max-depth | read -f | given -e -f"
+    " | by git.commands.grep",
     "ls-files": "text* | text -x --exclude | read -X --exclude-from | by git.commands.ls_files",
     "rev-parse": "text* | by git.commands.rev_parse",
     "hash-object": "read* | text -t --path",

@@ -1,4 +1,4 @@
-"""Carry out a role of `table_code.py`, once the arguments of a call in inline code are known."""
+"""Carry out a role of `functions.py`, once the arguments of a call in inline code are known."""
 
 from __future__ import annotations
 

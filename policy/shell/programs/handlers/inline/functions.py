@@ -1,6 +1,6 @@
 """What library functions do with their arguments, for inline code.
 
-The roles are those of `rows.py`, one for each argument, and a few more:
+The roles are those of `notation.py`, one for each argument, and a few more:
 
     open     read or write, by the mode that follows       wipe   deleted, with all below it
     mkdir    made, unless it is there                      glob   a pattern to expand

@@ -33,10 +33,10 @@ _MOST_TOKENS = 200  # In one call's arguments.
 
 
 def read_code(call: Invocation, language: str, code: str, arguments: list[str]) -> None:
-    _Reader(call, language, arguments).read(code)
+    _CodeReader(call, language, arguments).read(code)
 
 
-class _Reader:
+class _CodeReader:
     def __init__(self, call: Invocation, language: str, arguments: list[str]) -> None:
         self.call, self.language, self.arguments = call, language, arguments
         self.variables: dict[str, str] = {}

@@ -46,12 +46,12 @@ Value = str | list["Value"]
 
 def read_python(call: Invocation, code: str, arguments: list[str]) -> None:
     try:
-        _Reader(call, arguments).value(ast.parse(code.translate(_HIDE)))
+        _PythonReader(call, arguments).value(ast.parse(code.translate(_HIDE)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         call.unresolved("the python code")  # It may be for a newer Python than ours.
 
 
-class _Reader:
+class _PythonReader:
     def __init__(self, call: Invocation, arguments: list[str]) -> None:
         self.call = call
         self.home = call.state.text("HOME")
