@@ -49,7 +49,7 @@ class Ruling:
 
 
 def judge(scope: Scope, access: Access, payload: Mapping[str, object]) -> Ruling:
-    """Judge the path that an access names. What lies below it is for `judge_recursive.judge_below`."""
+    """Judge the path that an access names. `judge_recursive` does what lies below it."""
     try:
         *visited, place = access.disk.resolve(access.path, access.cwd, follow=access.follow)
     except OSError as error:
