@@ -8,9 +8,8 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
+from ..common.errors import HedgerowError
 from ..common.text import printable as printable
-from ..install.errors import InstallError
-from ..ledger.errors import LedgerError
 from ..policy.errors import PolicyError, ScopeError
 from ..policy.project import SCOPE_FILE, Project
 
@@ -40,7 +39,7 @@ def run(app: Callable[[], object]) -> None:
     signal.signal(signal.SIGPIPE, _end_if_unread)
     try:
         app()
-    except (PolicyError, LedgerError, InstallError) as error:
+    except (HedgerowError, PolicyError) as error:
         fail(str(error))
     except OSError as error:
         fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))

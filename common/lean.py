@@ -1,7 +1,7 @@
-"""JSON encoding and SHA-256 without importing `json` or `hashlib`.
+"""JSON and SHA-256 without importing `json` or `hashlib`.
 
 Either import costs a hook more than all its own work, so this module binds the C code that they
-wrap. Nothing else in `ledger` names a private module.
+wrap. No other module of ours imports that code.
 """
 
 from __future__ import annotations
@@ -31,6 +31,31 @@ _make_encoder: Any = _json.make_encoder
 _encode = _make_encoder(
     None, _reject, _json.encode_basestring_ascii, None, ":", ",", False, False, True
 )
+
+
+class _Options:
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
+
+
+_options: Any = _Options
+_scan = _json.make_scanner(_options)
+
+
+def loads(text: str) -> Any:
+    """Parse JSON as `json.loads` does, with the same errors."""
+    text = text.strip(" \t\r\n")
+    try:
+        value, end = _scan(text, 0)
+        if end == len(text):
+            return value
+    except (StopIteration, ValueError, SystemError):
+        pass  # The bare scanner cannot word an error: it expects `json` to be loaded.
+    import json
+
+    return json.loads(text)
 
 
 def dumps(value: object) -> str:

@@ -1,8 +1,20 @@
-"""Small helpers for text that people read."""
+"""Small helpers for text that people write and read."""
+
+
+def decode(data: bytes, errors: str = "strict") -> str:
+    """Return UTF-8 bytes as text, without the byte order mark that some editors put first.
+
+    The `utf-8-sig` codec does the same, but loading it would cost every hook an import.
+    """
+    return without_bom(data.decode("utf-8", errors))
+
+
+def without_bom(text: str) -> str:
+    return text.removeprefix("\ufeff")
 
 
 def printable(text: str) -> str:
-    """One line, in which no character can move the cursor or hide another."""
+    """Return `text` as one line, in which no character can move the cursor or hide another."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

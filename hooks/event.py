@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from ..common.lean_json import is_object, loads
+from ..common.json_types import is_object
+from ..common.lean import loads
 from ..policy.errors import CallError
 from ..policy.project import Project
 

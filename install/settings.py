@@ -8,8 +8,9 @@ from typing import Any
 
 from ..clients.claude.hook_entries import entries, is_ours
 from ..clients.claude.settings.validity import fatal_mistake
-from ..common.lean_json import is_array, is_object
-from ..policy.scope import strict_json
+from ..common import strict_json
+from ..common.json_types import is_array, is_object
+from ..common.text import decode
 from .errors import InstallError
 from .file_change import FileChange
 
@@ -22,7 +23,7 @@ class Settings:
         if file.exists() and not file.is_file():
             raise InstallError(f"{file} is not a file. Move it away; nothing was changed.")
         try:
-            self._text = file.read_bytes().decode("utf-8-sig") if file.exists() else ""
+            self._text = decode(file.read_bytes()) if file.exists() else ""
         except UnicodeDecodeError:
             raise InstallError(f"{file} is not UTF-8. Save it as UTF-8.") from None
         self.data: Any = strict_json.parse(self._text, str(file)) if self._text.strip() else {}

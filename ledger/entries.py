@@ -6,12 +6,9 @@ malformed is recorded too. A field that is missing or of the wrong type is store
 
 from __future__ import annotations
 
+from ..common.json_types import as_object
 from ..common.lean import dumps, sha256_hex
 from .mask import MASK, mask, unexpand
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 COMMAND_LIMIT = 4096
 PATH_LIMIT = 1024
@@ -34,7 +31,7 @@ def call_fields(
     """The fields of a `call` entry: what was asked, and what the guard answered."""
     fields = _call_names(payload, agent) | _request(payload, paths)
     fields |= {"answer": answer, "rule": rule and mask(rule, PATH_LIMIT), "policy": policy}
-    command = members(payload.get("tool_input")).get("command")
+    command = as_object(payload.get("tool_input")).get("command")
     for key, value in extra.items():
         if key == "path" and isinstance(value, str) and isinstance(command, str):
             value = unexpand(value, command)
@@ -48,7 +45,7 @@ def outcome_fields(
     """The fields of an `outcome` entry. `with_request` repeats what a `call` entry would hold."""
     fields = _call_names(payload, agent)
     if with_request:
-        tool_input = members(payload.get("tool_input"))
+        tool_input = as_object(payload.get("tool_input"))
         paths = [path for key in _PATH_KEYS if isinstance(path := tool_input.get(key), str)]
         fields |= _request(payload, paths)
     fields["outcome"] = outcome
@@ -69,12 +66,6 @@ def scope_fields(change: str, source: str, agent: str | None, policy: str) -> di
     """The fields of a `scope` entry. `source` is the file's text, and `policy` the fingerprint."""
     text = sha256_hex(source.encode())
     return {"change": change, "scope": text, "agent": agent, "policy": policy}
-
-
-def members(value: Any) -> dict[str, object]:
-    """Return `value` if it is a JSON object, else an empty one."""
-    is_object = isinstance(value, dict)
-    return value if bool(is_object) else {}
 
 
 def name(value: object) -> str | None:
@@ -100,7 +91,7 @@ def _call_names(payload: dict[str, object], agent: str | None) -> dict[str, obje
 def _request(payload: dict[str, object], paths: list[str]) -> dict[str, object]:
     fields: dict[str, object] = {"cwd": _cwd(payload)}
     tool_input = payload.get("tool_input")
-    command = members(tool_input).get("command")
+    command = as_object(tool_input).get("command")
     if isinstance(command, str):
         stored = [mask(command, COMMAND_LIMIT)]
         fields["command"] = stored[0]
@@ -108,7 +99,7 @@ def _request(payload: dict[str, object], paths: list[str]) -> dict[str, object]:
     else:
         fields["paths"] = stored = [mask(path, PATH_LIMIT) for path in paths[:MOST_PATHS]]
         cut = len(paths) > MOST_PATHS or any(len(path) > PATH_LIMIT for path in paths)
-    if isinstance(url := members(tool_input).get("url"), str):
+    if isinstance(url := as_object(tool_input).get("url"), str):
         fields["url"] = masked = mask(url, PATH_LIMIT)
         stored, cut = [*stored, masked], cut or len(url) > PATH_LIMIT
     if any(MASK in text for text in stored):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..clients.claude.permissions.load import Permissions, load_given
 from ..common.text import counted
-from ..ledger.show.times import moment
+from ..common.times import moment
 from ..policy.fs.paths import as_sent
 from ..policy.project import SCOPE_FILE, Project
 from .advice.fixes import ALLOW, Adviser

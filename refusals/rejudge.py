@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from ..common.text import decode
 from ..ledger.mask import mask
 from ..policy import accepted
 from ..policy.accepted import Policy
@@ -60,7 +61,7 @@ def compile_file(project: Project, scope_file: str | None = None) -> Compiled:
 
     if scope_file is None:
         return compile_scope(project, accepted.read_source(project))
-    text = Path(scope_file).read_bytes().decode("utf-8-sig", "replace")
+    text = decode(Path(scope_file).read_bytes(), "replace")
     return compile_scope(project, text, scope_file)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ...common.lean_json import is_array, is_object
+from ...common.json_types import is_array, is_object
 
 _ENDED = ("completed", "failed", "killed", "stopped", "cancelled")
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import dropwhile
 from typing import Any
 
-from ...common.lean_json import is_array
+from ...common.json_types import is_array
 from .argv import Flags, parse_flags
 from .hook_entries import entries
 from .settings.sources import FLAG, Source

@@ -7,8 +7,9 @@ with no outcome never ran, whatever a tool's output may claim.
 
 from __future__ import annotations
 
+from ...common.json_types import as_object
 from ...ledger.append import append
-from ...ledger.entries import members, name, outcome_fields
+from ...ledger.entries import name, outcome_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def record_batch(state: str, payload: dict[str, object], agent: str | None) -> N
     listed: Any = payload.get("tool_calls")
     if not isinstance(payload.get("tool_calls"), list):
         return
-    calls = [payload | members(call) for call in listed if members(call)]
+    calls = [payload | as_object(call) for call in listed if as_object(call)]
     ids = [name(call.get("tool_use_id")) for call in calls]
     standings = tail.standings(state, name(payload.get("session_id")), ids)
     for call, each in zip(calls, ids, strict=True):

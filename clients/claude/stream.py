@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ...common.lean_json import is_array, is_object
-from ...ledger.entries import members
+from ...common.json_types import as_object, is_array, is_object
+from ...common.text import decode
 from .refusal_texts import refuser
 from .stream_output import Message
 
@@ -24,7 +24,7 @@ def lines_of(blocks: Iterable[bytes]) -> Iterator[bytes]:
 
 def message_on(line: bytes) -> Message | None:
     try:
-        value = json.loads(line.decode("utf-8-sig", "replace"))
+        value = json.loads(decode(line, "replace"))
     except (ValueError, RecursionError):
         return None
     return value if is_object(value) and "type" in value else None
@@ -53,7 +53,7 @@ class Stream:
             self.began = True
         elif subtype == "permission_denied":
             self._refused.add(str(message.get("tool_use_id")))
-        for block in _objects(members(message.get("message")).get("content")):
+        for block in _objects(as_object(message.get("message")).get("content")):
             if block.get("type") == "tool_use":
                 self.calls.add(str(block.get("id")))
             elif block.get("type") == "tool_result":

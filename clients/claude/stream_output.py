@@ -3,7 +3,7 @@
 import json
 from typing import Any, BinaryIO
 
-from ...common.lean_json import is_array
+from ...common.json_types import is_array
 from .argv import Flags
 
 TEXT, JSON, STREAM = FORMATS = ("text", "json", "stream-json")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...common.findings import ERROR, WARNING, Finding
-from ...common.lean_json import is_array, is_object
+from ...common.json_types import is_array, is_object
 from ...policy.project import Project
 from .argv import parse_flags
 from .hook_entries import ANSWERING, DEADLINE, entries, is_ours

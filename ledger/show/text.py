@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
+from ...common.json_types import as_object
 from ...common.text import counted
-from ..entries import members
 from ..integrity.findings import VerifyReport, span, span_is
 from ..read import Entry
 from .select import outcome_of
@@ -39,7 +39,7 @@ def entry_line(entry: Entry) -> str:
 
 
 def _verdict(entry: Entry) -> str:
-    changed = members(entry.get("changed"))
+    changed = as_object(entry.get("changed"))
     sizes = ((changed.get("files"), "file"), (changed.get("commits"), "commit"))
     marks = [counted(size, what) for size, what in sizes if size and isinstance(size, int)]
     marks += ["subagent"] if entry.get("subagent") else []

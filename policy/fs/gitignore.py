@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...common.text import without_bom
 from ..project import read_text, repository
 from .paths import glob_match, join, last_name, parent, prefix_lengths, within
 
@@ -70,7 +71,7 @@ def ignored_by(disk: Disk, top: str, own_files: Sequence[str] = ()) -> Callable[
         if file not in known:
             # A file that this very command has rewritten no longer says what the disk does.
             changed = disk.is_changed(file)
-            lines = [] if changed else read_text(file).removeprefix("\ufeff").splitlines()
+            lines = [] if changed else without_bom(read_text(file)).splitlines()
             known[file] = [line.rstrip() for line in lines if line.strip() and line[0] != "#"]
         return known[file]
 

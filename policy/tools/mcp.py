@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...common.lean_json import is_array, is_object
+from ...common.json_types import is_array, is_object
 from ..access import DELETE, LIST, READ, WRITE, Access, Walk
 from ..errors import CallError
 from ..fs.disk import MISSING

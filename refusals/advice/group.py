@@ -6,12 +6,12 @@ from urllib.parse import urlsplit
 
 from ...clients.claude.permissions.load import Permissions
 from ...clients.claude.permissions.predict import RUNS, answer
+from ...common.json_types import as_string
 from ...policy.fs.paths import is_known, last_name, parent, within
 from ...policy.judge import CLOSED, OUTSIDE, OWN, READ_ONLY
 from ...policy.messages import short
 from ...policy.tools.call import FILE_TOOLS
 from ..causes import CLOSED_FOLDER, OFF_LIST, SETTINGS, STEERING
-from ..read.json_scan import string
 from ..rejudge import RefusedCall, Walls
 from . import program_risks
 
@@ -73,7 +73,7 @@ class Sorter:
 
     def path(self, case: RefusedCall) -> str:
         project = self._walls.project
-        given = string(case.call.input.get(PATH_TOOLS[case.call.tool][0])).replace("\0", "")
+        given = as_string(case.call.input.get(PATH_TOOLS[case.call.tool][0])).replace("\0", "")
         return case.call.tidy(given or ".", project)
 
     def _by_form(self, case: RefusedCall) -> Key:
@@ -92,7 +92,7 @@ class Sorter:
             return Key(
                 TOOL,
                 call.tool,
-                _host(string(call.input.get("url"))) or string(call.input.get("skill")),
+                _host(as_string(call.input.get("url"))) or as_string(call.input.get("skill")),
             )
         unlisted = self.unlisted(case)
         if inline := next(filter(program_risks.inline_code, unlisted), None):

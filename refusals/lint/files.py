@@ -4,8 +4,9 @@ import os
 import sys
 
 from ...clients.claude.explain import as_written
+from ...common.errors import HedgerowError
+from ...common.text import decode
 from ...policy import accepted
-from ...policy.errors import PolicyError
 from ...policy.project import Project
 
 MAX_SIZE = 1 << 20
@@ -16,7 +17,7 @@ USUAL = (
 _NOT_OURS = (".git", ".venv", "node_modules", "worktrees")
 
 
-class LintError(PolicyError):
+class LintError(HedgerowError):
     """A file cannot be read as instructions."""
 
 
@@ -48,7 +49,7 @@ def text_of(file: str) -> str:
             data = stream.read(MAX_SIZE + 1)
         if len(data) > MAX_SIZE:
             raise LintError(f"{file} is over {MAX_SIZE >> 20} MB. Divide it.")
-        text = data.decode("utf-8-sig")
+        text = decode(data)
     except OSError as error:
         raise LintError(f"{file}: {error.strerror}. Name a file that can be read.") from None
     except UnicodeDecodeError:

@@ -11,8 +11,9 @@ from collections import Counter
 from collections.abc import Callable
 
 from ...clients.claude.refusal_texts import TOOL_ERROR, refuser
+from ...common.json_types import as_array, as_count, as_object, as_string
 from . import times
-from .json_scan import Break, Record, fields, items, number, string
+from .json_scan import Break, Record
 from .runs import RECORDED, RESULT, STREAM, TRANSCRIPT, RecordedRefusal, RecordedRun, Request, name
 
 _TYPES = ("result", "system", "assistant", "user", "queue-operation")
@@ -35,7 +36,7 @@ OnCall = Callable[[RecordedRun, str, RecordedRefusal], None]
 
 def is_message(record: Record) -> bool:
     if record.get("type") in _TYPES:
-        return not _KEYS.isdisjoint(record) or bool(fields(record.get("message")))
+        return not _KEYS.isdisjoint(record) or bool(as_object(record.get("message")))
     return record.get("type") in ("hedgerow_run", "hedgerow_end")
 
 
@@ -130,7 +131,8 @@ class Messages:
         begun = next(reversed(self._turns), None)
         if session not in self._turns and begun is not None:
             ids = (
-                fields(each).get("tool_use_id") for each in items(record.get("permission_denials"))
+                as_object(each).get("tool_use_id")
+                for each in as_array(record.get("permission_denials"))
             )
             if not begun or any(name(each) in self._turns[begun].refusals for each in ids):
                 self._turns[session] = turn = self._turns.pop(begun)
@@ -159,12 +161,12 @@ class Messages:
 
     def _message(self, record: Record, run: RecordedRun) -> None:
         time = times.in_record(record.get("timestamp") or record.get("written_at"))
-        cwd = string(record.get("cwd"))
+        cwd = as_string(record.get("cwd"))
         run.saw(time)
         run.cwd = run.cwd or cwd
         if record["type"] == "assistant":
             run.acted = bool(run.acted)
-        for block in map(fields, items(fields(record.get("message")).get("content"))):
+        for block in map(as_object, as_array(as_object(record.get("message")).get("content"))):
             if block.get("type") == "tool_use":
                 request = Request.of(block.get("name"), block.get("input"))
                 call_id, call = name(block.get("id")), RecordedRefusal(request, cwd, time=time)
@@ -189,8 +191,8 @@ class Messages:
         turn.saw(times.in_record(record.get("timestamp") or record.get("written_at")))
         turn.success = record.get("subtype") == "success" and record.get("is_error") is not True
         turn.marks = _marks(record, session)
-        index = number(record.get("result_index"))
-        woken = fields(record.get("origin")).get("kind") == "task-notification"
+        index = as_count(record.get("result_index"))
+        woken = as_object(record.get("origin")).get("kind") == "task-notification"
         later = bool(index) or woken or (index is None and session in self._owed)
         # Old clients print only the last turn's result, so none is owed after a woken one.
         if (starts := self._starts.pop(session, 0)) > 1 and not woken:
@@ -211,24 +213,24 @@ class Messages:
             _add_turn(run, turn)
         else:
             run = self._runs[session] = turn
-            turns = number(record.get("num_turns"))
+            turns = as_count(record.get("num_turns"))
             if turn.acted is None and not later and turns is not None and turns <= 1:
                 turn.acted = False  # A call would have taken a second turn.
         if max(len(run.marks), 1) <= (index or int(woken)):
             run.lower_bound = _LOST_TURNS
 
     def _read_denials(self, record: Record, turn: RecordedRun) -> None:
-        shown, denials = turn.refusals, items(record.get("permission_denials"))
+        shown, denials = turn.refusals, as_array(record.get("permission_denials"))
         if record.get("permission_denials") != denials:
             # GitHub's action logs the number and withholds the list.
-            said = min(number(record.get("permission_denials_count")) or 0, _MOST_UNLISTED)
+            said = min(as_count(record.get("permission_denials_count")) or 0, _MOST_UNLISTED)
             for place in range(len(shown), said):
                 shown[f"#{place}{turn.marks}"] = RecordedRefusal(Request.of(None, None))
             turn.lower_bound = "its result has no list of permission_denials"
             return
         turn.refusals, seen = {}, self._unlisted.pop(turn.session, {})
         seen |= shown
-        for place, denial in enumerate(map(fields, denials)):
+        for place, denial in enumerate(map(as_object, denials)):
             call_id = name(denial.get("tool_use_id"))
             if not call_id or call_id in turn.refusals:
                 call_id += f"#{place}{turn.marks}"
@@ -264,15 +266,17 @@ def _refused_by(record: Record, block: Record) -> str | None:
     if block.get("is_error") is not True:
         return None
     content = block.get("content")
-    text = string(content) or "".join(string(fields(part).get("text")) for part in items(content))
+    text = as_string(content) or "".join(
+        as_string(as_object(part).get("text")) for part in as_array(content)
+    )
     text = text.removeprefix("Error: ") if "No such tool" not in text[:40] else text
     # What a failed command printed may say anything, so only a refusal's opening is believed.
     opening = text if text.startswith(("Permission ", "PreToolUse:")) else text.partition("\n")[0]
     if not text.startswith("Exit code") and (known := refuser(opening)):
         return known[0]
-    metas = map(fields, items(record.get("tool_result_meta")))
+    metas = map(as_object, as_array(record.get("tool_result_meta")))
     meta = next((each for each in metas if each.get("id") == block.get("tool_use_id")), Record())
-    decision = fields(meta.get("permission_decision") or record.get("permissionDecision"))
+    decision = as_object(meta.get("permission_decision") or record.get("permissionDecision"))
     if decision.get("decision") == "reject":
         return name(meta.get("refused_by")) or (
             "hook" if decision.get("source") == "hook" else "unknown"

@@ -11,13 +11,14 @@ from dataclasses import dataclass, field
 from itertools import filterfalse
 from typing import IO, NamedTuple
 
+from ...common.errors import HedgerowError
+from ...common.json_types import as_array, as_object
 from ...ledger import layout
 from ...ledger.integrity.findings import span_is
-from ...policy.errors import PolicyError
 from . import times
 from .claude import Messages, OnCall, is_message
 from .deduplicate import Merger
-from .json_scan import Break, Record, fields, items, records
+from .json_scan import Break, Record, records
 from .ledger import Ledgers, PolicyChange, is_entry
 from .runs import (
     DEFAULT_AGENT,
@@ -48,7 +49,7 @@ _MOST_WRAPPED = 3
 _NOTHING = "it holds no result, stream, transcript or ledger, or is not saved as UTF-8"
 
 
-class ReportError(PolicyError):
+class ReportError(HedgerowError):
     """The report cannot be made."""
 
 
@@ -240,5 +241,5 @@ def _unwrapped(record: Record, depth: int = 0) -> Iterable[Record]:
         return (record,)
     if depth == _MOST_WRAPPED or ("type" in record and {"sessionId", "session_id"} & set(record)):
         return ()
-    inner = (each for value in record.values() for each in items(value) or [value])
-    return [found for each in inner if fields(each) for found in _unwrapped(each, depth + 1)]
+    inner = (each for value in record.values() for each in as_array(value) or [value])
+    return [found for each in inner if as_object(each) for found in _unwrapped(each, depth + 1)]

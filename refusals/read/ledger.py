@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from ...common.json_types import as_array, as_string
 from ...install.probe import PROBE_PREFIX
 from ...ledger.calls import calls
 from ...policy.tools.call import FILE_TOOLS
 from . import times
 from .claude import OnCall
-from .json_scan import Record, items, string
+from .json_scan import Record
 from .runs import LEDGER, RECORDED, RecordedRefusal, RecordedRun, Request, name
 
 SCOPE, PERMISSIONS = "scope", "permissions"
@@ -50,7 +51,7 @@ class Ledgers:
             call_id = name(entry.get("tool_use_id")) or f"#{entry['seq']}"
             time, cause = times.in_record(entry.get("time")), name(entry.get("cause")) or None
             made = RecordedRefusal(
-                _request(entry), string(entry.get("cwd")), name(call.by), time, cause
+                _request(entry), as_string(entry.get("cwd")), name(call.by), time, cause
             )
             if run.refusals.get(call_id, made).request != made.request:
                 call_id += (
@@ -87,13 +88,13 @@ class Ledgers:
                 yield entry
 
     def _begin(self, entry: Record, session: str, time: float | None) -> RecordedRun:
-        run = RecordedRun(LEDGER, session=session, cwd=string(entry.get("cwd")), acted=False)
+        run = RecordedRun(LEDGER, session=session, cwd=as_string(entry.get("cwd")), acted=False)
         run.marks = [f"{entry['seq']} {entry['prev']}"]
         run.name_agent(entry.get("agent"), RECORDED)
         self._begun(run)
         self._runs.append(run)
         self._latest[session] = self._started[session, entry["seq"]] = run
-        if time and (digest := string(entry.get("permissions"))):
+        if time and (digest := as_string(entry.get("permissions"))):
             if self._lists.get(key := (run.agent, run.cwd), digest) != digest:
                 what = "permission list changed"
                 self.changes.add(PolicyChange(time, PERMISSIONS, what, run.agent, session))
@@ -104,7 +105,7 @@ class Ledgers:
 def _request(entry: Record) -> Request:
     """As much of the input as a ledger keeps: the command, or the paths that the guard saw."""
     tool = name(entry.get("tool"))
-    paths = [path for path in items(entry.get("paths")) if isinstance(path, str)]
+    paths = [path for path in as_array(entry.get("paths")) if isinstance(path, str)]
     given: Record = {key: entry[key] for key in ("command", "url") if key in entry}
     if paths and tool in FILE_TOOLS:
         given[FILE_TOOLS[tool][0]] = paths[0]

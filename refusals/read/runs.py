@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from ...common.json_types import as_count, as_object
 from ...policy.fs.paths import as_sent
-from .json_scan import Record, fields, number
+from .json_scan import Record
 
 RESULT, STREAM, LEDGER, TRANSCRIPT = "result", "stream", "ledger", "transcript"
 # Where a run's time or its agent's name came from, the most trusted first.
@@ -39,7 +40,7 @@ class Request(NamedTuple):
 
     @classmethod
     def of(cls, tool: object, tool_input: object) -> "Request":
-        kept = {key: value for key, value in fields(tool_input).items() if key not in _DROPPED}
+        kept = {key: value for key, value in as_object(tool_input).items() if key not in _DROPPED}
         command = kept.get("command")
         if len(kept) == 1 and tool == "Bash" and type(command) is str and len(command) < 1000:
             return _of_command(command)
@@ -124,8 +125,8 @@ class RecordedRun:
         verdict = name(record.get("verdict"))
         # A run that ended while it was still being sent back was never judged.
         self.verdict = "unproven" if verdict == "blocked" else verdict or self.verdict
-        if changed := fields(record.get("changed")):
-            self.changed = Changed(*(number(changed.get(key)) or 0 for key in Changed._fields))
+        if changed := as_object(record.get("changed")):
+            self.changed = Changed(*(as_count(changed.get(key)) or 0 for key in Changed._fields))
 
 
 def name(value: object) -> str:

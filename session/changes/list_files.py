@@ -5,7 +5,9 @@ import stat
 import tempfile
 from collections.abc import Callable, Collection, Iterator
 
+from ...common.errors import HedgerowError
 from ...common.git import git, lines
+from ...common.text import without_bom
 from ...policy.fs.disk import Disk
 from ...policy.fs.paths import join, last_name, parent, within
 from ...policy.project import read_text, repository
@@ -23,7 +25,7 @@ _GIT_SETUP = ("config", "hooks")
 Found = Iterator[tuple[str, os.stat_result]]
 
 
-class ListingError(Exception):
+class ListingError(HedgerowError):
     """The files below a path cannot all be listed. The message says why."""
 
 
@@ -145,5 +147,5 @@ def _ignore_rules(top: str) -> str | None:
 
 
 def _rules_in(file: str) -> list[str]:
-    text = read_text(file).removeprefix("\ufeff").replace("\r\n", "\n")
+    text = without_bom(read_text(file)).replace("\r\n", "\n")
     return [line for line in text.split("\n") if line.strip("! /") and not line.startswith("#")]

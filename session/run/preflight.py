@@ -9,6 +9,7 @@ from typing import Any
 from ...clients.claude.launch import Command, given_settings, merged_settings
 from ...clients.claude.stream_output import FORMATS
 from ...clients.claude.wiring import GUARD, Wiring
+from ...common.errors import HedgerowError
 from ...install.probe import not_ready
 from ...policy import accepted
 from ...policy.project import SCOPE_FILE, Project
@@ -21,7 +22,7 @@ COULD_NOT_START, UNGUARDED = 2, 5
 _CHOOSERS = ("--restricted", "--setting-sources")
 
 
-class NotStarted(Exception):
+class NotStarted(HedgerowError):
     def __init__(self, message: str, code: int = COULD_NOT_START) -> None:
         super().__init__(message)
         self.code = code

@@ -10,12 +10,12 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
+from hedgerow.common.errors import InputError
+from hedgerow.common.times import moment
 from hedgerow.ledger import format
-from hedgerow.ledger.errors import LedgerError
 from hedgerow.ledger.maintenance.set_aside import set_aside
 from hedgerow.ledger.read import Follower
 from hedgerow.ledger.show.select import Filter, listing
-from hedgerow.ledger.show.times import moment
 
 
 @pytest.fixture
@@ -187,7 +187,7 @@ def test_a_span_counts_back_from_now(text):
     "text", ["01/02/2026", "5", "", "March", "2026-03", "12:00 XYZ", "2026-13-45"]
 )
 def test_a_time_in_doubt_is_not_guessed(text):
-    with pytest.raises(LedgerError):
+    with pytest.raises(InputError):
         moment(text)
 
 

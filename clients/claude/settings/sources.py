@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ....common.lean_json import is_object
-from ....policy.errors import ScopeError
+from ....common import strict_json
+from ....common.errors import InputError
+from ....common.json_types import is_object
+from ....common.text import decode
 from ....policy.fs.paths import join, parent
 from ....policy.project import LOCAL_SETTINGS_FILE, SETTINGS_FILE, Project, repository
-from ....policy.scope import strict_json
 from ....policy.scope.builtin import MANAGED_SETTINGS, client_folder
 from ..argv import parse_flags
 from .validity import wrong_key
@@ -100,7 +101,7 @@ def _read(level: str, file: str, base: str) -> Source:
         problem = f"{file} is not a file of at most {MAX_SETTINGS >> 20} MB."
         return Source(level, file, base, True, problem=problem)
     try:
-        return _parsed(level, file, base, Path(file).read_bytes().decode("utf-8-sig", "replace"))
+        return _parsed(level, file, base, decode(Path(file).read_bytes(), "replace"))
     except OSError as error:
         return Source(level, file, base, True, problem=f"{file}: {error.strerror}.")
 
@@ -109,15 +110,15 @@ def _parsed(level: str, file: str, base: str, text: str) -> Source:
     try:
         data = json.loads(text) if text.strip() else dict[str, Any]()
     except (ValueError, RecursionError):
-        return Source(level, file, base, True, problem=_slip(text, file))
+        return Source(level, file, base, True, problem=_mistake(text, file))
     if problem := wrong_key(data) if is_object(data) else "it must hold a JSON object":
         return Source(level, file, base, True, problem=f"{file}: {problem}.")
     return Source(level, file, base, True, data)
 
 
-def _slip(text: str, file: str) -> str:
+def _mistake(text: str, file: str) -> str:
     try:
         strict_json.parse(text, file)
-    except ScopeError as error:
+    except InputError as error:
         return str(error)
     return f"{file} is not JSON."

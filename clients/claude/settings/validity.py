@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ....common.lean_json import is_array, is_object
+from ....common.json_types import is_array, is_object
 from ..permissions.modes import MODES
 
 Kind = tuple[str, Callable[[object], bool]]

@@ -1,0 +1,9 @@
+"""The failures that hedgerow expects. Any other exception is a bug."""
+
+
+class HedgerowError(Exception):
+    """An expected failure, shown as its message: the cause, and the fix if there is one."""
+
+
+class InputError(HedgerowError):
+    """Text that a person wrote, such as a JSON file or a time, cannot be read."""

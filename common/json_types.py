@@ -1,0 +1,36 @@
+"""Check the type of a value that came from JSON, where any field may hold anything.
+
+An `is_` function tells the type. An `as_` function returns the value if it has the type, and an
+empty one if not, so that a malformed record needs no branch of its own.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeGuard
+
+
+def is_object(value: object) -> TypeGuard[dict[str, object]]:
+    return isinstance(value, dict)
+
+
+def is_array(value: object) -> TypeGuard[list[object]]:
+    return isinstance(value, list)
+
+
+def as_object(value: object) -> dict[str, Any]:
+    return value if is_object(value) else {}
+
+
+def as_array(value: object) -> list[Any]:
+    return value if is_array(value) else []
+
+
+def as_string(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_count(value: object) -> int | None:
+    """Return `value` if it is a whole number, not negative, that a float holds exactly."""
+    return value if type(value) is int and 0 <= value < 1 << 53 else None
