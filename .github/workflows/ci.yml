@@ -17,6 +17,8 @@ jobs:
         python: ["3.10", "3.13"]
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The upgrade test installs an earlier release from the history.
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
