@@ -33,7 +33,7 @@ def sandbox(
 
     Examples: hedgerow sandbox; hedgerow sandbox --for runtime > ~/srt.json
     """
-    from ..install.sandbox.plan import export
+    from ..install.sandbox.export import export
 
     made = export(current_project(), agent, domains or ())
     lines = (f"  {printable(gap.rule)}: {gap.why}" for gap in made.not_expressed)

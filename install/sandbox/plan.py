@@ -1,21 +1,19 @@
-"""A scope as settings for the kernel's sandbox: Claude Code's own, or sandbox-runtime.
+"""Work out the four lists of paths that make a sandbox enforce a scope.
 
-Both take four lists of paths. Writing is refused except in allowWrite, less denyWrite. Reading is
-allowed except in denyRead, less allowRead. Where the lists cannot say what a rule says, they come
-as near as they can, and the rule is reported as a gap.
+Writing is refused except in allowWrite, less denyWrite. Reading is allowed except in denyRead, less
+allowRead. Where those cannot say what a rule says, they come as near as they can, and the rule is
+reported as a gap.
 """
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
-from ...policy import accepted
 from ...policy.fs.disk import FOLDER, LINK
 from ...policy.fs.paths import join, parent, within
 from ...policy.project import Project
-from ...policy.scope.builtin import PROCESS_SECRETS, client_folder
+from ...policy.scope.builtin import PROCESS_SECRETS
 from ...policy.scope.path_rule import Rule
 from ...policy.scope.scope import Scope
 
@@ -28,99 +26,77 @@ _PATTERN_SIGNS = frozenset("*?[]")
 
 @dataclass(frozen=True)
 class Gap:
+    """A rule that a sandbox cannot express in full."""
+
     rule: str
     why: str
 
 
-@dataclass(frozen=True)
-class Export:
-    claude_code: dict[str, Any]
-    runtime: dict[str, Any]
-    not_expressed: list[Gap]
+class SandboxPlan:
+    """The paths that all of `scopes` open, and those that any closes. `gaps` grows with use."""
 
-
-def runtime_settings(project: Project, agent: str | None) -> dict[str, Any]:
-    """What `srt --settings FILE` takes. The network is closed."""
-    return export(project, agent).runtime
-
-
-def export(project: Project, agent: str | None, domains: Sequence[str] = ()) -> Export:
-    """Settings for the policy in force, so a drifted scope file only tightens them."""
-    lists = _Lists(project, accepted.load(project, agent).scopes)
-    sandbox = {
-        "enabled": True,
-        "failIfUnavailable": True,
-        "allowUnsandboxedCommands": False,
-        # Its default would approve every sandboxed command, and hedgerow never allows.
-        "autoAllowBashIfSandboxed": False,
-        "filesystem": lists.filesystem([join(client_folder(project), "shell-snapshots")]),
-        "network": {"allowedDomains": list(domains)},
-    }
-    runtime = {
-        "filesystem": lists.filesystem([]),
-        "network": {"allowedDomains": list(domains), "deniedDomains": []},
-    }
-    if not domains:
-        why = "is no part of a scope, and no domain is allowed; name them with --allow-domain"
-        lists.gaps.append(Gap("network", why))
-    return Export({"sandbox": sandbox}, runtime, list(dict.fromkeys(lists.gaps)))
-
-
-class _Lists:
     def __init__(self, project: Project, scopes: list[Scope]) -> None:
         self.project = project
-        self.gaps = [gap for scope in scopes for gap in _beyond_paths(scope)]
+        self.gaps = [gap for scope in scopes for gap in _gaps_beyond_paths(scope)]
         self.closed = [r for scope in scopes for r in scope.closed if r not in PROCESS_SECRETS]
-        self.writable = _common([self._places(scope.write) for scope in scopes])
-        self.readable = _common([self._places(s.write + s.read + s.read_only) for s in scopes])
+        self.writable = _common([self._paths_of(scope.write) for scope in scopes])
+        self.readable = _common([self._paths_of(s.write + s.read + s.read_only) for s in scopes])
         self.own = scopes[0].own.bases
-        self.read_only = self._places([rule for scope in scopes for rule in scope.read_only])
+        self.read_only = self._paths_of([rule for scope in scopes for rule in scope.read_only])
 
     def filesystem(self, also_readable: list[str]) -> dict[str, list[str]]:
-        writable = self._open(self.writable)
-        readable = self._open([*self.readable, *self._unnamed(also_readable)])
+        """Return the `filesystem` section of a sandbox's settings."""
+        writable = self._without_closed(self.writable)
+        readable = self._without_closed([*self.readable, *self._always_needed(also_readable)])
         homes = _outermost(map(self.project.disk.real, (self.project.home, *HOME_FOLDERS)))
         hidden = [
             home
             for home in homes
             if home != "/" and os.path.isdir(home) and not _inside(home, readable)
         ]
-        shut = [base for rule in self.closed if not rule.pattern for base in rule.bases]
-        fixed = [
+        closed = [base for rule in self.closed if not rule.pattern for base in rule.bases]
+        unwritable = [
             place
-            for place in _outermost([*self.read_only, *shut, *self.own])
+            for place in _outermost([*self.read_only, *closed, *self.own])
             if any(within(place, top) or within(top, place) for top in writable)
         ]
-        shown = [
-            part for at in readable if _inside(at, hidden) for part in self._around(at, writable)
-        ]
+        shown: list[str] = []
+        for place in readable:
+            if _inside(place, hidden):
+                shown += self._readable_parts(place, writable)
         return {
-            "allowWrite": self._literal(writable),
-            "denyWrite": self._literal(fixed),
+            "allowWrite": self._literal_only(writable),
+            "denyWrite": self._literal_only(unwritable),
             "denyRead": list(dict.fromkeys([*hidden, *self._closed_patterns()])),
-            "allowRead": self._literal(self._open(shown)),
+            "allowRead": self._literal_only(self._without_closed(shown)),
         }
 
-    def _unnamed(self, more: list[str]) -> list[str]:
-        """What commands need though no scope names it, the runtime's own helper included."""
+    def _always_needed(self, more: list[str]) -> list[str]:
+        """Return the paths that commands need though no scope names it, such as PATH's folders."""
         project = self.project
         path = project.environ.get("PATH", "")
         places = [at for at in path.split(":") if at.startswith("/")]
         places += [*self.own, *(join(project.home, name) for name in GIT_SETTINGS)]
-        if runtime := shutil.which("srt", path=path):
+        if runtime := shutil.which("srt", path=path):  # It starts a helper of its own.
             places.append(join(parent(parent(project.disk.real(runtime))), "vendor"))
         home = project.disk.real(project.home)
         found = map(project.disk.real, [*filter(os.path.exists, places), *more])
         return [place for place in found if not within(home, place)]
 
-    def _open(self, places: list[str]) -> list[str]:
-        """In a scope a closed entry beats an opening. In a sandbox it is the other way round."""
+    def _without_closed(self, places: list[str]) -> list[str]:
+        """Return the outermost of `places` that no closed entry covers.
+
+        In a scope a closed entry beats an opening. In a sandbox it is the other way round.
+        """
         return _outermost(
             at for at in places if not any(rule.covers(at, False) for rule in self.closed)
         )
 
-    def _around(self, place: str, writable: list[str]) -> Iterator[str]:
-        """On Linux, a folder that is opened to read is bound over the writable ones inside it."""
+    def _readable_parts(self, place: str, writable: list[str]) -> Iterator[str]:
+        """Yield `place`, or its parts if it holds a writable folder.
+
+        On Linux, a folder that is opened to read is bound over the writable ones inside it.
+        """
         if place in writable or not any(within(each, place) for each in writable):
             yield place
             return
@@ -128,9 +104,9 @@ class _Lists:
         self.gaps.append(Gap(place, why))
         for name, kind in sorted(self.project.disk.children(place).items()):
             if kind != LINK:
-                yield from self._around(join(place, name), writable)
+                yield from self._readable_parts(join(place, name), writable)
 
-    def _places(self, rules: list[Rule]) -> list[str]:
+    def _paths_of(self, rules: list[Rule]) -> list[str]:
         places: list[str] = []
         for rule in rules:
             if set(rule.pattern) <= {"**"}:
@@ -171,13 +147,13 @@ class _Lists:
                 whole = join(base, "/".join(rule.pattern)) if rule.pattern else base
                 yield whole.replace("[", "?").replace("]", "?")
 
-    def _literal(self, places: list[str]) -> list[str]:
+    def _literal_only(self, places: list[str]) -> list[str]:
         why = "has * ? [ or ] in its name, which the sandbox would take for a pattern"
         self.gaps += [Gap(place, why) for place in places if _PATTERN_SIGNS & set(place)]
         return [place for place in places if not _PATTERN_SIGNS & set(place)]
 
 
-def _beyond_paths(scope: Scope) -> Iterator[Gap]:
+def _gaps_beyond_paths(scope: Scope) -> Iterator[Gap]:
     for entry in scope.refuse:
         kind = "tool" if "tool" in entry else "command"
         yield Gap(
@@ -201,7 +177,7 @@ def _inside(place: str, folders: Iterable[str]) -> bool:
 
 
 def _outermost(places: Iterable[str]) -> list[str]:
-    """In order, without those that lie inside another."""
+    """Return `places` in order, without those that lie inside another."""
     kept: list[str] = []
     for place in sorted(places, key=lambda place: place.split("/")):
         if not _inside(place, kept[-1:]):
@@ -210,7 +186,7 @@ def _outermost(places: Iterable[str]) -> list[str]:
 
 
 def _common(lists: list[list[str]]) -> list[str]:
-    """The places that every list covers."""
+    """Return the places that every one of `lists` covers."""
     return [
         place
         for places in lists

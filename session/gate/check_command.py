@@ -26,7 +26,7 @@ def launcher(
     if not sandbox:
         yield lambda command: ["/bin/sh", "-c", command]
         return
-    from ...install.sandbox.plan import runtime_settings
+    from ...install.sandbox.export import runtime_settings
 
     settings = runtime_settings(project, agent)
     runtime = _runtime(project, settings["filesystem"])

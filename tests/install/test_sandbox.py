@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from hedgerow.install.sandbox.plan import export, runtime_settings
+from hedgerow.install.sandbox.export import export, runtime_settings
 
 
 def lists(place, agent=None):

@@ -1,0 +1,48 @@
+"""A scope as settings for the kernel's sandbox: Claude Code's own, or sandbox-runtime."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...policy import accepted
+from ...policy.fs.paths import join
+from ...policy.project import Project
+from ...policy.scope.builtin import client_folder
+from .plan import Gap, SandboxPlan
+
+
+@dataclass(frozen=True)
+class Export:
+    claude_code: dict[str, Any]
+    runtime: dict[str, Any]
+    not_expressed: list[Gap]
+
+
+def runtime_settings(project: Project, agent: str | None) -> dict[str, Any]:
+    """Return what `srt --settings FILE` takes. The network is closed."""
+    return export(project, agent).runtime
+
+
+def export(project: Project, agent: str | None, domains: Sequence[str] = ()) -> Export:
+    """Return the settings for both sandboxes, and the rules that they cannot express.
+
+    They follow the policy in force, so an edit that is not yet accepted only tightens them.
+    """
+    plan = SandboxPlan(project, accepted.load(project, agent).scopes)
+    sandbox = {
+        "enabled": True,
+        "failIfUnavailable": True,
+        "allowUnsandboxedCommands": False,
+        # Its default would approve every sandboxed command, and hedgerow never allows.
+        "autoAllowBashIfSandboxed": False,
+        "filesystem": plan.filesystem([join(client_folder(project), "shell-snapshots")]),
+        "network": {"allowedDomains": list(domains)},
+    }
+    runtime = {
+        "filesystem": plan.filesystem([]),
+        "network": {"allowedDomains": list(domains), "deniedDomains": []},
+    }
+    if not domains:
+        why = "is no part of a scope, and no domain is allowed; name them with --allow-domain"
+        plan.gaps.append(Gap("network", why))
+    return Export({"sandbox": sandbox}, runtime, list(dict.fromkeys(plan.gaps)))
