@@ -3,14 +3,17 @@
 import dataclasses
 import os
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..policy.decision import DENY, OBSERVE, SILENT
 from ..policy.tools.call import call_from
-from . import options as given
 from .console import current_project, printable, say, say_json
+from .options import Agent, AsJson, ClaudeFlags, checked_permissions, with_claude_flags
+
+if TYPE_CHECKING:
+    from ..clients.claude.explain import Explanation
 
 _ANSWERS = {
     DENY: "deny",
@@ -19,23 +22,20 @@ _ANSWERS = {
 }
 
 
+@with_claude_flags
 def check(
     command: Annotated[
         str, typer.Argument(help="A shell command, or - for stdin. With --tool: a path, or JSON.")
     ],
     tool: Annotated[str, typer.Option(help="The tool that is called.")] = "Bash",
-    agent: given.Agent = None,
-    as_json: given.AsJson = False,
-    settings: given.Settings = None,
-    mode: given.Mode = None,
-    allowed: given.Allowed = None,
-    disallowed: given.Disallowed = None,
-    folders: given.Folders = None,
-    sources: given.Sources = None,
+    agent: Agent = None,
+    as_json: AsJson = False,
+    *,
+    flags: ClaudeFlags,
 ) -> None:
     """Explain the guard's answer to a call, without running or recording it. Exit 1 if refused.
 
-    It also says what Claude Code's own list would do. That does not change the exit code.
+    It also says what Claude Code's permission rules would do. That does not change the exit code.
 
     Examples: hedgerow check 'cd .. && ls'; hedgerow check --tool Write vendor/x.py
     """
@@ -43,26 +43,40 @@ def check(
 
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if command == "-" else command
     project = current_project()
-    args = given.claude_args(settings, mode, allowed, disallowed, folders, sources)
+    args = flags.arguments()
     call = call_from(tool, text, os.getcwd())
-    found = explain(project, agent, call, given.checked_list(project, args))
+    found = explain(project, agent, call, checked_permissions(project, args))
     if as_json:
         say_json(dataclasses.asdict(found))
     else:
-        width = max((len(each.rule) for each in found.accesses), default=0)
-        for each in found.accesses:
-            kind = each.kind + "?" * each.guessed + " -r" * each.recursive
-            mark = "refused" if each.refused else "ok"
-            say(f"{mark:<7}  {kind:<9}  {each.rule:<{width}}  {printable(each.path)}")
-        for text in found.unresolved:
-            say(f"unresolved: {printable(text[:200])}")
-        say(_ANSWERS[found.answer])
-        if found.reason:
-            say(found.reason)
-        listed = found.claude_code
-        say(printable(f"Claude Code's list ({found.mode} mode): {listed.verdict}; {listed.why}"))
-        if listed.door and found.answer != DENY:
-            say(printable(f"Instead: {listed.door}"))
-        if not found.accepted:
-            say("This scope is not the accepted one. `hedgerow accept` puts it in force.")
+        _print(found)
     raise typer.Exit(found.answer != SILENT)
+
+
+def _print(found: "Explanation") -> None:
+    """Print each access, then the guard's answer, then what Claude Code would do."""
+    width = max((len(each.rule) for each in found.accesses), default=0)
+    for each in found.accesses:
+        kind = each.kind
+        if each.guessed:
+            kind += "?"
+        if each.recursive:
+            kind += " -r"
+        mark = "refused" if each.refused else "ok"
+        say(f"{mark:<7}  {kind:<9}  {each.rule:<{width}}  {printable(each.path)}")
+    for text in found.unresolved:
+        say(f"unresolved: {printable(text[:200])}")
+    say(_ANSWERS[found.answer])
+    if found.reason:
+        say(found.reason)
+    predicted = found.claude_code
+    heading = f"Claude Code's permission rules ({found.mode} mode)"
+    say(printable(f"{heading}: {predicted.verdict}; {predicted.why}"))
+    if predicted.door and found.answer != DENY:
+        say(printable(f"Instead: {predicted.door}"))
+    if not found.accepted:
+        say("This scope is not the accepted one. `hedgerow accept` puts it in force.")
+
+
+def mount(app: typer.Typer) -> None:
+    app.command()(check)

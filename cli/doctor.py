@@ -5,23 +5,20 @@ from typing import Annotated
 
 import typer
 
-from . import options as given
 from .console import printable, say, say_json
+from .options import Agent, AsJson, ClaudeFlags, with_claude_flags
 
 
+@with_claude_flags
 def doctor(
     claude_args: Annotated[
         list[str] | None,
         typer.Argument(metavar="[-- FLAGS]", help="The flags that the agent's claude is given."),
     ] = None,
-    agent: given.Agent = None,
-    as_json: given.AsJson = False,
-    settings: given.Settings = None,
-    mode: given.Mode = None,
-    allowed: given.Allowed = None,
-    disallowed: given.Disallowed = None,
-    folders: given.Folders = None,
-    sources: given.Sources = None,
+    agent: Agent = None,
+    as_json: AsJson = False,
+    *,
+    flags: ClaudeFlags,
 ) -> None:
     """Check that Claude Code, started here, is really guarded. Exit 1 if that is off or broken.
 
@@ -31,7 +28,7 @@ def doctor(
     from ..install.doctor.doctor import examine
 
     environ = {**os.environ, **({"HEDGEROW_AGENT": agent} if agent else {})}
-    args = given.claude_args(settings, mode, allowed, disallowed, folders, sources)
+    args = flags.arguments()
     project, found = examine(os.getcwd(), environ, [*args, *(claude_args or ())])
     report = findings.report(project.root, found)
     if as_json:

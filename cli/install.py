@@ -26,18 +26,19 @@ def install(
     Examples: hedgerow install; hedgerow install --user --dry-run
     """
     from ..clients.claude.managed_settings import folder_in, managed_settings
-    from ..install import messages, setup
+    from ..install import setup
+    from . import install_messages
 
     level = _level(local, user, managed)
     if managed:
         say_json(managed_settings(folder_in(os.environ)))
-        print(messages.MANAGED_STEPS, file=sys.stderr)
+        print(install_messages.MANAGED_STEPS, file=sys.stderr)
         return
     project = Project(os.getcwd(), os.environ)
     if dry_run:
-        say("\n".join(messages.planned(setup.plan(project, level))))
+        say("\n".join(install_messages.planned(setup.plan(project, level))))
     else:
-        say("\n".join(messages.installed(setup.install(project, level), level)))
+        say("\n".join(install_messages.installed(setup.install(project, level), level)))
 
 
 def uninstall(
@@ -47,15 +48,16 @@ def uninstall(
 
     Examples: hedgerow uninstall; hedgerow uninstall --user --dry-run
     """
-    from ..install import messages, setup
+    from ..install import setup
+    from . import install_messages
 
     level = _level(local, user, managed)
     if managed:
-        say(messages.MANAGED_REMOVAL)
+        say(install_messages.MANAGED_REMOVAL)
         return
     project = Project.around(os.getcwd(), os.environ) or Project(os.getcwd(), os.environ)
     changes = setup.uninstall(project, level, dry_run=dry_run)
-    say("\n".join(messages.uninstalled(project, level, changes, dry_run=dry_run)))
+    say("\n".join(install_messages.uninstalled(project, level, changes, dry_run=dry_run)))
 
 
 def accept(
@@ -89,16 +91,17 @@ def accept(
         project = UserLevel(os.environ) if user else current_project()
         done = accept_scope(project)
     if done.before is not None:
-        for line in FileChange(Path(project.scope_file), done.before, done.after).diff(
-            "accepted before"
-        ):
+        change = FileChange(Path(project.scope_file), done.before, done.after)
+        for line in change.diff("accepted before"):
             say(line)
     say(f"Accepted {project.scope_file} (policy {done.fingerprint[:12]}).")
-    for warning in () if user or managed else scope_warnings(project):
-        say(f"warning: {warning}")
+    if not (user or managed):
+        for warning in scope_warnings(project):
+            say(f"warning: {warning}")
 
 
 def _level(local: bool, user: bool, managed: bool) -> str:
+    """Return the settings level that the flags choose. More than one flag is an error."""
     given = [name for name, on in (("local", local), ("user", user), ("managed", managed)) if on]
     if len(given) > 1:
         fail(f"--{given[0]} and --{given[1]} are different places. Give one of them.")

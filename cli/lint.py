@@ -6,10 +6,11 @@ from typing import Annotated
 
 import typer
 
-from . import options as given
 from .console import fail, say, say_json
+from .options import Agent, AsJson, ClaudeFlags, checked_permissions, note, with_claude_flags
 
 
+@with_claude_flags
 def lint(
     paths: Annotated[
         list[str] | None,
@@ -18,16 +19,12 @@ def lint(
             help="Files, folders or - for stdin. Default: CLAUDE.md and its kin.",
         ),
     ] = None,
-    agent: given.Agent = None,
-    as_json: given.AsJson = False,
-    settings: given.Settings = None,
-    mode: given.Mode = None,
-    allowed: given.Allowed = None,
-    disallowed: given.Disallowed = None,
-    folders: given.Folders = None,
-    sources: given.Sources = None,
+    agent: Agent = None,
+    as_json: AsJson = False,
+    *,
+    flags: ClaudeFlags,
 ) -> None:
-    """Find commands in instructions that the scope or Claude Code's list refuses. Exit 1 if any.
+    """Find commands in instructions that the scope or Claude Code would refuse. Exit 1 if any.
 
     Examples: hedgerow lint; hedgerow lint NOTES.md prompt.txt --agent ads-desk --settings desk.json
     """
@@ -37,8 +34,8 @@ def lint(
 
     project = project_at(os.getcwd(), os.environ)
     policy = files.policy_of(project, agent)
-    args = given.claude_args(settings, mode, allowed, disallowed, folders, sources)
-    permissions = given.checked_list(project, args)
+    args = flags.arguments()
+    permissions = checked_permissions(project, args)
     linter, errors = Linter(policy, permissions), list[str]()
     for file in files.files_to_read(paths or [], project):
         try:
@@ -52,10 +49,10 @@ def lint(
     elif report.files:
         say("\n".join(lines(report)))
     if report.files and policy is None:
-        given.note("there is no scope, so closed folders cannot be told apart.")
-    by_list = any("list" in finding.by for finding in report.findings)
-    if by_list and not (permissions.allow or permissions.untrusted):
-        given.note("no allow rule was found. If `claude` is given --settings, give it here too.")
+        note("there is no scope, so closed folders cannot be told apart.")
+    by_permissions = any("list" in finding.by for finding in report.findings)
+    if by_permissions and not (permissions.allow or permissions.untrusted):
+        note("no allow rule was found. If `claude` is given --settings, give it here too.")
     if errors:
         fail("\n".join(errors))
     raise typer.Exit(bool(report.findings))

@@ -25,8 +25,8 @@ def hedgerow(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Walls for an unattended Claude Code agent, a record of what it tried, and a count of what it
-    was refused.
+    """Keep an unattended Claude Code agent in scope, record what it tried, and count what it was
+    refused.
 
     Examples: hedgerow demo; hedgerow install; hedgerow run -- claude -p 'Fix the build';
     hedgerow refusals
@@ -57,8 +57,7 @@ def demo() -> None:
 
 
 app.command()(demo)
-app.command()(check.check)
-for module in (install, doctor, brief, run, refusals, lint, replay, sandbox):
+for module in (check, install, doctor, brief, run, refusals, lint, replay, sandbox):
     module.mount(app)
 app.command()(schema)
 app.add_typer(ledger.app, name="ledger")

@@ -1,7 +1,11 @@
-"""The options by which `brief`, `check` and `lint` are told how `claude` is started."""
+"""The options that several commands share, above all those that say how `claude` is started."""
 
+import functools
+import inspect
 import os
 import sys
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -21,49 +25,81 @@ def _option(*names: str, metavar: str, help: str) -> Any:
 
 Agent = Annotated[str | None, typer.Option(envvar="HEDGEROW_AGENT", help="Whose scope.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Settings = Annotated[str | None, _option("--settings", metavar="FILE", help="A file, or JSON.")]
-Mode = Annotated[str | None, _option("--permission-mode", metavar="MODE", help=", ".join(MODES))]
-Allowed = Annotated[
-    list[str] | None, _option("--allowedTools", "--allowed-tools", metavar="RULES", help="Allow.")
-]
-Disallowed = Annotated[
-    list[str] | None,
-    _option("--disallowedTools", "--disallowed-tools", metavar="RULES", help="Deny."),
-]
-Folders = Annotated[list[str] | None, _option("--add-dir", metavar="DIR", help="Work here too.")]
-Sources = Annotated[
-    str | None, _option("--setting-sources", metavar="NAMES", help="Of user,project,local.")
-]
 
 
-def claude_args(
-    settings: str | None,
-    mode: str | None,
-    allowed: list[str] | None,
-    disallowed: list[str] | None,
-    folders: list[str] | None,
-    sources: str | None,
-) -> list[str]:
-    """Paths are made absolute, as we may be in a subfolder of the one where `claude` starts."""
-    if mode not in (None, "manual", *MODES):
-        fail(f"--permission-mode {mode} is not a mode. Use one of: {', '.join(MODES)}.")
-    if {name.strip() for name in (sources or "").split(",")} - {"", "user", "project", "local"}:
-        fail(f"--setting-sources {sources}: name only user, project and local, with commas.")
-    if settings and not settings.lstrip().startswith("{"):
-        settings = _absolute(settings)
-    given = [
-        ("--settings", settings),
-        ("--permission-mode", mode),
-        ("--setting-sources", sources),
-        *(("--allowedTools", rules) for rules in allowed or []),
-        *(("--disallowedTools", rules) for rules in disallowed or []),
-        *(("--add-dir", _absolute(folder)) for folder in folders or []),
-    ]
-    return [f"{name}={value}" for name, value in given if value is not None]
+@dataclass(frozen=True)
+class ClaudeFlags:
+    """The flags that `claude` is started with, as far as they decide its permissions and hooks."""
+
+    settings: Annotated[
+        str | None, _option("--settings", metavar="FILE", help="A file, or JSON.")
+    ] = None
+    mode: Annotated[
+        str | None, _option("--permission-mode", metavar="MODE", help=", ".join(MODES))
+    ] = None
+    allowed: Annotated[
+        list[str] | None,
+        _option("--allowedTools", "--allowed-tools", metavar="RULES", help="Allow."),
+    ] = None
+    disallowed: Annotated[
+        list[str] | None,
+        _option("--disallowedTools", "--disallowed-tools", metavar="RULES", help="Deny."),
+    ] = None
+    folders: Annotated[
+        list[str] | None, _option("--add-dir", metavar="DIR", help="Work here too.")
+    ] = None
+    sources: Annotated[
+        str | None, _option("--setting-sources", metavar="NAMES", help="Of user,project,local.")
+    ] = None
+
+    def arguments(self) -> list[str]:
+        """Check the values, and return them as arguments for `claude`.
+
+        Paths are made absolute, as we may be in a subfolder of the one where `claude` starts.
+        """
+        if self.mode not in (None, "manual", *MODES):
+            fail(f"--permission-mode {self.mode} is not a mode. Use one of: {', '.join(MODES)}.")
+        source_names = {name.strip() for name in (self.sources or "").split(",")}
+        if not source_names <= {"", "user", "project", "local"}:
+            fail(
+                f"--setting-sources {self.sources}: name only user, project and local, with commas."
+            )
+        settings = self.settings
+        if settings and not settings.lstrip().startswith("{"):
+            settings = _absolute(settings)
+        pairs = [
+            ("--settings", settings),
+            ("--permission-mode", self.mode),
+            ("--setting-sources", self.sources),
+            *(("--allowedTools", rules) for rules in self.allowed or []),
+            *(("--disallowedTools", rules) for rules in self.disallowed or []),
+            *(("--add-dir", _absolute(folder)) for folder in self.folders or []),
+        ]
+        return [f"{name}={value}" for name, value in pairs if value is not None]
 
 
-def checked_list(project: Project, args: list[str]) -> "Permissions":
-    """The list, with a word on stderr about each part that Claude Code would silently drop."""
+def with_claude_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command an option for each field of `ClaudeFlags`, and pass them to it as `flags`.
+
+    Typer reads a command's options from its signature, and has no way to share a group of them.
+    """
+    own = dict(inspect.signature(command).parameters)
+    del own["flags"]
+    shared = inspect.signature(ClaudeFlags).parameters
+    parameters = [*own.values(), *shared.values()]
+
+    @functools.wraps(command)
+    def expanded(**values: Any) -> None:
+        flags = ClaudeFlags(**{name: values.pop(name) for name in shared})
+        command(**values, flags=flags)
+
+    vars(expanded)["__signature__"] = inspect.Signature(parameters)
+    expanded.__annotations__ = {each.name: each.annotation for each in parameters}
+    return expanded
+
+
+def checked_permissions(project: Project, args: list[str]) -> "Permissions":
+    """Load Claude Code's permission rules, and warn of each one that it would silently ignore."""
     from ..clients.claude.permissions.load import load_given
 
     permissions = load_given(project, args)

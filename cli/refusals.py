@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from . import options as given
 from .console import fail, printable
+from .options import AsJson, ClaudeFlags, with_claude_flags
 
 Paths = Annotated[
     list[str] | None,
@@ -31,6 +31,7 @@ Scope = Annotated[
 ]
 
 
+@with_claude_flags
 def refusals(
     paths: Paths = None,
     split: Annotated[
@@ -52,7 +53,7 @@ def refusals(
     ] = None,
     habits: Annotated[int, typer.Option(min=0, metavar="N", help="Habits for each agent.")] = 5,
     listed: Annotated[bool, typer.Option("--list", help="Also list every refusal.")] = False,
-    as_json: given.AsJson = False,
+    as_json: AsJson = False,
     as_csv: Annotated[
         bool, typer.Option("--csv", help="Print CSV: a row a run, or with --list a row a refusal.")
     ] = False,
@@ -63,14 +64,10 @@ def refusals(
     append: Annotated[
         Path | None, typer.Option(metavar="FILE.md", help="Also add a dated count to this file.")
     ] = None,
-    settings: given.Settings = None,
-    mode: given.Mode = None,
-    allowed: given.Allowed = None,
-    disallowed: given.Disallowed = None,
-    folders: given.Folders = None,
-    sources: given.Sources = None,
+    *,
+    flags: ClaudeFlags,
 ) -> None:
-    """Count what agents were refused, by cause, agent and period, and say what would mend it.
+    """Count what agents were refused, by cause, agent and period, and say how to prevent it.
 
     It reads Claude Code's results, streams and transcripts, and ledgers. It needs no hooks.
 
@@ -87,7 +84,7 @@ def refusals(
         fail("choose one of --json, --csv and --markdown. --html and --append go with any.")
     formats.check_targets(html, append)
     chosen = Selection(paths or (), scope, since, until, agents or ())
-    claude_args = given.claude_args(settings, mode, allowed, disallowed, folders, sources)
+    claude_args = flags.arguments()
     report = count(chosen, split or (), claude_args, habits, listed)
     if html:
         formats.write_page(report, html)

@@ -9,7 +9,7 @@ import typer
 from .console import printable
 
 
-def run(
+def run_claude(
     command: Annotated[
         list[str] | None, typer.Argument(metavar="-- claude -p ...", help="The command to run.")
     ] = None,
@@ -30,9 +30,9 @@ def run(
 
     hedgerow run --agent ads-desk --max-refusals 2 -- claude -p --output-format json < prompt.md
     """  # noqa: E501
-    from ..session.run import run as headless
+    from ..session.run.run import run
 
-    raise typer.Exit(headless.run(command or [], agent, max_refusals, os.environ, _tell))
+    raise typer.Exit(run(command or [], agent, max_refusals, os.environ, _tell))
 
 
 def _tell(line: str) -> None:
@@ -41,4 +41,4 @@ def _tell(line: str) -> None:
 
 
 def mount(app: typer.Typer) -> None:
-    app.command(context_settings={"allow_interspersed_args": False})(run)
+    app.command("run", context_settings={"allow_interspersed_args": False})(run_claude)

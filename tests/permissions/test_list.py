@@ -165,7 +165,10 @@ def test_any_text_gets_an_answer_and_a_deny_rule_always_holds(world, command):
 def test_check_shows_both_answers_and_exits_by_the_guards(shared_site):
     done = shared_site.run("hedgerow", "check", "make all")
     assert done.returncode == 0
-    assert "Claude Code's list (default mode): refused; no rule allows `make all`" in done.stdout
+    assert (
+        "Claude Code's permission rules (default mode): refused; no rule allows `make all`"
+        in done.stdout
+    )
     allowed = ("--allowedTools", "Bash(php *)", "--json")
     done = shared_site.run("hedgerow", "check", "php ../private/env.sh", *allowed)
     found = json.loads(done.stdout)

@@ -8,6 +8,10 @@ from collections.abc import Iterator
 from ..clients.claude.managed_settings import SETTINGS_PART
 from ..clients.claude.settings.sources import LOCAL, PROJECT, USER
 from ..clients.claude.wiring import Wiring
+from ..install.doctor.scope import uncommitted
+from ..install.file_change import FileChange
+from ..install.setup import Installed, InstallPlan, settings_file
+from ..install.wrapper import is_current
 from ..policy.project import (
     LOCAL_SETTINGS_FILE,
     MANAGED_FOLDER,
@@ -16,10 +20,6 @@ from ..policy.project import (
     Project,
     repository,
 )
-from .doctor.scope import uncommitted
-from .file_change import FileChange
-from .setup import Installed, InstallPlan, settings_file
-from .wrapper import is_current
 
 _HEDGEROW = shlex.quote(os.path.join(os.path.dirname(sys.executable), "hedgerow"))
 MANAGED_STEPS = f"""
@@ -32,7 +32,7 @@ The settings hold for every account: in a project that root has not accepted, al
 MANAGED_REMOVAL = f"""Nothing was changed. To end the root-owned set-up, for every project, run:
   sudo rm {shlex.quote(SETTINGS_PART)}
   sudo rm -r {MANAGED_FOLDER}"""
-_NEXT = {
+_ADVICE = {
     PROJECT: f"Commit {SCOPE_FILE} and {SETTINGS_FILE}.",
     LOCAL: f"Keep {LOCAL_SETTINGS_FILE} out of git.",
     USER: "A project that never had a scope accepted uses this one.",
@@ -65,10 +65,14 @@ def installed(done: Installed, level: str) -> Iterator[str]:
     yield f"state     {owner.states if level == USER else owner.state}"
     yield "proof     the hook refused a write to the scope, and passed a harmless call"
     yield from (f"warning   {warning}" for warning in done.warnings)
-    in_git = repository(owner.disk, owner.root) is not None
-    due = any(uncommitted(owner)) if level == PROJECT else in_git or level == USER
-    step = f"{_NEXT[level]} " if due else ""
-    yield f"\n{step}After editing the scope, run `{owner.accept_command}`."
+    advice = f"{_ADVICE[level]} " if _needs_advice(owner, level) else ""
+    yield f"\n{advice}After editing the scope, run `{owner.accept_command}`."
+
+
+def _needs_advice(owner: Project, level: str) -> bool:
+    if level == PROJECT:
+        return any(uncommitted(owner))
+    return level == USER or repository(owner.disk, owner.root) is not None
 
 
 def uninstalled(
@@ -84,5 +88,7 @@ def uninstalled(
         yield from (f"Removed hedgerow from {change.file}." for change in changes)
         yield f"The ledger stays in {project.states if level == USER else project.state}"
     for source in Wiring(project).holders:
-        command = "hedgerow uninstall" + f" --{source.level}" * (source.level != PROJECT)
+        command = "hedgerow uninstall"
+        if source.level != PROJECT:
+            command += f" --{source.level}"
         yield f"It is still wired in {source.file}, which `{command}` is for."
