@@ -1,14 +1,16 @@
-"""The one function that answers a call. The hook and `hedgerow check` both use it."""
+"""The one function that answers a call. The hook and `hedgerow check` both use it.
+
+`RULES` gives the order in which a call is tested. The order among paths is in judge.py.
+"""
 
 from __future__ import annotations
 
-from .fs.paths import last_name, star_match
 from .judge import OWN, judge
 from .tools.call import effects_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator, Sequence
 
     from .accepted import Policy
     from .access import Effects
@@ -16,8 +18,9 @@ if TYPE_CHECKING:
     from .scope.scope import Scope
     from .tools.call import Call
 
+    _CallRule = Callable[[Scope, "_Facts"], "Refusal | None"]
+
 DENY, SILENT, OBSERVE = "deny", "silent", "observe"
-# Bash runs the lines before one that does not parse, so in observe mode we go by these names.
 _OWN_NAMES = (".claude", "hedgerow", "scope.json", "settings.json", "settings.local.json")
 
 
@@ -43,37 +46,130 @@ class Refusal:
 
 
 class Decision:
-    """`answer` is never approval: SILENT leaves the call to Claude Code's own checks."""
+    """The guard's answer to a call.
 
-    __slots__ = ("answer", "effects", "refusal")
+    answer      never approval: SILENT leaves the call to Claude Code's own checks
+    refusal     why the call is denied or, with OBSERVE, why it would have been
+    unresolved  what could not be told in advance: that of the effects, then each walk cut short
+    """
 
-    def __init__(self, answer: str, effects: Effects, refusal: Refusal | None) -> None:
+    __slots__ = ("answer", "effects", "refusal", "unresolved")
+
+    def __init__(
+        self, answer: str, effects: Effects, refusal: Refusal | None, unresolved: list[str]
+    ) -> None:
         self.answer = answer
         self.effects = effects
         self.refusal = refusal
+        self.unresolved = unresolved
 
 
 def decide(policy: Policy, call: Call) -> Decision:
-    effects = effects_of(call, policy.scopes[0].project)
+    """Answer a call. It must pass each scope of the policy."""
+    facts = _Facts(call, effects_of(call, policy.scopes[0].project))
     observed = None
     for scope in policy.scopes:
-        refusal = next(_refusals(scope, call, effects), None)
+        refusal = _first_refusal(RULES, scope, facts)
         if refusal and scope.observing:
             observed = observed or refusal
-            found = _refusals(scope.guard_only(), call, effects)
-            refusal = next((each for each in found if each.rule == OWN), None)
-            if effects.unread and any(
-                name in str(call.input.get("command")) for name in _OWN_NAMES
-            ):
-                what = f"{effects.unread}, and it names the guard's own files"
-                refusal = refusal or Refusal(scope, effects.unread.rule, what=what)
+            refusal = _first_refusal(RULES_WHILE_OBSERVING, scope.guard_only(), facts)
         if refusal:
-            return Decision(DENY, effects, refusal)
-    return Decision(OBSERVE if observed else SILENT, effects, observed)
+            return Decision(DENY, facts.effects, refusal, facts.unresolved)
+    return Decision(OBSERVE if observed else SILENT, facts.effects, observed, facts.unresolved)
+
+
+def _first_refusal(rules: Sequence[_CallRule], scope: Scope, facts: _Facts) -> Refusal | None:
+    for rule in rules:
+        if refusal := rule(scope, facts):
+            return refusal
+    return None
+
+
+def _changes_the_guard(scope: Scope, facts: _Facts) -> Refusal | None:
+    """Refuse a command such as `hedgerow accept`."""
+    if commands := facts.effects.meddling:
+        return Refusal(scope, OWN, what=f"`{commands[0]}` changes the guard itself")
+    return None
+
+
+def _refused_command_or_tool(scope: Scope, facts: _Facts) -> Refusal | None:
+    """Refuse what an entry of `refuse` names."""
+    if not scope.refuse:
+        return None
+    from .command_rules import first_match
+
+    entry = first_match(scope.refuse, facts.call.tool, facts.effects)
+    if entry is None:
+        return None
+    name = f"the tool {facts.call.tool}" if "tool" in entry else f"`{entry['command']}`"
+    what = f"{name} is refused here"
+    return Refusal(scope, entry["name"], what=what, instead=entry.get("instead"))
+
+
+def _refused_path(scope: Scope, facts: _Facts) -> Refusal | None:
+    """Refuse the first access that the scope does not leave open."""
+    for ruling in facts.rulings(scope):
+        if ruling.objection:
+            return Refusal(scope, ruling.rule.name, ruling=ruling)
+    return None
+
+
+def _unreadable(scope: Scope, facts: _Facts) -> Refusal | None:
+    """Refuse a call that could not be read to its end."""
+    if error := facts.effects.unread:
+        return Refusal(scope, error.rule, what=str(error))
+    return None
+
+
+def _unresolved(scope: Scope, facts: _Facts) -> Refusal | None:
+    """Refuse a call that depends on something unknown, if the scope asks for that."""
+    if scope.strict and facts.unresolved:
+        return Refusal(scope, "unresolved", what=f"{facts.unresolved[0]} cannot be told in advance")
+    return None
+
+
+def _changes_own_file(scope: Scope, facts: _Facts) -> Refusal | None:
+    """Refuse the first access that may change one of the guard's own files."""
+    for ruling in facts.rulings(scope):
+        if ruling.objection == OWN:
+            return Refusal(scope, OWN, ruling=ruling)
+    return None
+
+
+def _unreadable_and_names_own_file(scope: Scope, facts: _Facts) -> Refusal | None:
+    """Refuse an unreadable call by its text: Bash runs the lines before one that does not parse."""
+    error = facts.effects.unread
+    if error and any(name in str(facts.call.input.get("command")) for name in _OWN_NAMES):
+        return Refusal(scope, error.rule, what=f"{error}, and it names the guard's own files")
+    return None
+
+
+# The first rule that refuses decides. `_unresolved` is last, as judging paths can add to its list.
+RULES = (_changes_the_guard, _refused_command_or_tool, _refused_path, _unreadable, _unresolved)
+# Observe mode only records what those refuse, but the guard still protects itself.
+RULES_WHILE_OBSERVING = (_changes_the_guard, _changes_own_file, _unreadable_and_names_own_file)
+
+
+class _Facts:
+    """What the rules go by, for one call. The call and its effects are only read."""
+
+    __slots__ = ("call", "effects", "unresolved")
+
+    def __init__(self, call: Call, effects: Effects) -> None:
+        self.call = call
+        self.effects = effects
+        self.unresolved = list(effects.unresolved)
+
+    def rulings(self, scope: Scope) -> Iterator[Ruling]:
+        """Yield the ruling on each access, and note each walk that was cut short."""
+        for ruling in rulings(scope, self.call, self.effects):
+            if ruling.unresolved:
+                self.unresolved.append(ruling.unresolved)
+            yield ruling
 
 
 def rulings(scope: Scope, call: Call, effects: Effects) -> Iterator[Ruling]:
-    """The ruling on each distinct access."""
+    """Yield the ruling on each distinct access. All the walks share one allowance of entries."""
     allowance = None
     done: set[object] = set()
     for access in effects.accesses:
@@ -81,75 +177,11 @@ def rulings(scope: Scope, call: Call, effects: Effects) -> Iterator[Ruling]:
         if (same, access.walk) in done:
             continue
         done.add((same, access.walk))
-        ruling = judge(scope, access, call.payload)
+        ruling = judge(scope, access, call.session)
         if access.walk and not ruling.objection:
             from .fs.walk import Allowance
             from .judge_recursive import judge_below
 
             allowance = allowance or Allowance()
-            before = allowance.left
-            ruling = judge_below(scope, ruling, call.payload, allowance) or ruling
-            if allowance.spent and allowance.left != before:
-                effects.unresolved.append(f"all that is in {access.path}")
+            ruling = judge_below(scope, ruling, call.session, allowance)
         yield ruling
-
-
-def _refusals(scope: Scope, call: Call, effects: Effects) -> Iterator[Refusal]:
-    for command in effects.meddling:
-        yield Refusal(scope, OWN, what=f"`{command}` changes the guard itself")
-    for entry in scope.refuse:
-        if "tool" in entry:
-            what = f"the tool {call.tool}" if _is_tool(entry["tool"], call.tool) else ""
-        else:
-            spellings = (each for words in effects.commands for each in (words, _plain(words)))
-            matches = any(_is_command(entry["words"], words) for words in spellings)
-            what = f"`{entry['command']}`" if matches else ""
-        if what:
-            instead = entry.get("instead")
-            yield Refusal(scope, entry["name"], what=f"{what} is refused here", instead=instead)
-    for ruling in rulings(scope, call, effects):
-        if ruling.objection:
-            yield Refusal(scope, ruling.rule.name, ruling=ruling)
-    if effects.unread:
-        yield Refusal(scope, effects.unread.rule, what=str(effects.unread))
-    if scope.strict and effects.unresolved:
-        yield Refusal(
-            scope, "unresolved", what=f"{effects.unresolved[0]} cannot be told in advance"
-        )
-
-
-def _is_tool(pattern: str, tool: str) -> bool:
-    """As in Claude Code's rules, a server's name stands for all its tools, and Task for Agent."""
-    return (
-        star_match(pattern, tool)
-        or (pattern.startswith("mcp__") and tool.startswith(pattern + "__"))
-        or (pattern, tool) in (("Task", "Agent"), ("Bash", "Monitor"))
-    )
-
-
-def _plain(words: list[str]) -> list[str]:
-    """Without the options before the first operand, so `apply` is seen in `tool -dir=x apply`."""
-    first = next((n for n in range(1, len(words)) if not words[n].startswith("-")), 1)
-    return words if first == 1 else [words[0], *words[first:]]
-
-
-def _is_command(pattern: list[str], words: list[str]) -> bool:
-    """Match word by word, so that quoted text is never taken for several words."""
-    reached = {0}
-    for piece in pattern:
-        if piece == "*":
-            reached = set(range(min(reached), len(words) + 1))
-            continue
-        reached = {
-            n + 1
-            for n in reached
-            if n < len(words)
-            and (star_match(piece, words[n]) or (n == 0 and _is_program(piece, words[0])))
-        }
-        if not reached:
-            return False
-    return len(words) in reached
-
-
-def _is_program(pattern: str, word: str) -> bool:
-    return star_match(last_name(pattern), last_name(word))

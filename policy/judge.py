@@ -16,128 +16,158 @@ from .scope.path_rule import Rule, first_covering
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
     from .access import Access
+    from .scope.builtin import ClientSession
     from .scope.scope import Scope
 
-CLOSED, OWN, READ_ONLY, OUTSIDE, UNRESOLVABLE = (
-    "closed",
-    "own",
-    "read-only",
-    "outside",
-    "unresolvable",
-)
-_OUTSIDE, _ROOT, _ON_PATH, _TEXT = (Rule(name, []) for name in (OUTSIDE, "root", "PATH", "text"))
+# The objections that an access can meet.
+CLOSED = "closed"
+OWN = "own"
+READ_ONLY = "read-only"
+OUTSIDE = "outside"
+UNRESOLVABLE = "unresolvable"
+
+# These cover no place. They only name the reason for a ruling that no entry of the scope gave.
+_OUTSIDE = Rule(OUTSIDE, [])
+_UNRESOLVABLE = Rule(UNRESOLVABLE, [])
+_ROOT = Rule("root", [])
+_ON_PATH = Rule("PATH", [])
+_TEXT = Rule("text", [])
 _UNLIKELY = Rule("unlikely", [])
 
 
 class Ruling:
-    """The rule that decides an access. `objection` says what it ran into; None is no objection."""
+    """The rule that decides an access. It is never changed once it is made.
 
-    __slots__ = ("access", "detail", "objection", "place", "rule", "way_round")
+    place          the resolved path that the rule applies to
+    objection      why the access is refused; None if it is not
+    detail         the system's reason why the path cannot be resolved
+    narrower_call  for a recursive access: the same call, leaving out what is refused
+    unresolved     for a recursive access: what was too large to look through
+    """
+
+    __slots__ = ("access", "detail", "narrower_call", "objection", "place", "rule", "unresolved")
 
     def __init__(
-        self, access: Access, place: str, rule: Rule, objection: str | None = None
+        self,
+        access: Access,
+        place: str,
+        rule: Rule,
+        objection: str | None = None,
+        *,
+        detail: str = "",
+        narrower_call: str | None = None,
+        unresolved: str | None = None,
     ) -> None:
         self.access = access
         self.place = place
         self.rule = rule
         self.objection = objection
-        self.detail = ""
-        self.way_round: str | None = None
+        self.detail = detail
+        self.narrower_call = narrower_call
+        self.unresolved = unresolved
 
 
-def judge(scope: Scope, access: Access, payload: Mapping[str, object]) -> Ruling:
+def judge(scope: Scope, access: Access, session: ClientSession) -> Ruling:
     """Judge the path that an access names. `judge_recursive` does what lies below it."""
     try:
         *visited, place = access.disk.resolve(access.path, access.cwd, follow=access.follow)
     except OSError as error:
         if access.guessed:
             return Ruling(access, access.path, _TEXT)
-        ruling = Ruling(access, error.filename or access.path, Rule(UNRESOLVABLE, []), UNRESOLVABLE)
-        ruling.detail = error.strerror or ""
-        return ruling
+        place = error.filename or access.path
+        return Ruling(access, place, _UNRESOLVABLE, UNRESOLVABLE, detail=error.strerror or "")
     any_case = access.disk.ignores_case(place)
     if access.kind == RUN:
-        door = first_covering([rule for rule in scope.closed if rule.run], place, any_case)
-        if door:
-            return Ruling(access, place, door)
-    for stop in (place, *visited):
-        if rule := first_covering(scope.closed, stop, any_case):
-            return Ruling(access, stop, rule, CLOSED)
-    ruling = _judge_open(scope, access, place, any_case, payload)
-    if access.disk.doubtful and ruling.objection == OUTSIDE:
+        runnable = [rule for rule in scope.closed if rule.run]
+        if rule := first_covering(runnable, place, any_case):
+            return Ruling(access, place, rule)
+    for passed in (place, *visited):
+        if rule := first_covering(scope.closed, passed, any_case):
+            return Ruling(access, passed, rule, CLOSED)
+    rule, objection = _rule_if_not_closed(scope, access, place, any_case, session)
+    if access.disk.doubtful and objection == OUTSIDE:
         # After `cmake -B out; cd out`, the `cd ..` would leave the project only if cmake failed.
         if access.kind not in CHANGES or not _exists(access, place):
             return Ruling(access, place, _UNLIKELY)
-    if access.guessed and ruling.objection not in (None, OWN):
-        # Text that only looks like a path is refused no sooner than it names something.
-        return ruling if _exists(access, place) else Ruling(access, place, _TEXT)
-    return ruling
+    if access.guessed and objection not in (None, OWN) and not _exists(access, place):
+        # Text that only looks like a path is refused only if it names something.
+        return Ruling(access, place, _TEXT)
+    return Ruling(access, place, rule, objection)
+
+
+def _rule_if_not_closed(
+    scope: Scope, access: Access, place: str, any_case: bool, session: ClientSession
+) -> tuple[Rule, str | None]:
+    """Return the first rule that covers a place that is not closed, and its objection if any."""
+    changes = access.kind in CHANGES
+    unless_read = READ_ONLY if changes else None
+    if access.follow and builtin.DEVICE_RULE.covers(place, False):
+        return builtin.DEVICE_RULE, None
+    if _may_change_own_file(scope, access, place, any_case):
+        return scope.own, OWN
+    if rule := first_covering(scope.read_only, place, any_case):
+        return rule, unless_read
+    if rule := first_covering(scope.write, place, any_case):
+        return rule, None
+    read_rule = first_covering(scope.read, place, any_case)
+    if read_rule and not changes:
+        return read_rule, None
+    # Claude Code's folders stay writable inside a `read` entry, such as one for all of ~.
+    client_writes, client_reads = builtin.client_rules(scope.project, session)
+    if rule := first_covering(client_writes, place, False):
+        return rule, None
+    if read_rule:
+        return read_rule, READ_ONLY
+    if _is_system(scope, place, any_case):
+        return builtin.SYSTEM_RULE, unless_read
+    if rule := first_covering(client_reads, place, False):
+        return rule, unless_read
+    if not changes and (rule := _harmless_outside(scope, access, place, any_case)):
+        return rule, None
+    return _OUTSIDE, OUTSIDE
+
+
+def _may_change_own_file(scope: Scope, access: Access, place: str, any_case: bool) -> bool:
+    """Whether the access changes one of the guard's own files, or passes one to a program."""
+    if access.kind in CHANGES:
+        if scope.own.covers(place, any_case):
+            return True
+        # An access that does not follow links acts on the name, so a parent's name counts too.
+        return not access.follow and scope.own.reaches_into(place, any_case)
+    # What an unknown program does with a path, we cannot tell.
+    if not access.guessed or access.kind != READ or _is_system(scope, place, any_case):
+        return False
+    if not _exists(access, place) and not place.endswith(".json"):
+        return False
+    # The project's own virtual environment may well lead to the same interpreter.
+    return scope.own.covers(place, any_case) and place != access.disk.real(sys.executable)
+
+
+def _harmless_outside(scope: Scope, access: Access, place: str, any_case: bool) -> Rule | None:
+    """Return the rule, if there is one, by which a place outside the scope may be read or run."""
+    if scope.own.covers(place, any_case):
+        if not builtin.kept_runs(scope.project).covers(place, any_case):
+            return scope.own
+    if place == "/" and access.kind in (READ, LIST, ENTER) and not access.walk:
+        return _ROOT
+    if access.kind == RUN and _is_on_path(scope, access, place):
+        return _ON_PATH
+    return None
 
 
 def _exists(access: Access, place: str) -> bool:
     return access.disk.find(place, follow=False).kind != MISSING
 
 
-def _judge_open(
-    scope: Scope, access: Access, place: str, any_case: bool, payload: Mapping[str, object]
-) -> Ruling:
-    changes = access.kind in CHANGES
-    read_only = READ_ONLY if changes else None
-    if builtin.DEVICE_RULE.covers(place, False) and access.follow:
-        return Ruling(access, place, builtin.DEVICE_RULE)
-    if changes and _changes_own(scope, access, place, any_case):
-        return Ruling(access, place, scope.own, OWN)
-    is_system = _is_system(scope, place, any_case)
-    # What an unknown program does with an own file, we cannot tell.
-    if access.guessed and access.kind == READ and not is_system:
-        if _exists(access, place) or place.endswith(".json"):
-            # The project's own virtual environment may well lead to the same interpreter.
-            if scope.own.covers(place, any_case) and place != access.disk.real(sys.executable):
-                return Ruling(access, place, scope.own, OWN)
-    for rules, wall in ((scope.read_only, read_only), (scope.write, None), (scope.read, read_only)):
-        if rule := first_covering(rules, place, any_case):
-            if wall and rules is scope.read and (client := _client(scope, payload, place)[0]):
-                return Ruling(access, place, client)
-            return Ruling(access, place, rule, wall)
-    writable, readable = _client(scope, payload, place)
-    if writable:
-        return Ruling(access, place, writable)
-    if rule := builtin.SYSTEM_RULE if is_system else readable:
-        return Ruling(access, place, rule, read_only)
-    if not changes and scope.own.covers(place, any_case):
-        if not builtin.kept_runs(scope.project).covers(place, any_case):
-            return Ruling(access, place, scope.own)
-    if place == "/" and access.kind in (READ, LIST, ENTER) and not access.walk:
-        return Ruling(access, place, _ROOT)
-    if access.kind == RUN and _is_on_path(scope, access, place):
-        return Ruling(access, place, _ON_PATH)
-    return Ruling(access, place, _OUTSIDE, OUTSIDE)
-
-
-def _changes_own(scope: Scope, access: Access, place: str, any_case: bool) -> bool:
-    """An access that does not follow links acts on the name, so a parent's name counts too."""
-    own = scope.own
-    return own.covers(place, any_case) or (not access.follow and own.reaches_into(place, any_case))
-
-
 def _is_system(scope: Scope, place: str, any_case: bool) -> bool:
-    if not builtin.SYSTEM_RULE.covers(place, any_case):
+    """Whether a place is in a system folder, and not in someone's home there."""
+    system = builtin.SYSTEM_RULE
+    if not system.covers(place, any_case):
         return False
     # A service's home may be / or a system folder itself, which would shut the system out.
-    inner = [
-        home for home in scope.homes if not any(within(s, home) for s in builtin.SYSTEM_RULE.bases)
-    ]
-    return not Rule(OUTSIDE, inner).covers(place, any_case)
-
-
-def _client(
-    scope: Scope, payload: Mapping[str, object], place: str
-) -> tuple[Rule | None, Rule | None]:
-    writable, readable = builtin.client_rules(scope.project, payload)
-    return first_covering(writable, place, False), first_covering(readable, place, False)
+    homes = [home for home in scope.homes if not any(within(at, home) for at in system.bases)]
+    return not Rule(OUTSIDE, homes).covers(place, any_case)
 
 
 def _is_on_path(scope: Scope, access: Access, place: str) -> bool:

@@ -78,8 +78,8 @@ def _what(scope: Scope, ruling: Ruling) -> str:
 
 def _door(scope: Scope, ruling: Ruling) -> str:
     doors = [ruling.access.instead, ruling.rule.instead]
-    if ruling.way_round:
-        doors.append(f"Leave it out: {_brief(ruling.way_round, 1000)}")
+    if ruling.narrower_call:
+        doors.append(f"Leave it out: {_brief(ruling.narrower_call, 1000)}")
     elif ruling.access.walk and ruling.access.kind in CHANGES and ruling.objection != OWN:
         doors.append("Leave the folder that holds it in place, and name the parts that you mean.")
     if ruling.rule.run and ruling.access.kind != RUN:

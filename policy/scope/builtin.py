@@ -12,8 +12,6 @@ from .path_rule import Rule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
     from ..project import Project
 
 OWN, SYSTEM, DEVICE, CLIENT = "own", "system", "device", "client"
@@ -57,12 +55,38 @@ PROCESS_SECRETS = [
 ]
 
 
+class ClientSession:
+    """What places a session's own folders. A value that is absent or unfit for a path is empty."""
+
+    __slots__ = ("id", "scratchpad", "transcript")
+
+    def __init__(self, session_id: object, transcript: object, scratchpad: object) -> None:
+        self.id = _plain_name(session_id)
+        self.transcript = _absolute_path(transcript)
+        self.scratchpad = _absolute_path(scratchpad)
+
+
+def _plain_name(value: object) -> str:
+    if isinstance(value, str) and value.replace("-", "").replace("_", "").isalnum():
+        return value
+    return ""
+
+
+def _absolute_path(value: object) -> str:
+    if isinstance(value, str) and value.startswith("/") and "\0" not in value:
+        return value
+    return ""
+
+
 def client_folder(project: Project) -> str:
     return project.environ.get("CLAUDE_CONFIG_DIR") or join(project.home, ".claude")
 
 
 def own_rule(project: Project, trees: list[str], libraries: list[str]) -> Rule:
-    """The files that decide whether the guard runs, and what it runs, with each link on the way."""
+    """Return the rule for the guard's own files, with each link on the way to one.
+
+    They are the files that decide whether the guard runs, and what it runs.
+    """
     programs = parent(sys.executable)
     files = [
         *(join(tree, name) for tree in trees for name in (SCOPE_FILE, SETTINGS_FILE)),
@@ -91,43 +115,38 @@ def own_rule(project: Project, trees: list[str], libraries: list[str]) -> Rule:
             *visited, real = disk.resolve(file)
         except OSError:
             visited, real = [], file
-        bases |= dict.fromkeys([real, *(at for at in visited if disk.node(at).kind == LINK)])
+        links = [place for place in visited if disk.node(place).kind == LINK]
+        bases |= dict.fromkeys([real, *links])
     return Rule(OWN, list(bases))
 
 
 def kept_runs(project: Project) -> Rule:
-    """These hold all that another agent read, so they are not readable as the rest of state is."""
+    """Return the rule for the kept runs of all projects.
+
+    They hold all that another agent read, so they are not readable as the rest of the state is.
+    """
     return Rule(OWN, [project.disk.real(project.states)], ["*", "runs"])
 
 
-def client_rules(project: Project, payload: Mapping[str, object]) -> tuple[list[Rule], list[Rule]]:
-    """Where Claude Code sends the model to write, and to read, in this session.
+def client_rules(project: Project, session: ClientSession) -> tuple[list[Rule], list[Rule]]:
+    """Return the places where Claude Code sends the model to write, and to read, in a session.
 
     Only folders above the agent's reach are resolved, so a link that it plants opens nothing.
     """
     real = project.disk.real
     writable = [join(real(client_folder(project)), "plans")]
     readable: list[str] = []
-    session, transcript = payload.get("session_id"), payload.get("transcript_path")
-    if not isinstance(session, str) or not session.replace("-", "").replace("_", "").isalnum():
+    if not session.id:
         return [Rule(CLIENT, writable)], []
-    if isinstance(transcript, str) and transcript.startswith("/") and "\0" not in transcript:
-        folder = real(parent(transcript))
-        writable += [join(folder, "memory"), join(folder, f"{session}/workflows")]
-        readable.append(join(folder, session))
-    scratch = payload.get("scratchpad_dir")
-    if isinstance(scratch, str) and scratch.startswith("/") and "\0" not in scratch:
-        writable.append(real(scratch.rstrip("/"), follow=False))
-    temps = [
-        join(real(temp), f"claude-{os.getuid()}")
-        for temp in (
-            project.environ.get("CLAUDE_CODE_TMPDIR"),
-            project.environ.get("TMPDIR"),
-            "/tmp",
-        )
-        if temp
-    ]
+    if session.transcript:
+        folder = real(parent(session.transcript))
+        writable += [join(folder, "memory"), join(folder, f"{session.id}/workflows")]
+        readable.append(join(folder, session.id))
+    if session.scratchpad:
+        writable.append(real(session.scratchpad.rstrip("/"), follow=False))
+    roots = (project.environ.get("CLAUDE_CODE_TMPDIR"), project.environ.get("TMPDIR"), "/tmp")
+    temporary = [join(real(root), f"claude-{os.getuid()}") for root in roots if root]
     return (
-        [Rule(CLIENT, writable), Rule(CLIENT, temps, ["*", session, "scratchpad"])],
-        [Rule(CLIENT, readable), Rule(CLIENT, temps, ["*", session, "tasks"])],
+        [Rule(CLIENT, writable), Rule(CLIENT, temporary, ["*", session.id, "scratchpad"])],
+        [Rule(CLIENT, readable), Rule(CLIENT, temporary, ["*", session.id, "tasks"])],
     )

@@ -8,6 +8,7 @@ from ...common.lean_json import is_array, is_object, loads
 from ..access import READ, WRITE, Access, Effects
 from ..errors import CallError, LanguageError, ShellError
 from ..fs.paths import as_sent, expand_home, join
+from ..scope.builtin import ClientSession
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ _TEXT_FIELDS = ("session_id", "tool_use_id", "transcript_path", "agent_id", "age
 class Call:
     """A PreToolUse payload whose fields have the types that we rely on."""
 
-    __slots__ = ("cwd", "input", "payload", "tool")
+    __slots__ = ("cwd", "input", "payload", "session", "tool")
 
     def __init__(self, payload: dict[str, object]) -> None:
         _check_nesting(payload)
@@ -44,6 +45,9 @@ class Call:
         for key in _TEXT_FIELDS:
             if not isinstance(payload.get(key), str | None):
                 raise CallError(f"{key} is not a string.")
+        self.session = ClientSession(
+            payload.get("session_id"), payload.get("transcript_path"), payload.get("scratchpad_dir")
+        )
 
     def text(self, key: str, default: str | None = None) -> str:
         """A string of the tool's input. Without a default, it is required."""
