@@ -62,7 +62,7 @@ def _answer(event: Event) -> str | None:
 
 
 def _details(decision: Decision) -> dict[str, object]:
-    extra: dict[str, object] = {"unresolved": True} if decision.effects.unresolved else {}
+    extra: dict[str, object] = {"unresolved": True} if decision.unresolved else {}
     if refusal := decision.refusal:
         from ..policy.messages import cause
 

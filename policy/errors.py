@@ -1,4 +1,4 @@
-"""Why a call could not be judged. Each message gives the cause, and the mend if there is one."""
+"""Why a call could not be judged. Each message gives the cause, and the fix if there is one."""
 
 
 class PolicyError(Exception):
@@ -8,7 +8,7 @@ class PolicyError(Exception):
 
 
 class ScopeError(PolicyError):
-    """The scope is missing, invalid or not accepted. A person has to mend it."""
+    """The scope is missing, invalid or not accepted. A person has to fix it."""
 
     rule = "bad-scope"
 

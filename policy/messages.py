@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .judge import Ruling
     from .scope.scope import Scope
 
-_WALLS = {
+_OBJECTIONS = {
     CLOSED: "which is closed",
     OWN: "which is or holds one of the guard's own files",
     READ_ONLY: "which is read-only",
@@ -21,7 +21,7 @@ _WALLS = {
     UNRESOLVABLE: "which cannot be resolved",
 }
 _CARRY_ON = "Carry on without it, and say in your answer what you needed it for."
-_DOORS = {
+_DEFAULT_INSTEAD = {
     CLOSED: _CARRY_ON,
     OWN: "Only a person may change these. Read them with Read or cat; say what should change.",
     UNRESOLVABLE: "Name the file by its real path.",
@@ -30,16 +30,21 @@ _DOORS = {
     "not-analysed": "Use the Bash tool.",
     "unresolved": "Find the value with one call, then write it out in the next.",
 }
+_MOST_LISTED = 6
 
 
 def reason(policy: Policy, refusal: Refusal) -> str:
+    """Return the whole message for a refused call."""
     scope, ruling = refusal.scope, refusal.ruling
     file = policy.files.get(scope) or policy.files[policy.scopes[0]]
-    what = _what(scope, ruling) if ruling else _brief(refusal.what)
+    if ruling:
+        what, instead = _what(scope, ruling), _instead(scope, ruling)
+    else:
+        what = _clipped(refusal.what)
+        instead = refusal.instead or _DEFAULT_INSTEAD.get(refusal.rule, _CARRY_ON)
     in_file = "[" in refusal.rule or refusal.rule in ("unresolved", OUTSIDE)
     source = f"{file}, {refusal.rule}" if in_file else f"rule: {refusal.rule}"
-    door = _door(scope, ruling) if ruling else refusal.instead or _DOORS.get(refusal.rule)
-    lines = [f"hedgerow refused this call: {what} ({source}).", f"Instead: {door or _CARRY_ON}"]
+    lines = [f"hedgerow refused this call: {what} ({source}).", f"Instead: {instead}"]
     if policy.drifted:
         lines.append(
             f"{policy.files[policy.scopes[-1]]} has drifted from the accepted scope. Both apply"
@@ -53,53 +58,67 @@ def cause(refusal: Refusal) -> str:
     ruling = refusal.ruling
     if ruling and ruling.objection == CLOSED:
         return ruling.rule.cause or "closed-folder"
-    walled = refusal.rule == OWN or (ruling and ruling.objection == READ_ONLY)
-    return "closed-folder" if walled else "off-list"
+    protected = refusal.rule == OWN or (ruling and ruling.objection == READ_ONLY)
+    return "closed-folder" if protected else "off-list"
 
 
 def short(scope: Scope, place: str) -> str:
-    """A place as the scope would spell it."""
+    """Return a place as the scope would spell it."""
     project = scope.project
     if place != project.root and within(place, project.root):
-        return _brief(place[len(project.root) + 1 :])
+        return _clipped(place[len(project.root) + 1 :])
     home = project.disk.real(project.home)
-    return _brief("~" + place[len(home) :] if home != "/" and within(place, home) else place)
+    if home != "/" and within(place, home):
+        return _clipped("~" + place[len(home) :])
+    return _clipped(place)
 
 
 def _what(scope: Scope, ruling: Ruling) -> str:
+    """Say what the call would do to which path, and what is wrong with that."""
     access = ruling.access
-    place = short(scope, ruling.place)
-    verb = "be handed" if access.guessed and access.kind not in CHANGES else access.kind
+    path = short(scope, ruling.place)
     named = access.path.removeprefix("./")
-    through = "" if place in (named, short(scope, named)) else f" (through {_brief(access.path)})"
-    detail = f": {ruling.detail}" if ruling.detail else ""
-    return f"it would {verb} {place}{through}, {_WALLS[ruling.objection or OUTSIDE]}{detail}"
+    if path not in (named, short(scope, named)):
+        path += f" (through {_clipped(access.path)})"
+    path += f", {_OBJECTIONS[ruling.objection or OUTSIDE]}"
+    if ruling.detail:
+        path += f": {ruling.detail}"
+    if access.guessed and access.kind not in CHANGES:
+        return f"it passes {path}, to a program that may read it"
+    return f"it would {access.kind} {path}"
 
 
-def _door(scope: Scope, ruling: Ruling) -> str:
-    doors = [ruling.access.instead, ruling.rule.instead]
+def _instead(scope: Scope, ruling: Ruling) -> str:
+    """Say what to do instead: all the advice that fits this very access, or else a general one."""
+    access, rule = ruling.access, ruling.rule
+    advice = [text for text in (access.instead, rule.instead) if text]
     if ruling.narrower_call:
-        doors.append(f"Leave it out: {_brief(ruling.narrower_call, 1000)}")
-    elif ruling.access.walk and ruling.access.kind in CHANGES and ruling.objection != OWN:
-        doors.append("Leave the folder that holds it in place, and name the parts that you mean.")
-    if ruling.rule.run and ruling.access.kind != RUN:
-        doors.append("It may be run, by its path.")
-    if any(doors):
-        return " ".join(filter(None, doors))
+        advice.append(f"Leave it out: {_clipped(ruling.narrower_call, 1000)}")
+    elif access.walk and access.kind in CHANGES and ruling.objection != OWN:
+        advice.append("Leave the folder that holds it in place, and name the parts that you mean.")
+    if rule.run and access.kind != RUN:
+        advice.append("It may be run, by its path.")
+    if advice:
+        return " ".join(advice)
     if ruling.objection in (READ_ONLY, OUTSIDE):
-        changes = ruling.access.kind in CHANGES
-        rules = scope.write if changes else scope.write + scope.read
-        listed = ", ".join("the project" if r.text == "." else r.text for r in rules[:6])
-        if not listed:
-            return _CARRY_ON
-        verb = (
-            "Keep to" if ruling.objection == OUTSIDE else "Leave it as it is, and work elsewhere in"
-        )
-        notes = "".join(f" {rule.instead}" for rule in scope.write if rule.instead)
-        more = f" and {len(rules) - 6} more" if len(rules) > 6 else ""
-        return f"{verb} {listed}{more}.{notes} If that will not do, say so in your answer."
-    return _DOORS[ruling.objection or CLOSED]
+        return _where_to_work(scope, ruling)
+    return _DEFAULT_INSTEAD[ruling.objection or CLOSED]
 
 
-def _brief(text: str, most: int = 300) -> str:
+def _where_to_work(scope: Scope, ruling: Ruling) -> str:
+    """Name the places in which the scope permits an access of this kind."""
+    rules = scope.write if ruling.access.kind in CHANGES else scope.write + scope.read
+    places = ["the project" if rule.text == "." else rule.text for rule in rules]
+    if not places:
+        return _CARRY_ON
+    listed = ", ".join(places[:_MOST_LISTED])
+    if len(places) > _MOST_LISTED:
+        listed += f" and {len(places) - _MOST_LISTED} more"
+    start = "Keep to" if ruling.objection == OUTSIDE else "Leave it as it is, and work elsewhere in"
+    notes = "".join(f" {rule.instead}" for rule in scope.write if rule.instead)
+    return f"{start} {listed}.{notes} If that will not do, say so in your answer."
+
+
+def _clipped(text: str, most: int = 300) -> str:
+    """Return the text, with its middle cut out if it is long."""
     return text if len(text) <= most else f"{text[: most // 2]}…{text[-most // 2 :]}"

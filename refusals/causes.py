@@ -102,8 +102,8 @@ def _walls(scope: Scope, call: Call, effects: Effects) -> Iterator[Ruling]:
                 part.closed = [r for r in scope.closed if (r.cause or CLOSED_FOLDER) == cause]
                 if cause == CLOSED_FOLDER and _is_settings(scope, top.place):
                     continue
-                below = judge_below(part, top, call.payload, Allowance())
-                if below and below.objection == CLOSED:
+                below = judge_below(part, top, call.session, Allowance())
+                if below.objection == CLOSED:
                     yield below
 
 

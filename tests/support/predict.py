@@ -40,5 +40,5 @@ def predict(world, command, *, tool="Bash", cwd=None, env=None, agent=None, payl
             (each.kind, each.disk.real(each.path, each.cwd, follow=each.follow), bool(each.walk))
             for each in decision.effects.accesses
         ],
-        decision.effects.unresolved,
+        decision.unresolved,
     )
