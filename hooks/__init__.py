@@ -1,1 +1,1 @@
-"""What Claude Code runs: the sh wrapper, and one thin module for each event."""
+"""What Claude Code runs: the sh wrapper, and a thin handler for each event."""

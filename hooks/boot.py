@@ -19,7 +19,7 @@ def main() -> None:
     __import__("gc").set_threshold(50_000)
     try:
         __import__("hedgerow.hooks.fast_import")
-        __import__("hedgerow.hooks.event", fromlist=["serve"]).serve(sys.argv[1], sys.argv[3])
+        __import__("hedgerow.hooks.dispatch", fromlist=["serve"]).serve(sys.argv[1], sys.argv[3])
     except Exception as error:
         with open(3, "wb") as wrapper:
             wrapper.write(ascii(error)[:500].encode())

@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 
 from ..session.config_change import objection
-from .event import Event
-from .pre_tool_use import EXIT_DENY, EXIT_SILENT
+from .event import EXIT_DENY, EXIT_SILENT, Event
 
 
-def handle(event: Event) -> int:
+def config_changed(event: Event) -> int:
     reason = objection(event.project, event.agent, event.read())
     if reason is None:
         return EXIT_SILENT

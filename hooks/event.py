@@ -1,4 +1,4 @@
-"""What every hook gets, and the hand-over to the module of its event."""
+"""What every hook is given, and how it answers."""
 
 from __future__ import annotations
 
@@ -6,11 +6,17 @@ import os
 import sys
 
 from ..common.json_types import is_object
-from ..common.lean import loads
+from ..common.lean import dumps, loads
 from ..policy.errors import CallError
 from ..policy.project import Project
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
 MAX_INPUT = 64 << 20
+# The private exit codes of wrapper.sh. Python ends with neither by accident.
+EXIT_SILENT, EXIT_DENY = 86, 87
 
 
 class Event:
@@ -44,9 +50,8 @@ class Event:
         return payload
 
 
-def serve(name: str, libraries: str) -> None:
-    """Call `handle(event)` in the module of the event `name`; exit with the code it returns."""
-    # Last on the path, and only searched when a changed scope has to be compiled.
-    sys.path += filter(None, libraries.split(":"))
-    module = __import__(f"{__package__}.{name.replace('-', '_')}", fromlist=["handle"])
-    os._exit(module.handle(Event()) or 0)  # Tearing the interpreter down would take a millisecond.
+def reply(answer: Mapping[str, object]) -> None:
+    """Answer Claude Code. After a clean exit, the wrapper prints what came on descriptor 3."""
+    if answer:
+        with open(3, "wb", closefd=False) as wrapper:
+            wrapper.write(dumps(answer).encode())

@@ -14,7 +14,7 @@ from .event import Event
 VERDICT_SECONDS = 25
 
 
-def handle(event: Event) -> None:
+def session_ended(event: Event) -> None:
     project, payload = event.project, event.read()
     signal.alarm(0)
     # In a process of its own, so that neither a crash nor a large tree can cost the checkpoint.

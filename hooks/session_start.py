@@ -1,19 +1,39 @@
-"""SessionStart: record that a run began or went on, take its baseline, and brief the agent."""
+"""The start of a session or a subagent. Each is told its scope."""
 
 from __future__ import annotations
 
 import signal
 from contextlib import suppress
 
+from ..clients.claude.parent_process import client_args
 from ..ledger.errors import LedgerError
-from ..session.lifecycle import BEGIN_SECONDS, begin
-from .event import Event
-from .subagent_start import brief
+from ..policy.errors import ScopeError
+from .event import Event, reply
 
 
-def handle(event: Event) -> None:
+def session_started(event: Event) -> None:
+    """SessionStart: record that a run began or went on, take its baseline, and brief the agent."""
+    from ..session.lifecycle import BEGIN_SECONDS, begin
+
     signal.alarm(BEGIN_SECONDS)
     payload = event.read()
     with suppress(LedgerError, OSError):  # The guard will name that fault at the first call.
         begin(event.project, event.agent, payload)
-    brief(event, "SessionStart")
+    _brief(event, "SessionStart")
+
+
+def subagent_started(event: Event) -> None:
+    """SubagentStart: brief a subagent, which does not see what its parent was told."""
+    event.read()
+    _brief(event, "SubagentStart")
+
+
+def _brief(event: Event, name: str) -> None:
+    from ..session.briefing.briefing import briefing
+
+    arguments = client_args(event.environ)
+    try:
+        text = briefing(event.project, event.agent, arguments, subagent=name == "SubagentStart")
+    except ScopeError as error:
+        text = f"hedgerow refuses every tool call in this session: {error}"
+    reply({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}})

@@ -1,15 +1,24 @@
-"""Stop: the gate. If this dies in any way, the wrapper runs `crash` with the same input."""
+"""The gate. If it dies in any way, the wrapper sends the same input to `stop_crashed`."""
 
 from __future__ import annotations
 
 import signal
 
 from ..session.gate.gate import GATE_SECONDS, judge
-from .event import Event
-from .reply import reply
+from .event import Event, reply
 
 
-def handle(event: Event, name: str = "Stop") -> None:
+def agent_stopping(event: Event) -> None:
+    """Stop: judge the run."""
+    _run_gate(event, "Stop")
+
+
+def subagent_stopping(event: Event) -> None:
+    """SubagentStop: judge the run, with only the checks that are marked for subagents."""
+    _run_gate(event, "SubagentStop")
+
+
+def _run_gate(event: Event, name: str) -> None:
     signal.alarm(GATE_SECONDS)
     payload = event.read() | {"hook_event_name": name}
     event.project.make_state()

@@ -7,13 +7,9 @@ with no outcome never ran, whatever a tool's output may claim.
 
 from __future__ import annotations
 
-from ...common.json_types import as_object
+from ...common.json_types import as_object, as_string, is_array
 from ...ledger.append import append
 from ...ledger.entries import name, outcome_fields
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def record_ran(state: str, payload: dict[str, object], agent: str | None) -> None:
@@ -41,8 +37,8 @@ def record_batch(state: str, payload: dict[str, object], agent: str | None) -> N
     """Give an outcome to each call of a finished batch that has none."""
     from ...ledger import tail
 
-    listed: Any = payload.get("tool_calls")
-    if not isinstance(payload.get("tool_calls"), list):
+    listed = payload.get("tool_calls")
+    if not is_array(listed):
         return
     calls = [payload | as_object(call) for call in listed if as_object(call)]
     ids = [name(call.get("tool_use_id")) for call in calls]
@@ -53,10 +49,10 @@ def record_batch(state: str, payload: dict[str, object], agent: str | None) -> N
 
 
 def _settle(state: str, call: dict[str, object], agent: str | None, *, judged: bool) -> None:
+    """Record why a call never ran, from the text that the agent got in place of its output."""
     from .refusal_texts import TOOL_ERROR, refuser
 
-    response = call.get("tool_response")
-    text = response if isinstance(response, str) else ""
+    text = as_string(call.get("tool_response"))
     if known := refuser(text):
         return _record_refusal(state, call, agent, *known)
     if text.startswith("[Request interrupted"):

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from hedgerow.clients.claude.hook_entries import RECORDING, TIMEOUTS
+from hedgerow.clients.claude.hook_entries import ANSWERING, RECORDING, TIMEOUTS
 from hedgerow.common import lean
+from hedgerow.hooks.dispatch import handler_for
 from hedgerow.hooks.session_end import VERDICT_SECONDS
 from hedgerow.ledger.checkpoint import LONGEST_SECONDS
 
@@ -61,6 +62,13 @@ def test_a_session_is_recorded_from_start_to_anchor(book):
     assert (report.intact, report.unanchored) == (True, 0)
 
 
+def test_each_event_word_has_a_handler_of_its_own():
+    words = ["pre-tool-use", "crash", "ready", *RECORDING.values(), *ANSWERING.values()]
+    assert len(set(map(handler_for, words))) == len(words)
+    with pytest.raises(ValueError, match="no-such-event"):
+        handler_for("no-such-event")
+
+
 def test_recording_hooks_never_block(book):
     install(book)
     for event in RECORDING:
@@ -84,7 +92,7 @@ def test_claude_code_waits_longer_than_a_checkpoint_can_take():
     assert TIMEOUTS["SessionEnd"] > VERDICT_SECONDS + LONGEST_SECONDS + 3
 
 
-@pytest.mark.parametrize("event", ["post_tool_use", "post_tool_use_failure", "post_tool_batch"])
+@pytest.mark.parametrize("event", ["post-tool-use", "post-tool-use-failure", "post-tool-batch"])
 def test_per_call_recording_imports_nothing_costly(book, event):
     book.add()
     payload = CALL | {"tool_calls": [CALL | {"tool_use_id": "1", "tool_response": "Contains x"}]}
@@ -93,8 +101,8 @@ import os, sys
 before = set(sys.modules)
 sys.modules["hedgerow"] = package = type(sys)("hedgerow")
 package.__path__ = [{str(Path(lean.__file__).parent.parent)!r}]
-from hedgerow.hooks import event, {event}
-{event}.handle(event.Event())
+from hedgerow.hooks import dispatch, event
+dispatch.handler_for({event!r})(event.Event())
 print(*(name for name in set(sys.modules) - before if not name.startswith("hedgerow")))
 """
     env = book.env | {"CLAUDE_PROJECT_DIR": str(book.root)}

@@ -8,11 +8,10 @@ from __future__ import annotations
 from ..ledger.append import append
 from ..ledger.entries import name
 from ..policy.errors import CallError
-from .event import Event
-from .reply import reply
+from .event import Event, reply
 
 
-def handle(event: Event) -> None:
+def gate_crashed(event: Event) -> None:
     try:
         payload = event.read()
     except CallError:
@@ -20,7 +19,7 @@ def handle(event: Event) -> None:
     why = f"the gate crashed ({event.environ.get('HEDGEROW_CRASH', ''):.300})"
     agent, session = name(event.agent), name(payload.get("session_id"))
     subagent = name(payload.get("agent_id"))
-    fields = {
+    fields: dict[str, object] = {
         "agent": agent,
         "session": session,
         "subagent": subagent,
@@ -30,15 +29,15 @@ def handle(event: Event) -> None:
         "changed": None,
         "crash": True,
     }
-    append(event.project.state, "verdict", {**fields}, sync=True)
+    append(event.project.state, "verdict", fields, sync=True)
 
     from ..clients.claude.background_work import pending_work
     from ..session.history import History, entries_after
 
     history = History(list(entries_after(event.project.state, None)), session, agent)
-    first = sum("crash" in entry for entry in history.verdicts(subagent)) == 1
-    if first and payload.get("stop_hook_active") is False and not pending_work(payload):
-        mend = "Finish again, and say in your answer that the checks could not be completed."
-        reply({"decision": "block", "reason": f"hedgerow: {why}. {mend}"})
+    is_first_crash = sum("crash" in entry for entry in history.verdicts(subagent)) == 1
+    if is_first_crash and payload.get("stop_hook_active") is False and not pending_work(payload):
+        instead = "Finish again, and say in your answer that the checks could not be completed."
+        reply({"decision": "block", "reason": f"hedgerow: {why}. {instead}"})
     else:
         reply({"systemMessage": f"hedgerow: unproven: {why}"})
