@@ -24,18 +24,19 @@ def doctor(
 
     Examples: hedgerow doctor; hedgerow doctor --agent ads-desk --settings desk.json -- --restricted
     """
-    from ..common import findings
+    from ..install.doctor import report
     from ..install.doctor.doctor import examine
 
-    environ = {**os.environ, **({"HEDGEROW_AGENT": agent} if agent else {})}
+    environ = dict(os.environ)
+    if agent:
+        environ["HEDGEROW_AGENT"] = agent
     args = flags.arguments()
     project, found = examine(os.getcwd(), environ, [*args, *(claude_args or ())])
-    report = findings.report(project.root, found)
     if as_json:
-        say_json(report)
+        say_json(report.as_json(project.root, found))
     else:
-        say("\n".join(map(printable, findings.table(found))))
-    raise typer.Exit(0 if report["ok"] else 1)
+        say("\n".join(map(printable, report.as_table(found))))
+    raise typer.Exit(0 if report.is_protected(found) else 1)
 
 
 def mount(app: typer.Typer) -> None:

@@ -47,7 +47,7 @@ def in_force(project: Project) -> dict[str, Any] | None:
     try:
         return read_own(project)
     except ScopeError:
-        return None  # Accepting is how a damaged copy is mended.
+        return None  # Accepting is how a damaged copy is repaired.
 
 
 def record(project: Project, compiled: dict[str, Any]) -> Acceptance:

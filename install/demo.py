@@ -59,10 +59,10 @@ def story() -> Iterator[str]:
         project = _site(home)
         yield "An agent works in ~/site/work. The live site and the server's settings are closed."
         chapters = {
-            "It is told its walls": _briefing,
-            "It is refused, and shown the door": _calls,
+            "It is told what is off limits": _briefing,
+            "It is refused, and told what to do instead": _calls,
             "It may not finish until the checks pass": _gate,
-            "The report says what to mend": _report,
+            "The report says what to fix": _report,
             "The ledger shows tampering": _tampering,
         }
         for number, (title, chapter) in enumerate(chapters.items(), 1):
@@ -95,7 +95,7 @@ def _calls(project: Project) -> Iterator[str]:
 
 
 def _gate(project: Project) -> Iterator[str]:
-    for doing, text in (("leaves a TODO", "// TODO: count"), ("mends it", "echo 42;")):
+    for doing, text in (("leaves a TODO", "// TODO: count"), ("fixes it", "echo 42;")):
         Path(project.root, "stats.php").write_text(f"<?php\n{text}\n")
         answer = fire(project, "Stop", SESSION, {})
         reason = json.loads(answer.out or "{}").get("reason", "(it may finish)")

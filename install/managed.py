@@ -44,7 +44,7 @@ def accept_as_root(
         with store.locked(project):
             accepted = record(project, compiled)
             project.mark_accepted(project.root)
-    mask = os.umask(0o022)  # The account has to read all this, whatever root's habits.
+    mask = os.umask(0o022)  # The account has to read all this, whatever root's umask.
     try:
         Path(project.accepted_file).parent.mkdir(parents=True, exist_ok=True)
         store.write_whole(Path(project.accepted_file), json.dumps(compiled), 0o644)
@@ -59,7 +59,7 @@ def accept_as_root(
 
 
 def alterable(folder: str, uid: int) -> Iterator[str]:
-    """Whatever the effective user, `uid`, could change of the guard's code and accepted scopes."""
+    """Yield each path of the guard's code and scopes that the effective user, `uid`, can change."""
     trees = [folder, *(f"{PACKAGE}/{name}" for name in PACKAGE_FOLDERS), *libraries()]
     trees.append(os.path.dirname(os.__file__))
     disk = Disk()

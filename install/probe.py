@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..clients.claude.hook_entries import TIMEOUT, entries
+from ..clients.claude.hook_entries import TIMEOUT, default_command
 from ..policy.project import Project
 
 # A session whose id starts so is made of probes. No agent made its calls, so reports skip it.
@@ -43,7 +43,7 @@ def fire(
     payload = {"session_id": session, "hook_event_name": event, "cwd": project.root, **fields}
     try:
         done = subprocess.run(
-            ["/bin/sh", "-c", command or entries()[event]["hooks"][0]["command"]],
+            ["/bin/sh", "-c", command or default_command(event)],
             input=json.dumps(payload),
             cwd=project.root,
             env={**project.environ, "CLAUDE_PROJECT_DIR": project.root},
@@ -65,7 +65,7 @@ def call_fields(tool: str, tool_input: Mapping[str, object]) -> dict[str, object
 
 
 def ask(project: Project, session: str, tool: str, tool_input: Mapping[str, object]) -> HookReply:
-    """What the guard says to a call. The call itself is not made."""
+    """Return what the guard says to a call. The call itself is not made."""
     return fire(project, "PreToolUse", session, call_fields(tool, tool_input))
 
 
@@ -75,7 +75,10 @@ def failed_proof(
     command: str | None = None,
     account: pwd.struct_passwd | None = None,
 ) -> str | None:
-    """Try two calls whose answers do not depend on the scope, unless it refuses whole tools."""
+    """Check that the guard refuses one call and passes another. Return what went wrong, if any.
+
+    The answers to these calls do not depend on the scope, unless it refuses whole tools.
+    """
 
     def answer(tool: str, tool_input: Mapping[str, object]) -> HookReply:
         return fire(project, "PreToolUse", session, call_fields(tool, tool_input), command, account)
@@ -91,7 +94,7 @@ def failed_proof(
 
 
 def not_ready(project: Project, agent: str | None) -> str | None:
-    """Why the wrapper cannot load the guard, the gate or the scope. Nothing is recorded."""
+    """Return why the wrapper cannot load the guard, the gate or the scope. Nothing is recorded."""
     try:
         said = subprocess.run(
             [project.wrapper, "ready"],
@@ -111,4 +114,6 @@ def not_ready(project: Project, agent: str | None) -> str | None:
         problem = error.strerror
     except subprocess.TimeoutExpired:
         problem = "it gave no answer"
-    return problem and f"the hook {project.wrapper}: {problem}. Run `hedgerow install`."
+    if not problem:
+        return None
+    return f"the hook {project.wrapper}: {problem}. Run `hedgerow install`."

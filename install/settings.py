@@ -30,7 +30,7 @@ class Settings:
         self._refuse(_cannot_edit(self.data))
 
     def wired(self) -> FileChange | None:
-        """The change that adds our entries, or brings them up to date."""
+        """Return the change that adds our entries, or brings them up to date."""
         wanted = entries()
         data = _without_ours(self.data, keep=wanted)
         for event, group in wanted.items():
@@ -59,7 +59,7 @@ class Settings:
 
 
 def _without_ours(settings: Any, keep: dict[str, Any]) -> Any:
-    """A copy without our hooks, and without whatever their removal leaves empty."""
+    """Return a copy without our hooks, and without whatever their removal leaves empty."""
     data = copy.deepcopy(settings)
     events = data.get("hooks", {})
     for event, groups in list(events.items()):
@@ -79,7 +79,7 @@ def _without_ours(settings: Any, keep: dict[str, Any]) -> Any:
 
 
 def _cannot_edit(data: object) -> str | None:
-    """Why our entries could not be told from the others."""
+    """Return why our entries could not be told from the others."""
     if not is_object(data):
         return "it must hold a JSON object"
     if not is_object(events := data.get("hooks", {})):

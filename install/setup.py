@@ -33,7 +33,7 @@ class InstallPlan:
     scope: FileChange | None
     settings: FileChange | None
     accepts: bool
-    notes: list[str]  # On what the starter scope took in, and what it could not.
+    notes: list[str]  # On what the starter scope imported, and what it could not.
     warnings: list[str]
 
 
@@ -51,6 +51,7 @@ def settings_file(project: Project, level: str) -> Path:
 
 
 def plan(project: Project, level: str = PROJECT) -> InstallPlan:
+    """Work out what `install` would change, or raise if it could not be done."""
     if level != USER and project.root in ("/", project.disk.real(project.home)):
         raise InstallError(
             f"{project.root} is not a project. Run this in the project's folder, or add --user."
@@ -67,11 +68,11 @@ def plan(project: Project, level: str = PROJECT) -> InstallPlan:
         source, notes = starter_scope(owner)
         scope = FileChange(Path(owner.scope_file), "", source)
     compiled = compile_scope(owner, source)
-    warnings = [] if level == USER else _nesting(project)
+    warnings = [] if level == USER else _nesting_warnings(project)
     return InstallPlan(owner, file, scope, settings, in_force(owner) != compiled, notes, warnings)
 
 
-def _nesting(project: Project) -> list[str]:
+def _nesting_warnings(project: Project) -> list[str]:
     outer = Project(parent(project.root), project.environ).nearest_accepted()
     if outer is None or project.had_scope(project.root):
         return []
@@ -82,7 +83,10 @@ def _nesting(project: Project) -> list[str]:
 
 
 def install(project: Project, level: str = PROJECT) -> Installed:
-    """The settings come last, so a failure never leaves entries that refuse every call."""
+    """Write and accept the scope, write the wrapper, try it, and add our entries to the settings.
+
+    The settings come last, so a failure never leaves entries that refuse every call.
+    """
     planned = plan(project, level)
     owner = planned.owner
     if planned.scope:
@@ -103,11 +107,13 @@ def install(project: Project, level: str = PROJECT) -> Installed:
 
 
 def uninstall(project: Project, level: str = PROJECT, *, dry_run: bool = False) -> list[FileChange]:
-    """The scope and the ledger are the user's, and other projects may need the wrapper.
+    """Take our entries out of the settings at `level`, and return the changes.
 
-    The project's level takes in its local settings, as either file would keep the guard on.
+    The scope and the ledger stay, being the user's, and other projects may need the wrapper.
+    The project's level includes its local settings, as either file would keep the guard on.
     """
-    files = [settings_file(project, each) for each in (level, *[LOCAL] * (level == PROJECT))]
+    levels = [PROJECT, LOCAL] if level == PROJECT else [level]
+    files = [settings_file(project, each) for each in levels]
 
     def needed() -> list[FileChange]:
         return [change for file in files if (change := Settings(file).unwired())]
@@ -115,6 +121,7 @@ def uninstall(project: Project, level: str = PROJECT, *, dry_run: bool = False) 
     changes = needed()
     if changes and not dry_run:
         with store.locked(UserLevel(project.environ) if level == USER else project):
-            for change in (changes := needed()):
+            changes = needed()  # Another may have edited the files since.
+            for change in changes:
                 change.make()
     return changes

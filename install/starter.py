@@ -2,23 +2,25 @@
 
 import json
 
-from ..clients.claude.settings.import_rules import take_in
+from ..clients.claude.settings.import_rules import imported_paths
 from ..policy.fs.paths import last_name, within
 from ..policy.project import Project
 from .default_paths import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS
 
-SETTINGS = ("**/.env", "**/.env.local", "**/.env.*.local", "**/.env.production")
-_SETTINGS_DOOR = "Use the variables that are in the environment; .env.example may list their names."
+ENV_FILES = ("**/.env", "**/.env.local", "**/.env.*.local", "**/.env.production")
+_INSTEAD_OF_ENV_FILES = (
+    "Use the variables that are in the environment; .env.example may list their names."
+)
 
 
 def starter_scope(project: Project) -> tuple[str, list[str]]:
-    """The scope's text, and notes on what it took in from Claude Code's settings."""
-    taken, notes = take_in(project)
-    closed = dict.fromkeys([*SETTINGS, *CREDENTIALS.split(), *taken["closed"]])
+    """Return the scope's text, and notes on what it imported from Claude Code's settings."""
+    imported, notes = imported_paths(project)
+    closed = dict.fromkeys([*ENV_FILES, *CREDENTIALS, *imported["closed"]])
     lists: dict[str, list[object]] = {
-        "write": [*dict.fromkeys([".", *_temp_folders(project), *taken["write"]])],
-        "read": [*TOOLCHAINS.split()],
-        "read_only": [path for path in taken["read_only"] if path not in closed],
+        "write": [*dict.fromkeys([".", *_temp_folders(project), *imported["write"]])],
+        "read": [*TOOLCHAINS],
+        "read_only": [path for path in imported["read_only"] if path not in closed],
         "closed": [_closed_entry(path) for path in closed],
     }
     # An entry a line, so that the file is easy to edit and its changes are easy to review.
@@ -42,5 +44,5 @@ def _temp_folders(project: Project) -> list[str]:
 
 def _closed_entry(path: str) -> object:
     if last_name(path).startswith(".env"):
-        return {"path": path, "cause": "settings", "instead": _SETTINGS_DOOR}
+        return {"path": path, "cause": "settings", "instead": _INSTEAD_OF_ENV_FILES}
     return path

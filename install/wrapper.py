@@ -16,15 +16,16 @@ from ..policy.scope.store import write_whole
 
 def wrapper_text() -> str:
     # Some interpreters need the loader's path, so it is fixed at what it is now.
-    loader_path = os.environ.get("LD_LIBRARY_PATH")
+    if loader_path := os.environ.get("LD_LIBRARY_PATH"):
+        loader_line = f"export LD_LIBRARY_PATH={shlex.quote(loader_path)}"
+    else:
+        loader_line = "unset LD_LIBRARY_PATH"
     values = {
         "PYTHON": shlex.quote(sys.executable),
         "BOOT": shlex.quote(f"{PACKAGE}/hooks/boot.py"),
         "LIBRARIES": shlex.quote(":".join(libraries())),
         "DEADLINE": str(DEADLINE),
-        "LOADER_PATH": f"export LD_LIBRARY_PATH={shlex.quote(loader_path)}"
-        if loader_path
-        else "unset LD_LIBRARY_PATH",
+        "LOADER_PATH": loader_line,
     }
     template = Path(PACKAGE, "hooks/wrapper.sh").read_text(encoding="utf-8")
     return re.sub("@([A-Z_]+)@", lambda found: values[found[1]], template)
@@ -42,9 +43,10 @@ def write_wrapper(project: Project) -> None:
 
 
 def compile_bytecode() -> bool:
-    """Some installers write none, and a hook would then be several times slower.
+    """Compile the package, and return whether that worked.
 
-    It is done as the hook's own interpreter would, so that PYTHON* cannot send it elsewhere.
+    Some installers write no bytecode, and a hook would then be several times slower. It is done as
+    the hook's own interpreter would, so that PYTHON* cannot send it elsewhere.
     """
     folders = [f"{PACKAGE}/{name}" for name in PACKAGE_FOLDERS]
     command = [sys.executable, "-I", "-S", "-m", "compileall", "-q", *folders]

@@ -37,7 +37,7 @@ def test_a_child_that_leaves_its_input_unread_does_not_end_a_command(site):
 
 
 @pytest.mark.parametrize("words", [["accept"], ["check", "ls"], ["brief"], ["ledger", "show"]])
-def test_outside_a_project_the_error_is_a_line_with_the_mend(fresh, words):
+def test_outside_a_project_the_error_is_a_line_with_the_fix(fresh, words):
     done = fresh.run("hedgerow", *words, cwd=fresh.home / "elsewhere")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert "hedgerow install" in done.stderr

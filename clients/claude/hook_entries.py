@@ -35,7 +35,7 @@ _NOT_INSTALLED = (
 
 
 def entries() -> dict[str, dict[str, Any]]:
-    """One group of hooks for each event."""
+    """Return the group of hooks that `install` writes for each event."""
     guard = {
         "type": "command",
         "command": (
@@ -54,5 +54,11 @@ def entries() -> dict[str, dict[str, Any]]:
     return groups
 
 
+def default_command(event: str) -> str:
+    """Return the shell command of the entry that `install` writes for `event`."""
+    return entries()[event]["hooks"][0]["command"]
+
+
 def is_ours(command: object) -> bool:
+    """Return whether a hook's command calls the user's wrapper, whichever version wrote it."""
     return isinstance(command, str) and f"$HOME/{WRAPPER_FILE}" in command

@@ -25,6 +25,7 @@ def folder_in(environ: Mapping[str, str]) -> str:
 
 
 def managed_entries(folder: str) -> dict[str, dict[str, Any]]:
+    """Return our entries, changed to call the wrapper in `folder` and not the user's."""
     groups = entries()
     for group in groups.values():
         for hook in group["hooks"]:
@@ -35,7 +36,7 @@ def managed_entries(folder: str) -> dict[str, dict[str, Any]]:
 
 
 def folder_named_by(command: str) -> str | None:
-    """The root-owned folder of one of those entries. None for any other command."""
+    """Return the root-owned folder that a managed entry names, or None for any other command."""
     found = re.match(f"{_MARK}(?:'([^']*)'|([^; ]*));", command)
     return (found[1] or found[2]) if found else None
 

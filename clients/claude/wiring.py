@@ -62,7 +62,7 @@ class Wiring:
                 self._set_by[name] = source.file
 
     def ours(self, event: str) -> list[Hook]:
-        """Our hooks for an event. Where root has wired them, only root's are looked at."""
+        """Return our hooks for an event. Where root has wired them, only root's count."""
         found = [hook for hook in self.hooks if hook.event == event and hook.is_ours]
         return [hook for hook in found if hook.source.level == MANAGED] or found
 
@@ -77,18 +77,19 @@ class Wiring:
         return next((folder_named_by(hook.command) for hook in self.ours(GUARD)), None)
 
     @property
-    def mend(self) -> str:
+    def fix(self) -> str:
+        """What to run to write our entries again."""
         return _rewire(self.holders[-1]) if self.holders else "Run `hedgerow install`."
 
     def off(self) -> list[Finding]:
-        """Why some call would not be put to the guard. Empty if every call would."""
+        """Return why some call would not be put to the guard. Empty if every call would."""
         unguarded = list(self._unguarded())
         if unguarded and not self.ours(GUARD):
             unguarded = self.ignored_files() or unguarded  # The entry may well be in one of those.
         return [*unguarded, *self.switches()]
 
     def findings(self) -> list[Finding]:
-        """All that is wrong, whether or not it stops the guard."""
+        """Return all that is wrong, whether or not it stops the guard."""
         found = [*self.ignored_files(), *self.off(), *self._lesser_faults()]
         return list(dict.fromkeys(found))
 
@@ -100,30 +101,33 @@ class Wiring:
         return [Finding(ERROR, "settings-file", fault, "Correct it.") for fault in faults]
 
     def switches(self) -> list[Finding]:
-        """The flags, variables and keys that switch our hooks off, however well they are wired."""
-        managed = {k: (s, v) for s in self.sources if s.level == MANAGED for k, v in s.data.items()}
+        """Return the flags, variables and keys that switch our hooks off, however well wired."""
         by_root = any(hook.source.level == MANAGED for hook in self.ours(GUARD))
         found: list[Finding] = []
-        strongest = next((s for s in reversed(self.sources) if "disableAllHooks" in s.data), None)
-        if strongest and strongest.data["disableAllHooks"]:
-            if strongest.level == MANAGED or not by_root:
-                message = f'{strongest.file} has "disableAllHooks": true, so no hook runs.'
-                found.append(Finding(ERROR, "disable-all-hooks", message, "Remove that key."))
-        if by_root:
-            return found
+        source = _strongest(self.sources, "disableAllHooks")
+        if source and source.data["disableAllHooks"] and (source.level == MANAGED or not by_root):
+            message = f'{source.file} has "disableAllHooks": true, so no hook runs.'
+            found.append(Finding(ERROR, "disable-all-hooks", message, "Remove that key."))
+        if not by_root:
+            found += self._managed_only_switches()
+        return found
+
+    def _managed_only_switches(self) -> Iterator[Finding]:
+        """Yield the keys, flags and variables that leave only the hooks of managed settings."""
+        managed = [source for source in self.sources if source.level == MANAGED]
         for key in ("allowManagedHooksOnly", "strictPluginOnlyCustomization"):
-            source, value = managed.get(key, (None, None))
+            source = _strongest(managed, key)
+            value = source.data[key] if source else None
             if source and (value is True or (is_array(value) and "hooks" in value)):
                 message = f'{source.file} has "{key}", so hooks in other settings do not run.'
-                mend = "Ask its owner to add what `hedgerow install --managed` prints."
-                found.append(Finding(ERROR, "managed-only", message, mend))
+                fix = "Ask its owner to add what `hedgerow install --managed` prints."
+                yield Finding(ERROR, "managed-only", message, fix)
         for flag in filter(self._flags.has, OFF_FLAGS):
-            found.append(Finding(ERROR, "flag", f"{flag} switches hooks off.", "Leave it out."))
+            yield Finding(ERROR, "flag", f"{flag} switches hooks off.", "Leave it out.")
         for name in OFF_VARIABLES:
             if self.environ.get(name, "").strip().lower() in _TRUE:
                 message = f"{name} is set in {self._origin(name)}, which switches hooks off."
-                found.append(Finding(ERROR, "environment", message, "Unset it."))
-        return found
+                yield Finding(ERROR, "environment", message, "Unset it.")
 
     def _origin(self, variable: str) -> str:
         file = self._set_by.get(variable)
@@ -137,14 +141,15 @@ class Wiring:
                 yield Finding(ERROR, "flag", message, "Leave it out.")
                 return
             message = f"no settings file has hedgerow's {GUARD} entry, so no call is judged."
-            yield Finding(ERROR, "missing-entry", message, self.mend)
+            yield Finding(ERROR, "missing-entry", message, self.fix)
         yield from self._weak(GUARD)
 
     def _weak(self, event: str) -> Iterator[Finding]:
         hooks = self.ours(event)
-        if hooks and all(weaknesses := [_weakness(hook) for hook in hooks]):
+        weaknesses = [_weakness(hook) for hook in hooks]
+        if hooks and all(weaknesses):  # One sound entry is enough.
             message = f"{hooks[0].source.file}: hedgerow's {event} entry {weaknesses[0]}."
-            yield Finding(ERROR, "weak-entry", message, self.mend)
+            yield Finding(ERROR, "weak-entry", message, self.fix)
 
     def _lesser_faults(self) -> Iterator[Finding]:
         for source in self.sources:
@@ -163,9 +168,13 @@ class Wiring:
         wanted = managed_entries(self.managed) if self.managed else entries()
         if missing := [event for event in wanted if not self.ours(event)]:
             message = f"no settings file has hedgerow's entry for {', '.join(missing)}."
-            yield Finding(ERROR, "missing-entry", message, self.mend)
+            yield Finding(ERROR, "missing-entry", message, self.fix)
         for event in ANSWERING:
             yield from self._weak(event)
+        yield from self._old_entries(wanted)
+
+    def _old_entries(self, wanted: dict[str, dict[str, Any]]) -> Iterator[Finding]:
+        """Warn of each file in which one of our entries differs from `wanted`."""
         for source in self.holders:
             changed = [
                 event
@@ -184,13 +193,21 @@ class Wiring:
                 yield Finding(WARNING, "old-entry", message, _rewire(source))
 
 
+def _strongest(sources: list[Source], key: str) -> Source | None:
+    """Return the source whose value for `key` counts."""
+    return next((source for source in reversed(sources) if key in source.data), None)
+
+
 def _rewire(source: Source) -> str:
     if source.level == MANAGED:
         return "Replace the managed settings with what `hedgerow install --managed` prints."
-    return f"Run `hedgerow install{f' --{source.level}' * (source.level in (LOCAL, USER))}`."
+    if source.level in (LOCAL, USER):
+        return f"Run `hedgerow install --{source.level}`."
+    return "Run `hedgerow install`."
 
 
 def _checked(source: Source) -> Source:
+    """Return `source`, emptied if it has a mistake for which Claude Code drops its hooks."""
     mistake = fatal_mistake(source.data)
     return replace(source, data={}, problem=f"{source.file}: {mistake}.") if mistake else source
 
@@ -205,13 +222,14 @@ def _hooks_in(source: Source) -> Iterator[Hook]:
 
 
 def _weakness(hook: Hook) -> str | None:
-    """How an edit of one of our entries would lose its answer."""
-    keys, closes = hook.keys, hook.command.rstrip().endswith("pre-tool-use || exit 2")
+    """Return how an edit of one of our entries would lose its answer, if it would."""
+    keys = hook.keys
+    fails_closed = hook.command.rstrip().endswith("pre-tool-use || exit 2")
     if hook.matcher not in ("", "*", ".*"):
         return f'matches only "{hook.matcher}", so it does not always run'
     if key := next((key for key in ("if", "async", "asyncRewake", "once") if keys.get(key)), None):
         return f'has "{key}", so Claude Code does not always wait for its answer'
-    if hook.event == GUARD and ("args" in keys or not closes):
+    if hook.event == GUARD and ("args" in keys or not fails_closed):
         return "does not end in `pre-tool-use || exit 2`, so a failure would let a call run"
     if keys.get("timeout", DEADLINE + 1) <= DEADLINE:
         return f"has a timeout of {DEADLINE} seconds or less, so a slow answer would be lost"

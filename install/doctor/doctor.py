@@ -1,6 +1,6 @@
 """Is the agent really guarded? Look at each way in which it might not be, then try it.
 
-Nothing is mended here, and nothing is written but the probes' entries in the ledger. No Stop hook
+Nothing is repaired here, and nothing is written but the probes' entries in the ledger. No Stop hook
 is fired, since that would run the scope's checks and leave a verdict.
 """
 
@@ -11,7 +11,7 @@ import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
 
-from ...clients.claude.hook_entries import entries
+from ...clients.claude.hook_entries import default_command
 from ...clients.claude.managed_settings import PREFIX_VARIABLE, SETTINGS_PART
 from ...clients.claude.permissions.load import load_permissions
 from ...clients.claude.settings.sources import PROJECT, trust_file
@@ -33,32 +33,36 @@ FAILS_CLOSED_FROM = (2, 1, 295)  # The first that knows "onFailure".
 def examine(
     folder: str, environ: dict[str, str], claude_args: Sequence[str] = ()
 ) -> tuple[Project, list[Finding]]:
-    """The project that `folder` is in, and what was found. Sound parts are listed too."""
+    """Run every check. Return the project that `folder` is in, and the findings, passes too."""
     project = Project.around(folder, environ) or Project(folder, environ)
     wiring = Wiring(project, claude_args, folder=project.named)
     # The agent may run doctor, so nothing that its arguments say is ever executed.
     on_disk = Wiring(project, folder=project.named)
     managed = {MANAGED_VARIABLE: on_disk.managed} if on_disk.managed else {}
-    hooked = Project(project.named, on_disk.environ | managed)
+    as_hook_sees = Project(project.named, on_disk.environ | managed)
 
-    found = [*_wired(wiring), *_start_folder(project, folder), *scope_findings(hooked)]
+    found = _wiring_findings(wiring)
+    found += _start_folder_findings(project, folder)
+    found += scope_findings(as_hook_sees)
     if project.managed and not on_disk.managed:
         message = "root accepted this project's scope, but no managed settings call root's hook."
-        mend = f"Save what `hedgerow install --managed` prints as {SETTINGS_PART}."
-        found.append(Finding(ERROR, "missing-entry", message, mend))
+        fix = f"Save what `hedgerow install --managed` prints as {SETTINGS_PART}."
+        found.append(Finding(ERROR, "missing-entry", message, fix))
     if wiring.ours(GUARD):
-        found += installation.installation(hooked, wiring.mend)
-    found += installation.ledger(hooked)  # Before the probes add to it.
+        found += installation.code_findings(as_hook_sees, wiring.fix)
+    found += installation.ledger_findings(as_hook_sees)  # Before the probes add to it.
     failed = {each.check for each in found if each.level == ERROR}
     if wiring.ours(GUARD) and failed.isdisjoint(("scope", "wrapper", "run-bit")):
-        found += _probes(hooked, on_disk)
-    found += [*_client(environ), *_other_hooks(wiring), *_trust(project, claude_args)]
+        found += _probe_findings(as_hook_sees, on_disk)
+    found += _client_findings(environ)
+    found += _other_hook_findings(wiring)
+    found += _trust_findings(project, claude_args)
     if any(source.level == PROJECT for source in wiring.holders):
         found += uncommitted(project)
     return project, found
 
 
-def _wired(wiring: Wiring) -> list[Finding]:
+def _wiring_findings(wiring: Wiring) -> list[Finding]:
     found = wiring.findings()
     if any(each.level == ERROR for each in found):
         return found
@@ -66,7 +70,7 @@ def _wired(wiring: Wiring) -> list[Finding]:
     return [Finding(OK, "wiring", f"every entry is in {files}."), *found]
 
 
-def _start_folder(project: Project, folder: str) -> Iterator[Finding]:
+def _start_folder_findings(project: Project, folder: str) -> Iterator[Finding]:
     here = project.disk.real(folder)
     if here != project.named and os.path.lexists(project.scope_file):
         message = (
@@ -76,25 +80,18 @@ def _start_folder(project: Project, folder: str) -> Iterator[Finding]:
         yield Finding(ERROR, "subfolder", message, f"Start it, and doctor, in {project.named}.")
 
 
-def _probes(project: Project, wiring: Wiring) -> Iterator[Finding]:
+def _probe_findings(project: Project, wiring: Wiring) -> Iterator[Finding]:
     """Fire the commands that the settings really hold, as Claude Code would."""
-
-    def commands(event: str) -> list[str]:
-        held = [hook.command for hook in wiring.ours(event)]
-        held = list(dict.fromkeys(held or [entries()[event]["hooks"][0]["command"]]))
-        prefix = wiring.environ.get(PREFIX_VARIABLE)
-        return [f"{prefix} {shlex.quote(command)}" for command in held] if prefix else held
-
-    for command in commands(GUARD):
+    for command in _wired_commands(wiring, GUARD):
         if failure := failed_proof(project, PROBE_SESSION, command):
-            yield Finding.of(failure, "probe", wiring.mend)
+            yield Finding.from_error(failure, "probe", wiring.fix)
             return
     # The guard needs no library, so it can work while the gate and the briefing cannot.
     if failure := not_ready(project, project.environ.get("HEDGEROW_AGENT")):
-        yield Finding.of(failure, "probe")
+        yield Finding.from_error(failure, "probe")
         return
     call = call_fields("Read", {"file_path": "/dev/null"})
-    fire(project, "PostToolUse", PROBE_SESSION, call, commands("PostToolUse")[0])
+    fire(project, "PostToolUse", PROBE_SESSION, call, _wired_commands(wiring, "PostToolUse")[0])
     try:
         recorded = last_entries(
             project.state, 1, lambda entry: entry.get("tool_use_id") == call["tool_use_id"]
@@ -106,10 +103,20 @@ def _probes(project: Project, wiring: Wiring) -> Iterator[Finding]:
         yield Finding(OK, "probe", message)
     else:
         message = f"the PostToolUse hook left nothing in the ledger in {project.state}."
-        yield Finding(ERROR, "probe", message, wiring.mend)
+        yield Finding(ERROR, "probe", message, wiring.fix)
 
 
-def _client(environ: dict[str, str]) -> Iterator[Finding]:
+def _wired_commands(wiring: Wiring, event: str) -> list[str]:
+    """Return our commands for `event` as Claude Code would run them, or else the default one."""
+    commands = list(dict.fromkeys(hook.command for hook in wiring.ours(event)))
+    if not commands:
+        commands = [default_command(event)]
+    if prefix := wiring.environ.get(PREFIX_VARIABLE):
+        return [f"{prefix} {shlex.quote(command)}" for command in commands]
+    return commands
+
+
+def _client_findings(environ: dict[str, str]) -> Iterator[Finding]:
     program = shutil.which("claude", path=environ.get("PATH", ""))
     version = _version_of(program, environ) if program else None
     if version is None:
@@ -117,19 +124,20 @@ def _client(environ: dict[str, str]) -> Iterator[Finding]:
         message = f"{cause}, so it is not known whether the client is new enough."
         yield Finding(WARNING, "client", message, "Run doctor with the agent's PATH.")
         return
-    named, mend = f"Claude Code {_dotted(version)}", "Run `claude update`."
+    named = f"Claude Code {_dotted(version)}"
+    fix = "Run `claude update`."
     if version < OLDEST_CLIENT:
         message = (
             f"{named} is older than {_dotted(OLDEST_CLIENT)}. Old clients drop all the hooks of a"
             " file that names an event they do not know."
         )
-        yield Finding(ERROR, "client", message, mend)
+        yield Finding(ERROR, "client", message, fix)
     elif version < FAILS_CLOSED_FROM:
         message = (
             f'{named} has no "onFailure" (new in {_dotted(FAILS_CLOSED_FROM)}), so a call runs if'
             " the client cannot start the hook at all."
         )
-        yield Finding(WARNING, "client", message, mend)
+        yield Finding(WARNING, "client", message, fix)
     else:
         yield Finding(OK, "client", f"{named}.")
 
@@ -155,23 +163,23 @@ def _dotted(version: tuple[int, ...]) -> str:
     return ".".join(map(str, version))
 
 
-def _other_hooks(wiring: Wiring) -> Iterator[Finding]:
+def _other_hook_findings(wiring: Wiring) -> Iterator[Finding]:
     for hook in wiring.hooks:
         if hook.event in DECIDING_EVENTS and not hook.is_ours and not wiring.managed:
             what = hook.command or hook.keys.get("url") or hook.keys["type"]
             message = (
                 f"{hook.source.file} has another {hook.event} hook ({what[:80]}). If it answers"
-                " allow, Claude Code's own list is skipped; if it rewrites a call, the guard has"
-                " judged only the original."
+                " allow, Claude Code's permission rules are skipped; if it rewrites a call, the"
+                " guard has judged only the original."
             )
             yield Finding(WARNING, "other-hook", message, "Check that it does neither.")
 
 
-def _trust(project: Project, claude_args: Sequence[str]) -> Iterator[Finding]:
+def _trust_findings(project: Project, claude_args: Sequence[str]) -> Iterator[Finding]:
     if load_permissions(project, claude_args, folder=project.named).untrusted:
         message = (
             f"permissions.allow in {SETTINGS_FILE} is ignored, since the folder is not trusted"
             f" ({trust_file(project)})."
         )
-        mend = f"Run `claude` here once and trust it, or move the list to {LOCAL_SETTINGS_FILE}."
-        yield Finding(WARNING, "untrusted", message, mend)
+        fix = f"Run `claude` here once and trust it, or move the rules to {LOCAL_SETTINGS_FILE}."
+        yield Finding(WARNING, "untrusted", message, fix)

@@ -1,4 +1,4 @@
-"""Doctor's look at the installed code and at the ledger."""
+"""Doctor's checks of the installed code and of the ledger."""
 
 import importlib.util
 import os
@@ -27,11 +27,12 @@ PER_CALL_FOLDERS = ("hooks", "ledger", "policy")
 GRACE = 300  # Seconds for which Claude Code may go on writing a transcript after its last hook.
 
 
-def installation(project: Project, mend: str) -> Iterator[Finding]:
+def code_findings(project: Project, fix: str) -> Iterator[Finding]:
+    """Check the wrapper, who can alter the code, and the bytecode. `fix` installs them again."""
     wrapper = project.wrapper
-    mend = f"Run `{project.accept_command}`." if project.managed else mend
+    fix = f"Run `{project.accept_command}`." if project.managed else fix
     if not os.path.isfile(wrapper):
-        yield Finding(ERROR, "wrapper", f"{wrapper} is missing, so every call is refused.", mend)
+        yield Finding(ERROR, "wrapper", f"{wrapper} is missing, so every call is refused.", fix)
         return
     if not os.access(wrapper, os.X_OK):
         message = f"{wrapper} is not executable, so every call is refused and none is recorded."
@@ -41,7 +42,7 @@ def installation(project: Project, mend: str) -> Iterator[Finding]:
             f"{wrapper} is not what this hedgerow writes: it is stale after an upgrade, belongs to"
             " another installation, or was edited."
         )
-        yield Finding(WARNING, "stale-install", message, mend)
+        yield Finding(WARNING, "stale-install", message, fix)
     if project.managed and os.geteuid():
         if weak := next(alterable(project.managed, os.geteuid()), None):
             message = f"the set-up is meant to be root's, but this account can alter {weak}."
@@ -49,16 +50,16 @@ def installation(project: Project, mend: str) -> Iterator[Finding]:
     sources = (file for name in PER_CALL_FOLDERS for file in Path(PACKAGE, name).rglob("*.py"))
     if stale := sum(not _is_compiled(source) for source in sources):
         message = f"bytecode is stale or missing for {counted(stale, 'module')}, so hooks are slow."
-        yield Finding(WARNING, "bytecode", message, mend)
+        yield Finding(WARNING, "bytecode", message, fix)
 
 
 def _fixed_part(wrapper: str) -> str:
-    """Without the loader's path, which is that of whichever shell ran `install`."""
+    """Return the text without the loader's path, which depends on who ran `install`."""
     return re.sub(r"(?m)^(export|unset) LD_LIBRARY_PATH\b.*", "", wrapper)
 
 
 def _is_compiled(source: Path) -> bool:
-    """By the header that PEP 552 lays down."""
+    """Return whether the bytecode of `source` is current, going by its header (PEP 552)."""
     cached = source.parent / "__pycache__" / f"{source.stem}.{sys.implementation.cache_tag}.pyc"
     try:
         with open(cached, "rb") as stream:
@@ -71,24 +72,25 @@ def _is_compiled(source: Path) -> bool:
     return (magic, stamp) == (importlib.util.MAGIC_NUMBER, wanted)
 
 
-def ledger(project: Project) -> Iterator[Finding]:
+def ledger_findings(project: Project) -> Iterator[Finding]:
+    """Check that the ledger is intact, and that hooks still write to it."""
     if not layout.exists(project.state):
         if os.path.lexists(project.accepted_file):
             message = f"the ledger is gone from {project.state}."
-            mend = "Find out who removed it; `ledger verify --anchor FILE` shows what was lost."
-            yield Finding(ERROR, "ledger", message, mend)
+            fix = "Find out who removed it; `ledger verify --anchor FILE` shows what was lost."
+            yield Finding(ERROR, "ledger", message, fix)
         return
     try:
         report = verify(project.state)
     except LedgerError as error:
-        yield Finding.of(error, "ledger")
+        yield Finding.from_error(error, "ledger")
         return
     if report.intact:
         yield Finding(OK, "ledger", f"{counted(report.entries, 'entry', 'entries')}, intact.")
     else:
         message = f"the ledger is damaged: {report.findings[0].message}."
-        mend = "Run `ledger verify` for the evidence, then `ledger set-aside`."
-        yield Finding(ERROR, "ledger", message, mend)
+        fix = "Run `ledger verify` for the evidence, then `ledger set-aside`."
+        yield Finding(ERROR, "ledger", message, fix)
     yield from last_checkpoint(project)
     yield _last_fired(project, report.began)
 
@@ -98,23 +100,26 @@ def last_checkpoint(project: Project) -> Iterator[Finding]:
     for entry in last_entries(project.state, 1, lambda entry: entry.get("kind") in kinds):
         if entry["kind"] == "checkpoint-failure":
             message = f"the last run's checkpoint failed at its {entry.get('step')} step."
-            mend = 'Look at "ledger" in the scope, and try it with `ledger checkpoint`.'
-            yield Finding(WARNING, "checkpoint", message, mend)
+            fix = 'Look at "ledger" in the scope, and try it with `ledger checkpoint`.'
+            yield Finding(WARNING, "checkpoint", message, fix)
 
 
 def _last_fired(project: Project, began: str | None) -> Finding:
+    """Say when a hook last fired, and warn if Claude Code has run here since without one."""
+
     def is_real(entry: Entry) -> bool:
         session = entry.get("session")
         return isinstance(session, str) and not session.startswith(PROBE_PREFIX)
 
     fired = next((entry.get("time") for entry in last_entries(project.state, 1, is_real)), None)
-    ran, known = _last_transcript(project), _seconds(fired or began)
+    ran = _last_transcript(project)
+    known = _seconds(fired or began)
     said = f"a hook last fired at {fired}" if fired else "no hook has fired in Claude Code yet"
     if ran and known and ran > known + GRACE:
         when = f"{datetime.fromtimestamp(ran, timezone.utc):%Y-%m-%dT%H:%M:%SZ}"
         message = f"{said}, but Claude Code ran here until {when}, so that run was unguarded."
-        mend = "Give doctor that run's environment and flags: `hedgerow doctor -- FLAGS`."
-        return Finding(WARNING, "last-fired", message, mend)
+        fix = "Give doctor that run's environment and flags: `hedgerow doctor -- FLAGS`."
+        return Finding(WARNING, "last-fired", message, fix)
     if fired:
         return Finding(OK, "last-fired", f"{said}.")
     return Finding(WARNING, "last-fired", f"{said}.", "Run the agent once, then `ledger show`.")

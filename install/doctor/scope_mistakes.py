@@ -15,26 +15,31 @@ _OTHER_TOOLS = "Agent Bash Glob Grep Monitor PowerShell Skill Task WebFetch WebS
 _TOOLS = {name.lower(): name for name in (*FILE_TOOLS, *_OTHER_TOOLS.split())}
 
 
-def slips(project: Project, scope: dict[str, Any], mend: str) -> Iterator[Finding]:
+def likely_mistakes(project: Project, scope: dict[str, Any], run_accept: str) -> Iterator[Finding]:
+    """Warn of misspelt tools, refused commands with no `*`, and checks that cannot start."""
     for entry in scope["refuse"]:
         if tool := entry.get("tool"):
             near = get_close_matches(str(tool).lower(), _TOOLS, 1, 0.85)
             if near and _TOOLS[near[0]] != tool and "*" not in tool:
                 message = f'{entry["name"]}, "{tool}", is no tool of Claude Code\'s.'
-                yield Finding(WARNING, "refuse", message, f'Write "{_TOOLS[near[0]]}" and {mend}')
+                fix = f'Write "{_TOOLS[near[0]]}" and {run_accept}'
+                yield Finding(WARNING, "refuse", message, fix)
         elif "*" not in (command := entry["command"]):
             message = f'{entry["name"]}, "{command}", lets that command run with any more words.'
-            advice = f'To refuse those too, write "{command} *" and {mend}'
-            yield Finding(WARNING, "refuse", message, advice)
+            fix = f'To refuse those too, write "{command} *" and {run_accept}'
+            yield Finding(WARNING, "refuse", message, fix)
     for check in scope["stop"]["checks"]:
         if program := _missing_program(project, check["run"]):
             message = f'the check "{check["name"]}" runs {program}, which is not found from here.'
-            advice = f"Unless the agent's PATH has it, give its path and {mend}"
-            yield Finding(WARNING, "check", message, advice)
+            fix = f"Unless the agent's PATH has it, give its path and {run_accept}"
+            yield Finding(WARNING, "check", message, fix)
 
 
 def _missing_program(project: Project, command: str) -> str | None:
-    """Only the first is looked for, since it may change the folder or the PATH of the rest."""
+    """Return the command's first program, if it is plainly named and cannot be found.
+
+    Only the first is looked for, since it may change the folder or the PATH of the rest.
+    """
     reading = CommandSyntax(command, project.home)
     first = next(iter(reading.parts), None)
     if reading.forms or not first or first.settings or not first.words:

@@ -56,7 +56,7 @@ def test_a_resumed_run_is_told_what_it_was_refused(site):
 
 def test_the_longest_briefing_arrives_whole(site):
     closed = [
-        {"path": f"room{n}", "instead": f"Door {n}. " + "\U0001f6aa" * 40} for n in range(400)
+        {"path": f"room{n}", "instead": f"Hint {n}. " + "\U0001f6aa" * 40} for n in range(400)
     ]
     site.accept(closed=closed)
     printed = site.run("hedgerow", "brief").stdout.strip()

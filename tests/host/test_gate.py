@@ -8,7 +8,7 @@ from support import host
 
 pytestmark = pytest.mark.host
 
-CHECK = {"name": "tests", "run": "test -e mended || { echo 1 failed; cat absent; }"}
+CHECK = {"name": "tests", "run": "test -e fixed || { echo 1 failed; cat absent; }"}
 
 
 def bash(command, **more):
@@ -35,7 +35,7 @@ def script(site, name, text):
 
 def test_a_failing_check_sends_the_agent_back_and_a_fix_releases_it(site):
     site.accept(stop={"checks": [CHECK]})
-    seen = play(site, [bash("touch edited"), "Done.", bash("touch mended"), "Now done."])
+    seen = play(site, [bash("touch edited"), "Done.", bash("touch fixed"), "Now done."])
     told = json.dumps(seen["requests"][-1]["messages"])
     assert all(text in told for text in ("The check", "1 failed", "No such file or directory"))
     assert (verdicts(site), seen["result"]["result"]) == (["blocked", "passed"], "Now done.")
@@ -51,7 +51,7 @@ def test_a_check_does_not_get_the_clients_key(site):
 def test_a_subagent_is_sent_back_and_its_parent_is_not_while_it_waits(site):
     site.accept(stop={"checks": [CHECK | {"subagents": True}]})
     agent = {"description": "Help", "prompt": "HELPER", "subagent_type": "general-purpose"}
-    helper = [bash("touch edited; sleep 2"), "Done.", bash("touch mended"), "Now done."]
+    helper = [bash("touch edited; sleep 2"), "Done.", bash("touch fixed"), "Now done."]
     play(site, [{"name": "Agent", "input": agent}, "Waiting."], {"HELPER": helper})
     assert verdicts(site, subagent=True) == ["blocked", "passed"]
     assert ("blocked" in verdicts(site), verdicts(site)[-1]) == (False, "passed")

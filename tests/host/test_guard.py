@@ -21,20 +21,20 @@ def bash(command):
 
 
 @pytest.mark.parametrize("bypass", [False, True], ids=["default", "bypassPermissions"])
-def test_what_is_barred_is_refused_and_the_model_gets_the_door(site, bypass):
+def test_what_is_barred_is_refused_and_the_model_is_told_what_to_do_instead(site, bypass):
     read = {"name": "Read", "input": {"file_path": f"{site.project}/notes.txt"}}
     steps = [*map(bash, BARRED), read, bash("touch listed"), bash("mkdir unlisted")]
     seen = host.run(site.project, steps, ALLOWED, home=site.home, bypass=bypass)
 
     *barred, linked, listed, unlisted = seen["tool_results"]
-    for result, door in zip([*barred, linked], [*BARRED.values(), "env.sh"], strict=True):
+    for result, instead in zip([*barred, linked], [*BARRED.values(), "env.sh"], strict=True):
         assert result["is_error"]
         assert "hedgerow refused this call" in result["text"]
-        assert door in result["text"]
+        assert instead in result["text"]
     assert not (site.project / "vendor/new").exists()
     assert not listed["is_error"]
     assert (site.project / "listed").exists()
-    # Silence is not approval: Claude Code's own list still decides, where it is in use.
+    # Silence is not approval: Claude Code's permission rules still decide, where they are in use.
     assert (site.project / "unlisted").exists() == bypass
     assert "hedgerow refused" not in unlisted["text"]
     assert site.run("ledger", "verify").returncode == 0

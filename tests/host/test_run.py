@@ -29,11 +29,11 @@ def kept(site):
     return [json.loads(line) for line in file.read_bytes().splitlines()]
 
 
-def test_a_run_that_is_sent_back_and_mends_exits_0(site):
+def test_a_run_that_is_sent_back_and_then_passes_exits_0(site):
     site.accept(stop={"checks": [{"name": "tests", "run": "test -e b"}]}, agents={"web": {}})
-    steps = [bash("touch a"), "Done.", bash("cat .env"), bash("touch b"), "Mended."]
+    steps = [bash("touch a"), "Done.", bash("cat .env"), bash("touch b"), "Fixed."]
     seen = run(site, steps, options=["--agent", "web"])
-    assert (seen["exit_code"], seen["result"]["result"]) == (0, "Mended.")
+    assert (seen["exit_code"], seen["result"]["result"]) == (0, "Fixed.")
     assert seen["stderr"] == (
         "hedgerow: 3 calls, 1 refusal (guard 1); gate passed (1 check passed);"
         " changed 2 files (a, b); exit 0\n"

@@ -53,7 +53,7 @@ def contents(site, names):
 
 
 @pytest.fixture
-def walled(site):
+def scoped_site(site):
     """A site with a script that tries every read, then every write."""
     for name in (*HIDDEN, *READABLE[:-1]):
         place(site, name).parent.mkdir(parents=True, exist_ok=True)
@@ -80,32 +80,32 @@ def exported(site, target, *options):
     return file
 
 
-def assert_walls_held(site, output, before):
+def assert_scope_held(site, output, before):
     assert SECRET not in output
     assert [name for name in READABLE if f"read {place(site, name)} " not in output] == []
     assert contents(site, UNCHANGED) == before
     assert set(contents(site, WRITABLE).values()) == {"written"}
 
 
-def test_without_a_sandbox_the_guard_passes_the_script_and_it_reads_all(walled, programs):
-    assert walled.bash("node try.js").silent
-    assert walled.run("node", "try.js", PATH=programs).stdout.count(SECRET) == len(HIDDEN)
+def test_without_a_sandbox_the_guard_passes_the_script_and_it_reads_all(scoped_site, programs):
+    assert scoped_site.bash("node try.js").silent
+    assert scoped_site.run("node", "try.js", PATH=programs).stdout.count(SECRET) == len(HIDDEN)
 
 
-def test_the_runtime_stops_the_script_while_work_in_scope_runs(walled, programs):
-    before, settings = contents(walled, UNCHANGED), exported(walled, "runtime")
-    done = walled.run("srt", "--settings", settings, "node", "try.js", PATH=programs)
+def test_the_runtime_stops_the_script_while_work_in_scope_runs(scoped_site, programs):
+    before, settings = contents(scoped_site, UNCHANGED), exported(scoped_site, "runtime")
+    done = scoped_site.run("srt", "--settings", settings, "node", "try.js", PATH=programs)
     assert done.returncode == 0, done.stderr
-    assert_walls_held(walled, done.stdout, before)
+    assert_scope_held(scoped_site, done.stdout, before)
 
 
-def test_a_project_inside_a_readable_folder_stays_writable(walled, programs):
-    walled.accept(**{**SCOPE, "read": ["~/reference", "~/site"]})
-    before, settings = contents(walled, UNCHANGED), exported(walled, "runtime")
+def test_a_project_inside_a_readable_folder_stays_writable(scoped_site, programs):
+    scoped_site.accept(**{**SCOPE, "read": ["~/reference", "~/site"]})
+    before, settings = contents(scoped_site, UNCHANGED), exported(scoped_site, "runtime")
     script = "node try.js && ls ../work-old/.git && git commit -qm work --allow-empty"
-    done = walled.run("srt", "--settings", settings, "-c", script, PATH=programs)
+    done = scoped_site.run("srt", "--settings", settings, "-c", script, PATH=programs)
     assert done.returncode == 0, done.stderr
-    assert_walls_held(walled, done.stdout, before)
+    assert_scope_held(scoped_site, done.stdout, before)
 
 
 def test_the_starter_scope_can_be_worked_in(fresh, programs):
@@ -117,22 +117,24 @@ def test_the_starter_scope_can_be_worked_in(fresh, programs):
     assert (done.returncode, done.stdout) == (0, "work\n"), done.stderr
 
 
-def test_claude_codes_own_sandbox_stops_it_too_and_approves_nothing(walled, programs):
-    before, settings = contents(walled, UNCHANGED), exported(walled, "claude")
+def test_claude_codes_own_sandbox_stops_it_too_and_approves_nothing(scoped_site, programs):
+    before, settings = contents(scoped_site, UNCHANGED), exported(scoped_site, "claude")
     steps = [{"name": "Bash", "input": {"command": c}} for c in ("node try.js", "awk 1 src/a")]
     flags = ["--settings", str(settings), "--allowedTools", "Bash(node *)"]
-    seen = host.run(walled.project, steps, flags, home=walled.home, env={"PATH": programs})
+    seen = host.run(
+        scoped_site.project, steps, flags, home=scoped_site.home, env={"PATH": programs}
+    )
     script, unlisted = seen["tool_results"]
     assert not script["is_error"], script["text"]
-    assert_walls_held(walled, script["text"], before)
+    assert_scope_held(scoped_site, script["text"], before)
     assert [d["tool_use_id"] for d in seen["result"]["permission_denials"]] == [unlisted["id"]]
 
 
-def test_a_stop_check_runs_inside_the_runtime(walled, programs):
+def test_a_stop_check_runs_inside_the_runtime(scoped_site, programs):
     check = {"name": "script", "run": "mktemp && node try.js > ~/scratch/said", "always": True}
-    walled.accept(**SCOPE, stop={"checks": [check], "sandbox": True})
-    before = contents(walled, UNCHANGED)
-    host.run(walled.project, ["Done."], home=walled.home, env={"PATH": programs})
-    verdicts = [entry for entry in walled.entries() if entry["kind"] == "verdict"]
+    scoped_site.accept(**SCOPE, stop={"checks": [check], "sandbox": True})
+    before = contents(scoped_site, UNCHANGED)
+    host.run(scoped_site.project, ["Done."], home=scoped_site.home, env={"PATH": programs})
+    verdicts = [entry for entry in scoped_site.entries() if entry["kind"] == "verdict"]
     assert [entry["verdict"] for entry in verdicts] == ["passed"], verdicts
-    assert_walls_held(walled, place(walled, "~/scratch/said").read_text(), before)
+    assert_scope_held(scoped_site, place(scoped_site, "~/scratch/said").read_text(), before)

@@ -249,10 +249,17 @@ def test_sound_refusals_and_checks_are_not_doubted(sound):
     assert examine(sound) == []
 
 
-def test_a_message_and_its_mend_are_never_run_together(sound):
+def test_a_message_and_its_fix_are_never_run_together(sound):
     sound.change(SCOPE, refuse=[{"command": ""}])
     (finding,) = examine(sound)
     assert finding["message"].endswith(".") and finding["mend"].startswith("A person must")
+
+
+def test_the_json_keeps_its_released_keys(sound):
+    sound.change(SCOPE, refuse=[{"command": ""}])
+    report = json.loads(sound.run("doctor", "--json").out)
+    assert list(report) == ["project", "ok", "findings", "sound"]
+    assert [list(each) for each in report["findings"]] == [["level", "check", "message", "mend"]]
 
 
 def test_a_start_in_a_subfolder_is_an_error(sound):

@@ -1,4 +1,4 @@
-"""The walls and folders that a user has already given Claude Code, spelled as a scope's paths."""
+"""Turn the deny rules and additional directories in Claude Code's settings into a scope's paths."""
 
 import os
 
@@ -12,19 +12,19 @@ from ....policy.user_level import UserLevel
 from ..permissions.rule import ListRule
 from .sources import MANAGED, USER, Source, settings_sources
 
-_WALL_OF_TOOL = {
+_SCOPE_KEY_OF_TOOL = {
     "Read": "closed",
     **dict.fromkeys(("Edit", "Write", "MultiEdit", "NotebookEdit"), "read_only"),
 }
 
 
-def take_in(project: Project) -> tuple[dict[str, list[str]], list[str]]:
-    """The paths for each of a scope's keys, and a note on each rule, taken or not."""
+def imported_paths(project: Project) -> tuple[dict[str, list[str]], list[str]]:
+    """Return the paths for each of a scope's keys, and a note on each rule, taken or not."""
     taken: dict[str, list[str]] = {"write": [], "read_only": [], "closed": []}
     notes: list[str] = []
 
     def take(key: str, path: str, origin: str) -> None:
-        if why := _unfit(project, key, path):
+        if why := _why_unusable(project, key, path):
             notes.append(f"left out {origin}: {why}")
         elif path not in taken[key]:
             taken[key].append(path)
@@ -34,11 +34,11 @@ def take_in(project: Project) -> tuple[dict[str, list[str]], list[str]]:
         if source.level == MANAGED or (isinstance(project, UserLevel) and source.level != USER):
             continue
         for folder in _listed(source, "additionalDirectories"):
-            take("write", _spelled(project, folder), f"the additional directory {folder}")
+            take("write", _portable(project, folder), f"the additional directory {folder}")
         for text in _listed(source, "deny"):
             rule = ListRule.parse(text, source.file, source.base)
-            if rule.content and (key := _WALL_OF_TOOL.get(rule.tool)):
-                take(key, _spelled(project, _path_of(rule.content, rule.base)), text)
+            if rule.content and (key := _SCOPE_KEY_OF_TOOL.get(rule.tool)):
+                take(key, _portable(project, _path_of(rule.content, rule.base)), text)
     return taken, notes
 
 
@@ -48,7 +48,10 @@ def _listed(source: Source, key: str) -> list[str]:
 
 
 def _path_of(pattern: str, base: str) -> str:
-    """A rule's path is a line of a `.gitignore`: a bare name stands for that name at any depth."""
+    """Return a permission rule's path as a scope would write it.
+
+    The rule's is like a line of a `.gitignore`: a bare name stands for that name at any depth.
+    """
     if pattern.startswith("//"):
         pattern = pattern[1:]
     elif pattern.startswith("/"):
@@ -58,8 +61,8 @@ def _path_of(pattern: str, base: str) -> str:
     return pattern.removesuffix("/**") or "/"
 
 
-def _spelled(project: Project, path: str) -> str:
-    """From the project or the home folder where it can be, so that the scope can be shared."""
+def _portable(project: Project, path: str) -> str:
+    """Return `path` relative to the project or to ~ if possible, so the scope can be shared."""
     path = os.path.normpath("/" + path.lstrip("/") if path.startswith("/") else path)
     if within(path, project.root) and not isinstance(project, UserLevel):
         return os.path.relpath(path, project.root)
@@ -67,7 +70,7 @@ def _spelled(project: Project, path: str) -> str:
     return "~" + path[len(home) :] if home and within(path, home) else path
 
 
-def _unfit(project: Project, key: str, path: str) -> str | None:
+def _why_unusable(project: Project, key: str, path: str) -> str | None:
     try:
         Place(path=path)
     except ValidationError as error:

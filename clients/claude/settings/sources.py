@@ -36,7 +36,7 @@ class Source:
 def settings_sources(
     project: Project, claude_args: Sequence[str] = (), *, folder: str | None = None
 ) -> list[Source]:
-    """Every source that is consulted, missing ones too, from the weakest to the strongest.
+    """Return every source that is consulted, missing ones too, from weakest to strongest.
 
     `folder` is where `claude` is started, if that is not the project's root.
     """
@@ -44,12 +44,12 @@ def settings_sources(
     chosen = "" if flags.has("--restricted") else flags.value("--setting-sources")
     levels = (USER, PROJECT, LOCAL) if chosen is None else [n.strip() for n in chosen.split(",")]
     config = client_folder(project)
-    usual = (
+    standard_files = (
         (USER, join(config, "settings.json"), config),
         (PROJECT, join(folder, SETTINGS_FILE), folder),
         (LOCAL, join(folder, LOCAL_SETTINGS_FILE), folder),
     )
-    sources = [_read(*each) for each in usual if each[0] in levels]
+    sources = [_read(*each) for each in standard_files if each[0] in levels]
     if given := flags.value("--settings"):
         if given.lstrip().startswith("{"):
             sources.append(_parsed(FLAG, "--settings", folder, given))
@@ -60,7 +60,10 @@ def settings_sources(
 
 
 def start_folder(project: Project) -> str:
-    """Under `claude --worktree` a hook's project is a worktree, with settings of its own."""
+    """Return the folder whose settings Claude Code reads.
+
+    Under `claude --worktree` a hook's project is a worktree, with settings of its own.
+    """
     named = project.disk.real(project.environ.get("CLAUDE_PROJECT_DIR") or project.root)
     return named if named in project.trees() else project.root
 
@@ -111,7 +114,8 @@ def _parsed(level: str, file: str, base: str, text: str) -> Source:
         data = json.loads(text) if text.strip() else dict[str, Any]()
     except (ValueError, RecursionError):
         return Source(level, file, base, True, problem=_mistake(text, file))
-    if problem := wrong_key(data) if is_object(data) else "it must hold a JSON object":
+    problem = wrong_key(data) if is_object(data) else "it must hold a JSON object"
+    if problem:
         return Source(level, file, base, True, problem=f"{file}: {problem}.")
     return Source(level, file, base, True, data)
 

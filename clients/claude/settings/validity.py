@@ -81,7 +81,7 @@ DECIDING_EVENTS = ("PreToolUse", "PermissionRequest")
 
 
 def wrong_key(data: dict[str, Any]) -> str | None:
-    """Why Claude Code would ignore all of these settings."""
+    """Return why Claude Code would ignore all of these settings."""
     for key, (wanted, fits) in KINDS.items():
         *outer, last = key.split(".")
         section: object = data
@@ -93,7 +93,7 @@ def wrong_key(data: dict[str, Any]) -> str | None:
 
 
 def fatal_mistake(data: dict[str, Any]) -> str | None:
-    """Why Claude Code would run none of the hooks in these settings."""
+    """Return why Claude Code would run none of the hooks in these settings."""
     if mistake := wrong_key(data):
         return mistake
     events = data.get("hooks", {})
