@@ -71,7 +71,7 @@ def _path_alone(value: Any) -> Any:
 
 
 Text = Annotated[str, Field(min_length=1)]
-Door = Annotated[Text | None, Field(description="What a refused agent should do instead.")]
+Instead = Annotated[Text | None, Field(description="What a refused agent should do instead.")]
 
 
 class Model(BaseModel):
@@ -82,7 +82,7 @@ class Place(Model):
     path: Annotated[str, AfterValidator(_check_path)] = Field(
         description="Relative to the project, or starting with ~ or /. * and ** work."
     )
-    instead: Door = None
+    instead: Instead = None
 
 
 class ClosedPlace(Place):
@@ -107,7 +107,7 @@ class Refuse(Model):
         default=None, description="A simple command, word by word. * stands for any words."
     )
     tool: Text | None = Field(default=None, description="A tool's name. * works.")
-    instead: Door = None
+    instead: Instead = None
 
     @model_validator(mode="after")
     def _names_one_thing(self) -> "Refuse":
