@@ -6,7 +6,8 @@ releases; it says who refused, while the absence of a PostToolUse event says tha
 
 from __future__ import annotations
 
-# How the list's many objections to one command start.
+UNKNOWN = "unknown"
+# How the permission rules' many objections to one command start.
 _UNLISTED = (
     *("Dangerous rm", "Execute skill: ", "Accesses /proc/", "Path contains '..'", "find with '"),
     *("awk program contains", "jq command contains", "A wildcard outside quotes"),
@@ -17,8 +18,16 @@ _CONSTRUCTS = (
     *("Parse error", "Parser ", "Command appears to be", "Redirect ", "Unrecognized redirect"),
     *("HOME assignment", "IFS assignment", "PATH assignment", "declare ", "Zsh builtin"),
 )
+# Older clients' refusals, which do not tell who refused. Only saved output holds them.
+_OLD_STARTS = (
+    *("Command contains ", "This command uses ", "This command contains ", "Compound command "),
+    *("Compound commands ", "Hook PreToolUse", "* operation blocked by hook", "User rejected"),
+    *("User denied", "Tool use rejected", "Tool use denied", "Tool use was rejected"),
+    *("Tool use was denied", "Permission denied by user", "Permission denied by hook"),
+)
 # (how the text starts, what it holds, who refused, reason). The first match wins. Rows that match
-# by their start come first, since the rest of a text can quote the command.
+# by their start come first, since the rest of a text can quote the command. In a start, * is
+# any one word. The ledger stores the last two columns; "list" there is the permission rules.
 _REFUSALS = (
     ("hedgerow", "", "guard", "unrecorded"),
     ("PreToolUse:", " hook error: hedgerow", "guard", "unrecorded"),
@@ -54,17 +63,28 @@ _REFUSALS = (
     ("", "can't be checked", "list", "shell-construct"),
     ("", "evaluates arguments as shell code", "list", "shell-construct"),
     ("", "requires approval", "list", "unlisted"),
+    *((start, "", UNKNOWN, "") for start in _OLD_STARTS),
+    ("Permission to * ", " denied", UNKNOWN, ""),
 )
 TOOL_ERROR = "<tool_use_error>"
 INLINE_COMMAND = "Shell command permission check failed for pattern "
 
 
-def refuser(text: str) -> tuple[str, str] | None:
+def refuser(text: str, *, old_clients: bool = False) -> tuple[str, str] | None:
     """Return (who refused, reason), or None if `text` is no refusal that we know."""
     rejected = text.startswith(TOOL_ERROR)
     text = text.removeprefix(TOOL_ERROR)
     for start, part, by, reason in _REFUSALS:
+        if by == UNKNOWN and not old_clients:
+            continue
         # A rejected input is quoted back, as by an Edit that found no match, and may say anything.
-        if text.startswith(start) and part in text and (start or not rejected):
+        if _starts_with(text, start) and part in text and (start or not rejected):
             return by, reason
     return None
+
+
+def _starts_with(text: str, start: str) -> bool:
+    if "*" not in start:
+        return text.startswith(start)
+    word = text[start.index("*") :].partition(" ")[0]
+    return word.isidentifier() and text.startswith(start.replace("*", word))

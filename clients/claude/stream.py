@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import Any
 
-from ...common.json_types import as_object, is_array, is_object
+from ...common.json_types import is_object
 from ...common.text import decode
-from .refusal_texts import refuser
-from .stream_output import Message
+from .refusal_texts import UNKNOWN, refuser
+from .stream_messages import Message, ToolUse, denials_in, tool_blocks
 
 
 def lines_of(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Yield the whole lines in `blocks`, each with its newline."""
     begun: list[bytes] = []
     for block in blocks:
         *ended, rest = block.split(b"\n")
@@ -23,6 +23,7 @@ def lines_of(blocks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def message_on(line: bytes) -> Message | None:
+    """Return the message on a line of the stream, or None if the line is something else."""
     try:
         value = json.loads(decode(line, "replace"))
     except (ValueError, RecursionError):
@@ -31,7 +32,7 @@ def message_on(line: bytes) -> Message | None:
 
 
 class Stream:
-    """Calls go by their `tool_use_id`."""
+    """What the messages of one run add up to. Calls go by their `tool_use_id`."""
 
     def __init__(self) -> None:
         self.began = False  # Whether Claude Code got as far as a session.
@@ -53,22 +54,20 @@ class Stream:
             self.began = True
         elif subtype == "permission_denied":
             self._refused.add(str(message.get("tool_use_id")))
-        for block in _objects(as_object(message.get("message")).get("content")):
-            if block.get("type") == "tool_use":
-                self.calls.add(str(block.get("id")))
-            elif block.get("type") == "tool_result":
-                call, text = str(block.get("tool_use_id")), block.get("content")
-                if not block.get("is_error") or str(text).startswith("Exit code "):
-                    self.ran.add(call)
-                elif isinstance(text, str) and (known := refuser(text)):
-                    self._refusers[call] = known[0]
+        for block in tool_blocks(message):
+            if isinstance(block, ToolUse):
+                self.calls.add(block.call_id)
+            elif block.ran:
+                self.ran.add(block.call_id)
+            elif known := refuser(block.text):
+                self._refusers[block.call_id] = known[0]
 
     @property
     def denials(self) -> list[Message]:
         """The `permission_denials` of every turn."""
         found: dict[object, Message] = {}
         for turn, result in enumerate(self.results):
-            for number, denial in enumerate(_objects(result.get("permission_denials"))):
+            for number, denial in enumerate(filter(is_object, denials_in(result))):
                 found[str(denial.get("tool_use_id") or (turn, number))] = denial
         return list(found.values())
 
@@ -76,14 +75,10 @@ class Stream:
     def refusals(self) -> dict[str, str]:
         """Who refused each. A killed run has no result, and its stream still names some."""
         listed = (str(d.get("tool_use_id") or number) for number, d in enumerate(self.denials))
-        return {call: self._refusers.get(call, "unknown") for call in {*listed, *self._refused}}
+        return {call: self._refusers.get(call, UNKNOWN) for call in {*listed, *self._refused}}
 
     @property
     def failed(self) -> bool:
-        """An API error has the subtype `success` too."""
+        """Whether the last result is an error. An API error has the subtype `success` too."""
         last = self.results[-1] if self.results else {}
         return bool(last.get("is_error")) or str(last.get("subtype")).startswith("error")
-
-
-def _objects(value: object) -> list[dict[str, Any]]:
-    return [each for each in value if is_object(each)] if is_array(value) else []

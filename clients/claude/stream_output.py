@@ -1,18 +1,17 @@
 """Print Claude Code's stream in the format that the user asked for."""
 
 import json
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from ...common.json_types import is_array
 from .argv import Flags
+from .stream_messages import Message
 
 TEXT, JSON, STREAM = FORMATS = ("text", "json", "stream-json")
 _LIMITS = {
     "error_max_turns": ("Reached max turns", "--max-turns"),
     "error_max_budget_usd": ("Exceeded USD budget", "--max-budget-usd"),
 }
-
-Message = dict[str, Any]
 
 
 class Outlet:

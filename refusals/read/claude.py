@@ -6,38 +6,36 @@ only add who refused. Without one, they are the error results that read as refus
 
 import hashlib
 import json
-import re
 from collections import Counter
 from collections.abc import Callable
 
-from ...clients.claude.refusal_texts import TOOL_ERROR, refuser
-from ...common.json_types import as_array, as_count, as_object, as_string
+from ...clients.claude.stream_messages import (
+    ToolUse,
+    TurnResult,
+    denials_in,
+    denied_call,
+    is_claude_message,
+    refused_by,
+    tool_blocks,
+    withheld_denials,
+)
+from ...common.json_types import as_string
 from . import times
 from .json_scan import Break, Record
 from .runs import RECORDED, RESULT, STREAM, TRANSCRIPT, RecordedRefusal, RecordedRun, Request, name
 
-_TYPES = ("result", "system", "assistant", "user", "queue-operation")
-# A wrapper's own log lines may use the same types, but have none of these keys.
-_KEYS = frozenset(("session_id", "sessionId", "subtype", "permission_denials", "is_error"))
 _LOST_TURNS = "it holds only the last turn's result: keep stream-json, or json with --verbose"
 _CUT = "it ends before its result"
 _MOST_WAITING = 500  # Far more calls than are ever under way together.
 _MOST_UNLISTED = 10_000
-# Older clients mark a refusal only by its words, and these are not in the ledger's table.
-_OTHER_WORDINGS = re.compile(
-    r"Command contains |This command (?:uses|contains) |Compound commands? |Hook PreToolUse"
-    r"|\w+ operation blocked by hook|Permission to \w+ .* denied|User (?:rejected|denied)"
-    r"|Tool use (?:was )?(?:rejected|denied)|Permission denied by (?:user|hook)"
-)
 
 # Told of every call with its id, as it is made.
 OnCall = Callable[[RecordedRun, str, RecordedRefusal], None]
 
 
 def is_message(record: Record) -> bool:
-    if record.get("type") in _TYPES:
-        return not _KEYS.isdisjoint(record) or bool(as_object(record.get("message")))
-    return record.get("type") in ("hedgerow_run", "hedgerow_end")
+    """Whether a record is Claude Code's, or one that `hedgerow run` wrote around those."""
+    return is_claude_message(record) or record.get("type") in ("hedgerow_run", "hedgerow_end")
 
 
 class Messages:
@@ -47,9 +45,8 @@ class Messages:
         self._done, self._on_call = done, on_call
         self._runs: dict[str, RecordedRun] = {}  # The latest of each session.
         self._turns: dict[str, RecordedRun] = {}  # Its messages since its last result.
-        self._calls: dict[
-            str, dict[str, RecordedRefusal]
-        ] = {}  # Its calls that await their answer.
+        # Its calls that await their answer.
+        self._calls: dict[str, dict[str, RecordedRefusal]] = {}
         self._starts: Counter[str] = Counter()  # Its turns begun and not yet given a result.
         self._owed: set[str] = set()  # Sessions whose next result is for a turn already seen.
         self._indexes: dict[str, int] = {}  # The `result_index` of its last result.
@@ -59,9 +56,8 @@ class Messages:
         self._prompted: float | None = None  # When its first prompt was queued.
         self._kept: RecordedRun | None = None  # What `hedgerow run` wrote around the messages.
         self._break: str | None = None
-        self._shared: dict[
-            RecordedRefusal, RecordedRefusal
-        ] = {}  # So that a repeat takes no more memory.
+        # Equal refusals are one object, so that a repeat takes no more memory.
+        self._shared: dict[RecordedRefusal, RecordedRefusal] = {}
 
     def take(self, record: Record | Break) -> None:
         if isinstance(record, Break):
@@ -124,23 +120,26 @@ class Messages:
             self._on_call(run, call_id, call)
 
     def _session_of(self, record: Record) -> str:
-        """The turn under way has a subagent's records, a result of its calls, and unnamed ones."""
+        """Return the session that a record belongs to.
+
+        The turn under way has a subagent's records, a result of its calls, and unnamed ones.
+        """
         session = name(record.get("session_id"))
         if session not in self._turns and (not session or record.get("parent_tool_use_id")):
             return next(reversed(self._turns), session)
         begun = next(reversed(self._turns), None)
         if session not in self._turns and begun is not None:
-            ids = (
-                as_object(each).get("tool_use_id")
-                for each in as_array(record.get("permission_denials"))
-            )
+            ids = (denied_call(each).call_id for each in denials_in(record))
             if not begun or any(name(each) in self._turns[begun].refusals for each in ids):
                 self._turns[session] = turn = self._turns.pop(begun)
                 self._calls[session], turn.session = self._calls.pop(begun, {}), session
         return session
 
     def _transcript_of(self, record: Record) -> RecordedRun:
-        """A transcript that was resumed can go on under another session's id."""
+        """Return the run that a transcript's record belongs to.
+
+        A transcript that was resumed can go on under another session's id.
+        """
         session, run = name(record["sessionId"]), self._transcript
         if run and run.session != session and not record.get("parentUuid"):
             self._end_transcript(run)
@@ -166,46 +165,36 @@ class Messages:
         run.cwd = run.cwd or cwd
         if record["type"] == "assistant":
             run.acted = bool(run.acted)
-        for block in map(as_object, as_array(as_object(record.get("message")).get("content"))):
-            if block.get("type") == "tool_use":
-                request = Request.of(block.get("name"), block.get("input"))
-                call_id, call = name(block.get("id")), RecordedRefusal(request, cwd, time=time)
-                waiting = self._calls.setdefault(run.session, {})
+        waiting = self._calls.setdefault(run.session, {})
+        for block in tool_blocks(record):
+            call_id = name(block.call_id)
+            if isinstance(block, ToolUse):
+                call = RecordedRefusal(Request.of(block.tool, block.input), cwd, time=time)
                 waiting[call_id] = call
                 if len(waiting) > _MOST_WAITING:
                     del waiting[next(iter(waiting))]
                 self._tell(run, call_id, call)
-            elif block.get("type") == "tool_result":
-                call_id = name(block.get("tool_use_id"))
-                call = self._calls.get(run.session, {}).pop(call_id, None)
-                call = call or RecordedRefusal(Request.of(None, None), cwd, time=time)
-                if by := _refused_by(record, block):
-                    run.refusals[call_id] = call._replace(by=by)
-                else:
-                    run.ran(call.request.tool)
+                continue
+            call = waiting.pop(call_id, None)
+            call = call or RecordedRefusal(Request.of(None, None), cwd, time=time)
+            if by := refused_by(record, block):
+                run.refusals[call_id] = call._replace(by=name(by))
+            else:
+                run.ran(call.request.tool)
 
     def _result(self, record: Record, session: str) -> None:
+        """End a turn, and add it to its session's run or begin a new run with it."""
+        result = TurnResult.of(record)
         turn = self._turns.pop(session, None) or RecordedRun(RESULT, session=session)
         self._calls.pop(session, None)
-        turn.kind = RESULT
+        turn.kind, turn.success, turn.marks = RESULT, result.success, _marks(record, session)
         turn.saw(times.in_record(record.get("timestamp") or record.get("written_at")))
-        turn.success = record.get("subtype") == "success" and record.get("is_error") is not True
-        turn.marks = _marks(record, session)
-        index = as_count(record.get("result_index"))
-        woken = as_object(record.get("origin")).get("kind") == "task-notification"
-        later = bool(index) or woken or (index is None and session in self._owed)
-        # Old clients print only the last turn's result, so none is owed after a woken one.
-        if (starts := self._starts.pop(session, 0)) > 1 and not woken:
-            self._starts[session] = starts - 1
-            self._owed.add(session)
-        else:
-            self._owed.discard(session)
-        run = self._runs.get(session)
+        is_later = self._is_later_turn(result, session)
         # A resumed session keeps its id, and numbers its results from 0 again.
-        follows = later and (index is None or index > self._indexes.get(session, 0))
-        if index is not None:
-            self._indexes[session] = index
-        if run and not (follows or self._kept):
+        resumed = result.position is not None and result.position <= self._indexes.get(session, 0)
+        self._count_result(result, session)
+        run = self._runs.get(session)
+        if run and not self._kept and (resumed or not is_later):
             self._finish(run)
             run = None
         self._read_denials(record, turn)
@@ -213,28 +202,45 @@ class Messages:
             _add_turn(run, turn)
         else:
             run = self._runs[session] = turn
-            turns = as_count(record.get("num_turns"))
-            if turn.acted is None and not later and turns is not None and turns <= 1:
+            if turn.acted is None and not is_later and result.model_turns in (0, 1):
                 turn.acted = False  # A call would have taken a second turn.
-        if max(len(run.marks), 1) <= (index or int(woken)):
+        earlier_results = result.position or int(result.woken)
+        if max(len(run.marks), 1) <= earlier_results:
             run.lower_bound = _LOST_TURNS
 
+    def _is_later_turn(self, result: TurnResult, session: str) -> bool:
+        """Whether the process had a turn before the one that `result` ends."""
+        if result.woken:
+            return True
+        return session in self._owed if result.position is None else result.position > 0
+
+    def _count_result(self, result: TurnResult, session: str) -> None:
+        """Note a result's position, and whether another turn still awaits its own."""
+        if result.position is not None:
+            self._indexes[session] = result.position
+        starts = self._starts.pop(session, 0)
+        # Old clients print only the last turn's result, so none is owed after a woken one.
+        if starts > 1 and not result.woken:
+            self._starts[session] = starts - 1
+            self._owed.add(session)
+        else:
+            self._owed.discard(session)
+
     def _read_denials(self, record: Record, turn: RecordedRun) -> None:
-        shown, denials = turn.refusals, as_array(record.get("permission_denials"))
-        if record.get("permission_denials") != denials:
-            # GitHub's action logs the number and withholds the list.
-            said = min(as_count(record.get("permission_denials_count")) or 0, _MOST_UNLISTED)
-            for place in range(len(shown), said):
+        """Give `turn` the refusals that its result names, in place of those in its messages."""
+        shown, withheld = turn.refusals, withheld_denials(record)
+        if withheld is not None:
+            for place in range(len(shown), min(withheld, _MOST_UNLISTED)):
                 shown[f"#{place}{turn.marks}"] = RecordedRefusal(Request.of(None, None))
             turn.lower_bound = "its result has no list of permission_denials"
             return
         turn.refusals, seen = {}, self._unlisted.pop(turn.session, {})
         seen |= shown
-        for place, denial in enumerate(map(as_object, denials)):
-            call_id = name(denial.get("tool_use_id"))
+        for place, denial in enumerate(map(denied_call, denials_in(record))):
+            call_id = name(denial.call_id)
             if not call_id or call_id in turn.refusals:
                 call_id += f"#{place}{turn.marks}"
-            request = Request.of(denial.get("tool_name"), denial.get("tool_input"))
+            request = Request.of(denial.tool, denial.input)
             known = seen.pop(call_id, None)
             call = RecordedRefusal(request, by=known and known.by)
             turn.refusals[call_id] = call = self._shared.setdefault(call, call)
@@ -255,30 +261,11 @@ def _add_turn(run: RecordedRun, turn: RecordedRun) -> None:
 
 
 def _marks(record: Record, session: str) -> list[str]:
-    """With no id at all, two results that are alike may still be two runs."""
+    """Return the id that tells this result from others, if there is one.
+
+    With no id at all, two results that are alike may still be two runs.
+    """
     if uuid := name(record.get("uuid")):
         return [uuid]
     whole = json.dumps(record, sort_keys=True).encode()
     return [hashlib.sha256(whole).hexdigest()] if session else []
-
-
-def _refused_by(record: Record, block: Record) -> str | None:
-    if block.get("is_error") is not True:
-        return None
-    content = block.get("content")
-    text = as_string(content) or "".join(
-        as_string(as_object(part).get("text")) for part in as_array(content)
-    )
-    text = text.removeprefix("Error: ") if "No such tool" not in text[:40] else text
-    # What a failed command printed may say anything, so only a refusal's opening is believed.
-    opening = text if text.startswith(("Permission ", "PreToolUse:")) else text.partition("\n")[0]
-    if not text.startswith("Exit code") and (known := refuser(opening)):
-        return known[0]
-    metas = map(as_object, as_array(record.get("tool_result_meta")))
-    meta = next((each for each in metas if each.get("id") == block.get("tool_use_id")), Record())
-    decision = as_object(meta.get("permission_decision") or record.get("permissionDecision"))
-    if decision.get("decision") == "reject":
-        return name(meta.get("refused_by")) or (
-            "hook" if decision.get("source") == "hook" else "unknown"
-        )
-    return "unknown" if _OTHER_WORDINGS.match(opening.removeprefix(TOOL_ERROR)) else None

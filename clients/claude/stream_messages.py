@@ -1,0 +1,135 @@
+"""Read one message of Claude Code's: a line of stream-json or of a transcript, or a JSON result.
+
+`hedgerow run` and the refusal report both read messages through this module. A field that is
+missing, or of another type, reads as empty.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ...common.json_types import as_array, as_count, as_object, as_string
+from .refusal_texts import UNKNOWN, refuser
+
+Message = dict[str, Any]
+
+_TYPES = ("result", "system", "assistant", "user", "queue-operation")
+# A wrapper's own log lines may use the same types, but have none of these keys.
+_KEYS = frozenset(("session_id", "sessionId", "subtype", "permission_denials", "is_error"))
+
+
+class ToolUse(NamedTuple):
+    """A call that the model made."""
+
+    call_id: str
+    tool: str
+    input: object
+
+
+class ToolResult(NamedTuple):
+    """What the model was told of a call."""
+
+    call_id: str
+    is_error: bool
+    text: str
+
+    @property
+    def ran(self) -> bool:
+        """Whether the call surely ran: it succeeded, or it is a command with an exit code."""
+        return not self.is_error or self.text.startswith("Exit code ")
+
+
+class TurnResult(NamedTuple):
+    """What a `result` message says of its turn."""
+
+    success: bool
+    position: int | None  # Among the results of its process, from 0. Old clients give none.
+    woken: bool  # Whether the end of a background task began the turn.
+    model_turns: int | None
+
+    @classmethod
+    def of(cls, result: Message) -> "TurnResult":
+        return cls(
+            success=result.get("subtype") == "success" and result.get("is_error") is not True,
+            position=as_count(result.get("result_index")),
+            woken=as_object(result.get("origin")).get("kind") == "task-notification",
+            model_turns=as_count(result.get("num_turns")),
+        )
+
+
+def is_claude_message(record: Message) -> bool:
+    """Whether a JSON object is one of Claude Code's messages."""
+    if record.get("type") not in _TYPES:
+        return False
+    return not _KEYS.isdisjoint(record) or bool(as_object(record.get("message")))
+
+
+def tool_blocks(message: Message) -> Iterator[ToolUse | ToolResult]:
+    """Yield the calls in a message, and the answers to calls, in order."""
+    for block in map(as_object, as_array(as_object(message.get("message")).get("content"))):
+        if block.get("type") == "tool_use":
+            call_id, tool = as_string(block.get("id")), as_string(block.get("name"))
+            yield ToolUse(call_id, tool, block.get("input"))
+        elif block.get("type") == "tool_result":
+            call_id, is_error = as_string(block.get("tool_use_id")), block.get("is_error") is True
+            yield ToolResult(call_id, is_error, _text_of(block.get("content")))
+
+
+def denials_in(result: Message) -> list[object]:
+    """Return a result's `permission_denials`, as they were written."""
+    return as_array(result.get("permission_denials"))
+
+
+def denied_call(denial: object) -> ToolUse:
+    """Return the call that an entry of `permission_denials` names."""
+    entry = as_object(denial)
+    call_id, tool = as_string(entry.get("tool_use_id")), as_string(entry.get("tool_name"))
+    return ToolUse(call_id, tool, entry.get("tool_input"))
+
+
+def withheld_denials(result: Message) -> int | None:
+    """Return how many refusals a result counts without naming them, or None if it names them.
+
+    GitHub's action logs the number and withholds `permission_denials`.
+    """
+    if isinstance(result.get("permission_denials"), list):
+        return None
+    return as_count(result.get("permission_denials_count")) or 0
+
+
+def refused_by(message: Message, answer: ToolResult) -> str | None:
+    """Return who refused the call that `answer` is for, or None if it shows no refusal."""
+    if not answer.is_error:
+        return None
+    by, _ = refuser(_opening(answer.text), old_clients=True) or (None, None)
+    if by and by != UNKNOWN:
+        return by
+    return _recorded_refuser(message, answer.call_id) or by
+
+
+def _opening(text: str) -> str:
+    """Return the part of an error that can be believed. A failed command may print anything."""
+    if "No such tool" not in text[:40]:
+        text = text.removeprefix("Error: ")
+    if text.startswith("Exit code"):
+        return ""
+    if text.startswith(("Permission ", "PreToolUse:")):
+        return text
+    return text.partition("\n")[0]
+
+
+def _recorded_refuser(message: Message, call_id: str) -> str | None:
+    """Return who refused, by the permission decision that some clients put beside an answer."""
+    metas = map(as_object, as_array(message.get("tool_result_meta")))
+    meta = as_object(next((each for each in metas if as_string(each.get("id")) == call_id), None))
+    decision = as_object(meta.get("permission_decision") or message.get("permissionDecision"))
+    if decision.get("decision") != "reject":
+        return None
+    if by := as_string(meta.get("refused_by")):
+        return by
+    return "hook" if decision.get("source") == "hook" else UNKNOWN
+
+
+def _text_of(content: object) -> str:
+    if isinstance(content, str):
+        return content
+    return "".join(as_string(as_object(part).get("text")) for part in as_array(content))
