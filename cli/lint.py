@@ -1,6 +1,5 @@
 """`hedgerow lint`."""
 
-import dataclasses
 import os
 from typing import Annotated
 
@@ -28,8 +27,9 @@ def lint(
 
     Examples: hedgerow lint; hedgerow lint NOTES.md prompt.txt --agent ads-desk --settings desk.json
     """
+    from ..refusals import released_json
     from ..refusals.lint import files
-    from ..refusals.lint.lint import Linter, lines
+    from ..refusals.lint.lint import BY_PERMISSIONS, Linter, lines
     from ..refusals.rejudge import project_at
 
     project = project_at(os.getcwd(), os.environ)
@@ -45,17 +45,17 @@ def lint(
     report = linter.report
     if as_json:
         about = {"scope": policy is not None, "mode": permissions.mode, "errors": errors}
-        say_json(dataclasses.asdict(report) | about)
+        say_json(released_json.of_lint(report) | about)
     elif report.files:
         say("\n".join(lines(report)))
     if report.files and policy is None:
         note("there is no scope, so closed folders cannot be told apart.")
-    by_permissions = any("list" in finding.by for finding in report.findings)
+    by_permissions = any(BY_PERMISSIONS in finding.by for finding in report.findings)
     if by_permissions and not (permissions.allow or permissions.untrusted):
         note("no allow rule was found. If `claude` is given --settings, give it here too.")
     if errors:
         fail("\n".join(errors))
-    raise typer.Exit(bool(report.findings))
+    raise typer.Exit(1 if report.findings else 0)
 
 
 def mount(app: typer.Typer) -> None:

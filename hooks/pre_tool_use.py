@@ -64,9 +64,9 @@ def _answer(event: Event) -> str | None:
 def _details(decision: Decision) -> dict[str, object]:
     extra: dict[str, object] = {"unresolved": True} if decision.unresolved else {}
     if refusal := decision.refusal:
-        from ..policy.messages import cause
+        from ..policy.causes import cause_of_refusal
 
-        extra["cause"] = cause(refusal)
+        extra["cause"] = cause_of_refusal(refusal)
         if refusal.ruling:
             extra |= {"path": shown(refusal.ruling.place), "access": refusal.ruling.access.kind}
     return extra

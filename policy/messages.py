@@ -53,15 +53,6 @@ def reason(policy: Policy, refusal: Refusal) -> str:
     return shown("\n".join(lines))
 
 
-def cause(refusal: Refusal) -> str:
-    """The cause that the scope alone gives a refusal."""
-    ruling = refusal.ruling
-    if ruling and ruling.objection == CLOSED:
-        return ruling.rule.cause or "closed-folder"
-    protected = refusal.rule == OWN or (ruling and ruling.objection == READ_ONLY)
-    return "closed-folder" if protected else "off-list"
-
-
 def short(scope: Scope, place: str) -> str:
     """Return a place as the scope would spell it."""
     project = scope.project

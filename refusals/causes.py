@@ -8,23 +8,18 @@ from functools import cache
 
 from ..policy.accepted import Policy
 from ..policy.access import Effects
+from ..policy.causes import CLOSED_FOLDER, OFF_LIST, SETTINGS, SHELL_CONSTRUCT, cause_of_ruling
 from ..policy.decision import rulings
 from ..policy.errors import CallError
 from ..policy.fs.paths import is_known, last_name
 from ..policy.fs.walk import Allowance
-from ..policy.judge import CLOSED, OWN, READ_ONLY, Ruling
+from ..policy.judge import CLOSED, Ruling
 from ..policy.judge_recursive import judge_below
 from ..policy.project import Project
 from ..policy.scope.scope import Scope
 from ..policy.tools.call import Call, effects_of
 from .command_shape import Shape, shape_of
 
-CLOSED_FOLDER, SETTINGS, SHELL_CONSTRUCT, OFF_LIST = CAUSES = (
-    "closed-folder",
-    "settings",
-    "shell-construct",
-    "off-list",
-)
 SHELL_TOOLS = ("Bash", "Monitor")
 
 # The arguments with which each of these prints the environment.
@@ -37,7 +32,7 @@ _PRINTS_ENVIRONMENT = {
     "typeset": re.compile(r"( -[px]+)*|( -x)? -x?px?( \w+)+"),
 }
 _PROCESS_ENVIRONMENT = re.compile(r"/proc/[^/]+/environ")
-# These only steer the shell: no list could name them as programs.
+# These only steer the shell: no allow rule could name them as programs.
 STEERING = frozenset(
     (
         *(".", ":", "[", "alias", "break", "cd", "continue", "declare", "exit", "export", "local"),
@@ -49,17 +44,18 @@ STEERING = frozenset(
 @dataclass(frozen=True)
 class Diagnosis:
     cause: str
-    ruling: Ruling | None  # The wall that gave the cause or, failing that, a path outside.
+    ruling: Ruling | None  # The objection that gave the cause or, failing that, a path outside.
     shape: Shape
     programs: tuple[str, ...]
 
 
 def cause_of(policy: Policy | None, call: Call) -> str:
-    """With no policy, no path is closed, so the first cause never fits."""
+    """Return a refused call's cause. With no policy no path is closed, so the first never fits."""
     return diagnose(policy, call).cause
 
 
 def diagnose(policy: Policy | None, call: Call) -> Diagnosis:
+    """Return a refused call's cause, with what the advice needs to know of the call."""
     scopes = policy.scopes if policy else []
     command = call.input.get("command") if call.tool in SHELL_TOOLS else None
     shape = shape_of(command) if isinstance(command, str) else Shape()
@@ -67,18 +63,18 @@ def diagnose(policy: Policy | None, call: Call) -> Diagnosis:
         effects = effects_of(call, scopes[0].project if scopes else _nowhere())
     except CallError:
         effects = Effects()
-    walls: dict[str, Ruling] = {}
+    objections: dict[str, Ruling] = {}
     for scope in scopes:
-        for ruling in _walls(scope, call, effects):
-            walls.setdefault(_cause_of_wall(ruling), ruling)
+        for ruling in _objections(scope, call, effects):
+            objections.setdefault(cause_of_ruling(ruling), ruling)
     commands = [*shape.commands, *map(tuple, effects.commands)]
-    if CLOSED_FOLDER in walls or (scopes and effects.meddling):
+    if CLOSED_FOLDER in objections or (scopes and effects.meddling):
         cause = CLOSED_FOLDER
-    elif SETTINGS in walls or _prints_environment(commands, effects):
+    elif SETTINGS in objections or _prints_environment(commands, effects):
         cause = SETTINGS
     else:
         cause = SHELL_CONSTRUCT if shape.constructs else OFF_LIST
-    ruling = walls.get(OFF_LIST if cause == SHELL_CONSTRUCT else cause)
+    ruling = objections.get(OFF_LIST if cause == SHELL_CONSTRUCT else cause)
     return Diagnosis(cause, ruling, shape, _programs(commands, str(command)))
 
 
@@ -88,13 +84,16 @@ def _nowhere() -> Project:
     return Project("/", {"HOME": "/nonexistent"})
 
 
-def _walls(scope: Scope, call: Call, effects: Effects) -> Iterator[Ruling]:
-    """The guard stops a walk at its first wall. A cause must also know what lay behind that."""
+def _objections(scope: Scope, call: Call, effects: Effects) -> Iterator[Ruling]:
+    """Yield each ruling that objects to the call.
+
+    The guard stops a walk at its first objection. A cause must also know what lay behind that.
+    """
     for ruling in rulings(scope, call, effects):
         if not ruling.objection:
             continue
         yield ruling
-        if ruling.access.walk and _cause_of_wall(ruling) != CLOSED_FOLDER:
+        if ruling.access.walk and cause_of_ruling(ruling) != CLOSED_FOLDER:
             access = ruling.access
             top = Ruling(access, access.disk.real(access.path, access.cwd), ruling.rule)
             for cause in (CLOSED_FOLDER, SETTINGS):
@@ -111,12 +110,6 @@ def _is_settings(scope: Scope, place: str) -> bool:
     return any(rule.cause == SETTINGS and rule.covers(place, False) for rule in scope.closed)
 
 
-def _cause_of_wall(ruling: Ruling) -> str:
-    if ruling.objection == CLOSED:
-        return ruling.rule.cause or CLOSED_FOLDER
-    return CLOSED_FOLDER if ruling.objection in (OWN, READ_ONLY) else OFF_LIST
-
-
 def _prints_environment(commands: list[tuple[str, ...]], effects: Effects) -> bool:
     return any(
         (arguments := _PRINTS_ENVIRONMENT.get(last_name(words[0])))
@@ -126,6 +119,9 @@ def _prints_environment(commands: list[tuple[str, ...]], effects: Effects) -> bo
 
 
 def _programs(commands: list[tuple[str, ...]], text: str) -> tuple[str, ...]:
-    """Only names that were typed: one that came out of a variable could be a secret."""
+    """Return the programs that the commands run.
+
+    Only names that were typed: one that came out of a variable could be a secret.
+    """
     names = dict.fromkeys(last_name(words[0]) for words in commands)
     return tuple(n for n in names if n and n not in STEERING and is_known(n) and n in text)

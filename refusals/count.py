@@ -10,12 +10,10 @@ from ..common.times import moment
 from ..policy.fs.paths import as_sent
 from ..policy.project import SCOPE_FILE, Project
 from .advice.fixes import ALLOW, Adviser
-from .read import files as sources
-from .read import policy_changes
-from .read import times as when
+from .read import files, policy_changes, times
 from .read.files import Collected, ReportError, SourceFile
 from .read.runs import FILE_DATE, RECORDS, RecordedRun
-from .rejudge import Walls, find_project
+from .rejudge import Rejudger, find_project
 from .render.model import RefusalReport, build
 
 _MOST_NAMED = 5
@@ -31,17 +29,16 @@ class Selection:
     until: str | None = None
     agents: Sequence[str] = ()
 
-    def files(self, project: Project) -> list[SourceFile]:
-        files = (
-            sources.files_in(self.paths) if self.paths else sources.files_of_state(project.state)
-        )
-        if not files:
+    def source_files(self, project: Project) -> list[SourceFile]:
+        """Return the files to read: those given, or else the project's ledger and kept runs."""
+        found = files.files_in(self.paths) if self.paths else files.files_of_state(project.state)
+        if not found:
             where = ", ".join(self.paths) or f"the ledger and kept runs of {project.root}"
             raise ReportError(
                 f"nothing to read in {where}.\nGive result files, a folder of them, or - for stdin."
                 " Claude Code's own transcripts are in ~/.claude/projects."
             )
-        return files
+        return found
 
     def check_agents(self, runs: Sequence[RecordedRun]) -> None:
         known = sorted({run.agent for run in runs})
@@ -64,14 +61,14 @@ def count(
     habits: int = 5,
     listed: bool = False,
 ) -> RefusalReport:
+    """Read the chosen runs, judge their refusals, and return the report."""
     gc.set_threshold(100_000)  # Nearly all that is made is kept, so sweeping often finds nothing.
-    times, (since, until) = sorted(set(map(_seconds, splits))), chosen.span()
+    split_times = sorted(set(map(_seconds, splits)))
+    since, until = chosen.span()
     project, notes = find_project(chosen.scope), list[str]()
-    walls, permissions = (
-        Walls.around(project, chosen.scope, notes),
-        load_given(project, claude_args),
-    )
-    reading = sources.read(chosen.files(project))
+    rejudger = Rejudger.around(project, chosen.scope, notes)
+    permissions = load_given(project, claude_args)
+    reading = files.read(chosen.source_files(project))
     if not reading.files:
         raise ReportError(f"no output of Claude Code in {_some(reading.skipped)}. Check the path.")
     chosen.check_agents(reading.runs)
@@ -82,16 +79,19 @@ def count(
     ]
     if len(reading.runs) > 1 and (chosen.paths or not reading.changes):
         reading.changes |= policy_changes.changes_in(project)
-    report = build(reading, walls, Adviser(walls, permissions, habits), times, listed)
-    if walls.compiled:
-        report.scope = as_sent(walls.compiled.get("file", project.scope_file))
-    notes += _notes_on_reading(report, reading) + _notes_on_judging(report, walls, permissions)
+    report = build(reading, rejudger, Adviser(rejudger, permissions, habits), split_times, listed)
+    if rejudger.compiled:
+        report.scope = as_sent(rejudger.compiled.get("file", project.scope_file))
+    notes += _notes_on_reading(report, reading) + _notes_on_judging(report, rejudger, permissions)
     report.notes = list(map(as_sent, notes))
     return report
 
 
 def past_limit(report: RefusalReport, most: int) -> str | None:
-    """A run without a result may have had any number, so it fails too."""
+    """Return why the report fails `--max`, or None if it passes.
+
+    A run without a result may have had any number, so it fails too.
+    """
     if report.refusals > most:
         return f"{counted(report.refusals, 'refusal')}, and --max is {most}."
     if report.runs_without_result:
@@ -101,8 +101,8 @@ def past_limit(report: RefusalReport, most: int) -> str | None:
 
 def _seconds(text: str, *, end: bool = False) -> float:
     # A time copied from a file's name, such as 2026-03-01_02-00-00, means what it does there.
-    named = when.in_name(text) if "_" in text else None
-    if seconds := named or when.in_record(moment(text, end=end)):
+    named = times.in_name(text) if "_" in text else None
+    if seconds := named or times.in_record(moment(text, end=end)):
         return seconds
     raise ReportError(f'"{text}" is not between 1970 and 2100. Write the year in four digits.')
 
@@ -113,8 +113,8 @@ def _notes_on_reading(report: RefusalReport, reading: Collected) -> list[str]:
     for run in reading.runs:
         if run.lower_bound and not run.no_result:
             bounded.setdefault(run.lower_bound, []).append(run.source)
-    for why, files in bounded.items():
-        notes.append(f"The count is a lower bound for {_some(files)}: {why}.")
+    for why, sources in bounded.items():
+        notes.append(f"The count is a lower bound for {_some(sources)}: {why}.")
     if reading.damaged:
         notes.append(f"The count is a lower bound: {_some(reading.damaged)}. Run `ledger verify`.")
     if report.repeats:
@@ -126,7 +126,7 @@ def _notes_on_reading(report: RefusalReport, reading: Collected) -> list[str]:
         notes.append("Times are from the runs' own records.")
     elif report.time_from:
         parts = (f"the {how} for {counted(runs, 'run')}" for how, runs in report.time_from.items())
-        caution = " Copying a file changes its date." * (FILE_DATE in report.time_from)
+        caution = " Copying a file changes its date." if FILE_DATE in report.time_from else ""
         notes.append(f"Times are from {', '.join(parts)}.{caution}")
     if report.would_be_refused:
         calls = counted(report.would_be_refused, "more call")
@@ -138,14 +138,16 @@ def _notes_on_reading(report: RefusalReport, reading: Collected) -> list[str]:
     return notes
 
 
-def _notes_on_judging(report: RefusalReport, walls: Walls, permissions: Permissions) -> list[str]:
+def _notes_on_judging(
+    report: RefusalReport, rejudger: Rejudger, permissions: Permissions
+) -> list[str]:
     notes: list[str] = []
-    if walls.compiled is None:
+    if rejudger.compiled is None:
         notes.append(
             "Without a scope, closed folders cannot be told apart: their refusals are counted under"
             f" the other causes. Name them in {SCOPE_FILE}, or give --scope FILE."
         )
-    if moved := [start for start, move in walls.moved.items() if move]:
+    if moved := [start for start, move in rejudger.moved.items() if move]:
         notes.append(f"Not on this machine, so judged as if it were this project: {_some(moved)}.")
     habits = [habit for agent in report.agents.values() for habit in agent.habits]
     if habits:
@@ -158,10 +160,12 @@ def _notes_on_judging(report: RefusalReport, walls: Walls, permissions: Permissi
             " trusted: start `claude` here once, or pass them with --settings."
             " The advice counts them in."
         )
-    elif not permissions.allow and any(m.kind == ALLOW for habit in habits for m in habit.mends):
+    elif not permissions.allow and any(
+        fix.kind == ALLOW for habit in habits for fix in habit.fixes
+    ):
         notes.append(
             "The settings files here have no allow rules, so each proposed rule is counted as the"
-            " only one. Give the runs' list with --settings or --allowedTools."
+            " only one. Give the runs' rules with --settings or --allowedTools."
         )
     return notes
 

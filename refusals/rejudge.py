@@ -9,23 +9,24 @@ from pathlib import Path
 from typing import Any
 
 from ..common.text import decode
-from ..ledger.mask import mask
 from ..policy import accepted
 from ..policy.accepted import Policy
+from ..policy.causes import CAUSES, CLOSED_FOLDER, SETTINGS
 from ..policy.decision import decide
 from ..policy.errors import CallError, ScopeError
-from ..policy.fs.paths import as_sent, last_name, parent, shown, within
+from ..policy.fs.paths import as_sent, last_name, parent, within
 from ..policy.project import Project
 from ..policy.scope.builtin import client_folder
 from ..policy.tools.call import Call
-from .causes import CAUSES, Diagnosis, diagnose
+from .causes import Diagnosis, diagnose
+from .masking import LONGEST_TEXT, masked
 from .read.runs import RecordedRefusal, RecordedRun, Request
 
 Compiled = Mapping[str, Any]
 # Any other variable had the run's value and not ours, and ours could be a secret.
 _INHERITED = re.compile("HOME|PATH|TMPDIR|XDG_STATE_HOME|CLAUDE_CONFIG_DIR|HEDGEROW_MANAGED")
+_OF_PATHS = (CLOSED_FOLDER, SETTINGS)
 _SUBJECTS = ("command", "file_path", "notebook_path", "path", "url", "skill", "query", "pattern")
-_LONGEST_TEXT = 1000
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -65,7 +66,9 @@ def compile_file(project: Project, scope_file: str | None = None) -> Compiled:
     return compile_scope(project, text, scope_file)
 
 
-class Walls:
+class Rejudger:
+    """Judges recorded calls again, by one project's scope on today's disk."""
+
     def __init__(self, project: Project, compiled: Compiled | None) -> None:
         self.project, self.compiled = project, compiled
         self.moved: dict[str, tuple[str, str] | None] = {}
@@ -73,8 +76,11 @@ class Walls:
         self._cases: dict[object, RefusedCall] = {}
 
     @classmethod
-    def around(cls, project: Project, scope_file: str | None, notes: list[str]) -> "Walls":
-        """A count is still worth having when the project's own scope is broken or missing."""
+    def around(cls, project: Project, scope_file: str | None, notes: list[str]) -> "Rejudger":
+        """Return one for the given scope file, else the project's, else the accepted scope.
+
+        A count is still worth having when the project's own scope is broken or missing.
+        """
         if scope_file:
             return cls(project, compile_file(project, scope_file))
         if os.path.lexists(project.scope_file):
@@ -85,7 +91,10 @@ class Walls:
         return cls(project, accepted.read_accepted(project))
 
     def policy(self, agent: str) -> Policy | None:
-        """An agent that the scope does not name has the base rules."""
+        """Return an agent's policy, or None if there is no scope.
+
+        An agent that the scope does not name has the base rules.
+        """
         if self.compiled is None:
             return None
         key = agent if agent in self.compiled["scopes"] else ""
@@ -94,14 +103,15 @@ class Walls:
         return self._policies[key]
 
     def case(self, run: RecordedRun, refusal: RecordedRefusal) -> RefusedCall:
+        """Return the diagnosis of a refusal, shared with all that are alike."""
         key = run.agent, run.cwd, refusal.cwd, refusal.request, refusal.by, refusal.cause
         case = self._cases.get(key)
         if case is None:
             call, policy = self.call(run, refusal), self.policy(run.agent)
             found = diagnose(policy, call)
             cause = found.cause
-            # The guard saw the scope and the links of that day, and may know of a wall we lack.
-            if refusal.cause in CAUSES[:2] and not (found.ruling and cause in CAUSES[:2]):
+            # The guard saw the scope and the links of that day, and may know of a rule we lack.
+            if refusal.cause in _OF_PATHS and not (found.ruling and cause in _OF_PATHS):
                 cause = min(cause, refusal.cause, key=CAUSES.index)
             entry = policy and _refuse_entry(policy, call)
             case = self._cases[key] = RefusedCall(
@@ -110,6 +120,7 @@ class Walls:
         return case
 
     def call(self, run: RecordedRun, made: RecordedRefusal) -> Call:
+        """Return a recorded call as the guard would be sent it in this project."""
         request, cwd = made.request, as_sent(made.cwd or run.cwd)
         if move := self._move(run.cwd):
             there = re.compile(rf"(?<![\w./-]){re.escape(move[0])}(?![\w.-])")
@@ -132,7 +143,10 @@ class Walls:
             return Call({**payload, "tool_input": {}})
 
     def _move(self, start: str) -> tuple[str, str] | None:
-        """A run whose folder is not on this machine is taken to have run in this project."""
+        """Return the folder to replace in a run's paths and its replacement, or None.
+
+        A run whose folder is not on this machine is taken to have run in this project.
+        """
         if start not in self.moved:
             root, home = self.project.root, self.project.home.rstrip("/")
             below_home = root.removeprefix(home)
@@ -164,8 +178,4 @@ def text_of(request: Request) -> str:
     given = request.input
     subjects = (given[key] for key in _SUBJECTS if isinstance(given.get(key), str))
     text = next(subjects, request.given if given else "")
-    return masked(text) + "…" * (len(text) > _LONGEST_TEXT)
-
-
-def masked(text: str) -> str:
-    return as_sent(mask(shown(text), _LONGEST_TEXT))
+    return masked(text) + ("…" if len(text) > LONGEST_TEXT else "")

@@ -18,10 +18,11 @@ from ..policy.fs.paths import as_sent
 from ..policy.project import Project
 from ..policy.tools.call import FILE_TOOLS, Call
 from .count import Selection
+from .masking import masked
 from .read import files
 from .read.runs import LEDGER, RECORDED, TRANSCRIPT, RecordedRefusal, RecordedRun, Request
 from .read.times import stamp
-from .rejudge import Compiled, Walls, compile_file, find_project, masked, text_of
+from .rejudge import Compiled, Rejudger, compile_file, find_project, text_of
 
 _INEXACT = {
     "masked": "masked a secret, which may have hidden a path",
@@ -87,13 +88,16 @@ class _Judge:
 
 
 def replay(chosen: Selection) -> Replay:
+    """Return the chosen calls that the edited scope answers differently from the accepted one."""
     project = find_project(chosen.scope)
     edited, in_force = compile_file(project, chosen.scope), accepted.read_accepted(project)
-    walls, found = Walls(project, edited), Replay(scope=as_sent(chosen.scope or project.scope_file))
-    old, new = _Judge(project, in_force) if in_force else None, _Judge(project, edited)
+    rejudger = Rejudger(project, edited)
+    found = Replay(scope=as_sent(chosen.scope or project.scope_file))
+    old = _Judge(project, in_force) if in_force else None
+    new = _Judge(project, edited)
     for group in _alike(chosen, project, found.notes):
         (run, made), times = group[-1], len(group)
-        call, inexact = walls.call(run, made), _inexact(run, made)
+        call, inexact = rejudger.call(run, made), _inexact(run, made)
         found.calls += times
         try:
             after = new.answer(run, call)
@@ -112,12 +116,24 @@ def replay(chosen: Selection) -> Replay:
             found.inexact[inexact] = found.inexact.get(inexact, 0) + times
         if before.answer != after.answer:
             found.changed += times
-            found.newly_refused += times * (after.answer == DENY)
-            found.no_longer_refused += times * (before.answer == DENY)
-            what = run.agent, made.request.tool, text_of(made.request), masked(call.cwd)
-            why = after.rule or before.rule, after.reason and masked(after.reason), inexact
-            last = stamp(max(map(_time, group)))
-            found.changes.append(Difference(*what, before.answer, after.answer, *why, times, last))
+            if after.answer == DENY:
+                found.newly_refused += times
+            if before.answer == DENY:
+                found.no_longer_refused += times
+            difference = Difference(
+                agent=run.agent,
+                tool=made.request.tool,
+                call=text_of(made.request),
+                cwd=masked(call.cwd),
+                before=before.answer,
+                after=after.answer,
+                rule=after.rule or before.rule,
+                reason=after.reason and masked(after.reason),
+                inexact=inexact,
+                calls=times,
+                last_seen=stamp(max(map(_time, group))),
+            )
+            found.changes.append(difference)
     found.changes.sort(key=lambda each: (each.after, each.before, -each.calls))
     found.notes += _notes(found, edited, in_force)
     return found
@@ -156,13 +172,13 @@ def _alike(
             calls[run.session, call_id, made.request] = run, made
             return
         # The ledger knows the agent and the folder, and the other source has the input unmasked.
-        ledgers, (_, whole) = sorted(
-            [(first, known), (run, made)], key=lambda p: p[0].kind != LEDGER
-        )
-        calls[key] = ledgers[0], ledgers[1]._replace(request=whole.request)
+        if first.kind == LEDGER:
+            calls[key] = first, known._replace(request=made.request)
+        else:
+            calls[key] = run, made._replace(request=known.request)
 
     since, until = chosen.span()
-    reading = files.read(chosen.files(project), take)
+    reading = files.read(chosen.source_files(project), take)
     chosen.check_agents(reading.runs)
     notes += (as_sent(f"{r.source}: {r.no_result}.") for r in reading.runs if r.no_result)
     notes += (as_sent(f"{problem}. Run `ledger verify`.") for problem in reading.damaged)

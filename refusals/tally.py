@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
-from .causes import CAUSES
+from ..policy.causes import CAUSES
+from .masking import masked
 from .read.runs import RecordedRun
-from .rejudge import RefusedCall, Walls, masked
+from .rejudge import RefusedCall, Rejudger
 
 
 class JudgedRun(NamedTuple):
@@ -20,8 +21,8 @@ class JudgedRun(NamedTuple):
     programs: tuple[str, ...]  # Each that a refused command held, once.
 
     @classmethod
-    def of(cls, run: RecordedRun, walls: Walls) -> "JudgedRun":
-        cases = tuple([walls.case(run, refusal) for refusal in run.refusals.values()])
+    def of(cls, run: RecordedRun, rejudger: Rejudger) -> "JudgedRun":
+        cases = tuple([rejudger.case(run, refusal) for refusal in run.refusals.values()])
         programs = {name for case in cases for name in case.diagnosis.programs}
         return cls(run, run.time or 0, cases, tuple(programs))
 

@@ -1,7 +1,7 @@
 """The narrowest allow rule for a habit, and how many refusals it would have ended.
 
-A rule is withheld if it could reach a closed path, or if the list would then have run a recorded
-call that the scope refuses: without the hooks, the list is the only wall.
+A rule is withheld if it could reach a closed path, or if it would have allowed a recorded call
+that the scope refuses: without the hooks, Claude Code's permission rules are all that stops one.
 """
 
 import os
@@ -13,16 +13,17 @@ from typing import NamedTuple
 
 from ...clients.claude.permissions.load import Permissions
 from ...clients.claude.permissions.predict import RUNS, answer
+from ...policy.causes import CLOSED_FOLDER, SETTINGS
 from ...policy.fs.paths import expand_home, join, within
-from ..causes import CLOSED_FOLDER, SETTINGS
+from ..masking import masked
 from ..read.runs import UNKNOWN_TOOL
-from ..rejudge import RefusedCall, Walls, masked
+from ..rejudge import RefusedCall, Rejudger
 from . import program_risks
 from .group import DELIBERATE, FILES, INLINE, PROGRAM, TOOL, Key, Sorter, Words
 
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./~-]+")
 _NEVER_WHOLE = ("Bash", "Monitor", "PowerShell", "WebFetch", "Skill", UNKNOWN_TOOL)
-_MOST_TRIED = 100  # Distinct calls put to the list's model for one rule, the commonest first.
+_MOST_TRIED = 100  # Distinct calls that one rule is tried on, the commonest first.
 _COMMON_PLACES = ("/tmp", "/dev/null")
 
 
@@ -34,44 +35,47 @@ class Proposal(NamedTuple):
 
 
 class Proposer:
-    """For one agent, whose refusals are `cases`."""
+    """Proposes allow rules for one agent, whose refusals are `cases`."""
 
     def __init__(
         self,
-        walls: Walls,
+        rejudger: Rejudger,
         permissions: Permissions,
         sorter: Sorter,
         agent: str,
         cases: Counter[RefusedCall],
     ) -> None:
         self._permissions, self._sorter, self._cases = permissions, sorter, cases
-        self._project, self._policy = walls.project, walls.policy(agent)
+        self._project, self._policy = rejudger.project, rejudger.policy(agent)
 
     def narrowest(self, key: Key, members: Counter[RefusedCall]) -> Proposal | None:
-        """Candidates come narrowest first, and a wider one must end more to be chosen."""
+        """Return the best allow rule for a habit, or None if no safe one would help.
+
+        Candidates come narrowest first, and a wider one must end more to be chosen.
+        """
         best: Proposal | None = None
         near = sorted(self._near(key), key=lambda case: -self._cases[case])
-        walled = list(filter(_is_walled, near))
-        others = [case for case in near if not _is_walled(case) and case.by not in DELIBERATE]
+        forbidden = list(filter(_scope_refuses, near))
+        others = [case for case in near if not _scope_refuses(case) and case.by not in DELIBERATE]
         tried = others[:_MOST_TRIED]
         for rule, warning in self._candidates(key, list(members)):
             if masked(rule) != rule:
                 continue
             wider = self._permissions.with_allowed(rule)
-            if not any(self._lets_in(wider, case) for case in walled):
+            if not any(self._lets_in(wider, case) for case in forbidden):
                 ends = sum(self._cases[case] for case in tried if self._lets_in(wider, case))
                 if ends > (best.ends if best else 0):
                     best = Proposal(rule, ends, len(tried) < len(others), warning)
         return best
 
     def already_allowed(self, members: Counter[RefusedCall]) -> tuple[int, int]:
-        """How many of a habit's refusals the present list would run, and how many were tried."""
+        """How many of a habit's refusals today's rules would allow, and how many were tried."""
         tried = members.most_common(_MOST_TRIED)
         passing = sum(times for case, times in tried if _runs(self._permissions, case))
         return passing, sum(times for _, times in tried)
 
     def may_open(self, path: str) -> bool:
-        """Whether a path is no home or hidden folder, and neither is nor holds a wall."""
+        """Whether a path is no home or hidden folder, and neither is nor holds a protected one."""
         home, root = self._project.home, self._project.root
         real = self._project.disk.real(path)
         below = real.removeprefix(root) if within(real, root) else real.removeprefix(home)
@@ -108,7 +112,7 @@ class Proposer:
             commands = [
                 words
                 for case in members
-                for words in self._sorter.unlisted(case)
+                for words in self._sorter.not_allowed(case)
                 if " ".join(program_risks.head(words)) == key.subject
                 and (self._policy or not self._goes_outside(words))
             ]
@@ -118,23 +122,29 @@ class Proposer:
             top, root = os.path.commonpath(paths), self._project.root
             if self.may_open(top):
                 spelled = f".{top.removeprefix(root)}" if within(top, root) else f"/{top}"
-                whole = len(paths) > 1 or os.path.isdir(top)
-                yield f"{key.detail}({spelled}{'/**' * whole})", None
+                if len(paths) > 1 or os.path.isdir(top):
+                    spelled += "/**"
+                yield f"{key.detail}({spelled})", None
         elif key.kind == TOOL and _PLAIN_WORD.fullmatch(key.subject + key.detail):
-            if key.detail and key.subject in ("WebFetch", "Skill"):
-                yield f"{key.subject}({'domain:' * (key.subject == 'WebFetch')}{key.detail})", None
+            if key.detail and key.subject == "WebFetch":
+                yield f"WebFetch(domain:{key.detail})", None
+            elif key.detail and key.subject == "Skill":
+                yield f"Skill({key.detail})", None
             elif key.subject not in _NEVER_WHOLE:
                 yield key.subject, "It allows the tool whatever its arguments."
 
     def _goes_outside(self, words: Words) -> bool:
-        """With no scope, any place outside the project may be one that was meant to be closed."""
+        """Whether a command names a place outside the project.
+
+        With no scope, any place outside the project may be one that was meant to be closed.
+        """
         root, home = self._project.root, self._project.home
         values = (word.rpartition("=")[2] for word in words[1:])
         paths = (os.path.normpath(join(root, expand_home(value, home))) for value in values)
         return not all(any(within(path, top) for top in (root, *_COMMON_PLACES)) for path in paths)
 
 
-def _is_walled(case: RefusedCall) -> bool:
+def _scope_refuses(case: RefusedCall) -> bool:
     return case.cause in (CLOSED_FOLDER, SETTINGS) or bool(case.diagnosis.ruling or case.entry)
 
 

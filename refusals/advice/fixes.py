@@ -1,4 +1,4 @@
-"""An agent's habits, ranked by the runs they affect, each with what would mend it."""
+"""An agent's habits, ranked by the runs they affect, each with what would fix it."""
 
 import json
 import os
@@ -10,14 +10,15 @@ from ...clients.claude.permissions.load import Permissions
 from ...policy.access import CHANGES
 from ...policy.judge import CLOSED, OWN, READ_ONLY
 from ...policy.messages import short
+from ..masking import masked
 from ..read.times import stamp
-from ..rejudge import RefusedCall, Walls, masked, text_of
+from ..rejudge import RefusedCall, Rejudger, text_of
 from ..tally import JudgedRun
 from . import group
 from .allow_rules import Proposer
 from .group import Key, Sorter
 
-DOOR, INSTRUCTION, ALLOW, DONE = "door", "instruction", "allow", "done"
+ALTERNATIVE, INSTRUCTION, ALLOW, DONE = "alternative", "instruction", "allow", "done"
 _MOST_EXAMPLES = 3
 # Each construct's habit, and the line that tells an agent what to do instead.
 _CONSTRUCTS = {
@@ -60,7 +61,7 @@ _CONSTRUCTS = {
         "Run one plain command per call, with no && or ; between commands.",
     ),
 }
-_WALLS = {
+_PATH_RULES = {
     CLOSED: ("Reaches for {}", "{} is closed."),
     READ_ONLY: ("Changes {}", "{} is read-only."),
     OWN: ("Touches the guard's own {}", "Only a person may change {}."),
@@ -70,18 +71,20 @@ _GIVE_A_COMMAND = "Give the agent a command that prints what it is looking for"
 
 
 @dataclass
-class Mend:
+class Fix:
+    """One thing that a person could do to end a habit."""
+
     kind: str
     text: str
     rule: str | None = None
-    ends: int | None = (
-        None  # The agent's refusals that the rule, or today's list, would have ended.
-    )
+    ends: int | None = None  # The agent's refusals that `rule`, or today's rules, would have ended.
     warning: str | None = None
 
 
 @dataclass
 class Habit:
+    """Refusals of one agent that one fix would end."""
+
     name: str
     kind: str
     cause: str
@@ -90,37 +93,47 @@ class Habit:
     last_seen: str
     runs_since: int  # The agent's later runs, which were free of it.
     examples: list[str]
-    mends: list[Mend]
+    fixes: list[Fix]
 
 
 class Adviser:
-    def __init__(self, walls: Walls, permissions: Permissions, most: int) -> None:
+    """Finds each agent's habits, up to `most` of them, and their fixes."""
+
+    def __init__(self, rejudger: Rejudger, permissions: Permissions, most: int) -> None:
         # Rules that only wait for trust need no proposing; the report's notes say what they need.
         self._permissions = replace(permissions, allow=permissions.allow + permissions.untrusted)
-        self._walls, self._most = walls, most
-        self._sorter = Sorter(walls, self._permissions)
+        self._rejudger, self._most = rejudger, most
+        self._sorter = Sorter(rejudger, self._permissions)
 
     def habits(self, agent: str, runs: Sequence[JudgedRun]) -> list[Habit]:
-        cases = Counter(case for each in runs for case in each.cases if self._most)
+        """Return an agent's habits, the one in most runs first."""
+        if not self._most:
+            return []
+        cases = Counter(case for each in runs for case in each.cases)
         keys = {case: self._sorter.key(agent, case) for case in cases}
         members: dict[Key, Counter[RefusedCall]] = {}
         for case, times in cases.items():
             members.setdefault(keys[case], Counter())[case] = times
         places: dict[Key, list[int]] = {}
-        for place, each in enumerate(runs if cases else ()):
+        for place, each in enumerate(runs):
             for key in {keys[case] for case in each.cases}:
                 places.setdefault(key, []).append(place)
-        ranked = sorted(members, key=lambda key: (-len(places[key]), -members[key].total(), key))
-        proposer = Proposer(self._walls, self._permissions, self._sorter, agent, cases)
+
+        def rank(key: Key) -> tuple[int, int, bool, Key]:
+            """Most runs first, then most refusals. Of habits that tie, a path rule's is last."""
+            return -len(places[key]), -members[key].total(), key.kind == group.PATH_RULE, key
+
+        ranked = sorted(members, key=rank)
+        proposer = Proposer(self._rejudger, self._permissions, self._sorter, agent, cases)
         found: list[Habit] = []
         for key in ranked[: self._most]:
             common = [case for case, _ in members[key].most_common()]
             examples = dict.fromkeys(text_of(case.request) for case in common[:20])
             name, line = _name_and_line(key, common[0])
-            mends = [Mend(INSTRUCTION, masked(line))] if line else []
-            mends += self._others(agent, key, members[key], proposer)
-            if mends and mends[-1].kind == DONE and mends[-1].ends == members[key].total():
-                mends = mends[-1:]  # The line would tell the agent something that is no longer so.
+            fixes = [Fix(INSTRUCTION, masked(line))] if line else []
+            fixes += self._others(agent, key, members[key], proposer)
+            if fixes and fixes[-1].kind == DONE and fixes[-1].ends == members[key].total():
+                fixes = fixes[-1:]  # The line would tell the agent something that is no longer so.
             habit = Habit(
                 name=masked(name),
                 kind=key.kind,
@@ -130,40 +143,42 @@ class Adviser:
                 last_seen=stamp(runs[places[key][-1]].time),
                 runs_since=len(runs) - 1 - places[key][-1],
                 examples=[text for text in examples if text][:_MOST_EXAMPLES],
-                mends=mends,
+                fixes=fixes,
             )
             found.append(habit)
         return found
 
     def _others(
         self, agent: str, key: Key, members: Counter[RefusedCall], proposer: Proposer
-    ) -> Iterator[Mend]:
-        if door := self._door(agent, key, members, proposer):
-            yield Mend(DOOR, masked(door))
-        if key.kind in (group.WALL, group.ENVIRONMENT, group.RULE, group.PLACE):
+    ) -> Iterator[Fix]:
+        """Yield a habit's fixes other than a line for the agent's instructions."""
+        if alternative := self._alternative(agent, key, members, proposer):
+            yield Fix(ALTERNATIVE, masked(alternative))
+        if key.kind in (group.PATH_RULE, group.ENVIRONMENT, group.RULE, group.PLACE):
             return
         if proposal := proposer.narrowest(key, members):
-            ended = "at least " * proposal.at_least + f"{proposal.ends:,}"
+            ended = f"at least {proposal.ends:,}" if proposal.at_least else f"{proposal.ends:,}"
             text = f"`{proposal.rule}` would have ended {ended} of this agent's refusals."
-            yield Mend(ALLOW, text, proposal.rule, proposal.ends, proposal.warning)
+            yield Fix(ALLOW, text, proposal.rule, proposal.ends, proposal.warning)
         passing, tried = proposer.already_allowed(members) if self._permissions.allow else (0, 0)
         if passing:
-            yield Mend(
+            yield Fix(
                 DONE,
-                f"The list as it is now would run {passing:,} of {tried:,} tried.",
+                f"Today's permission rules would allow {passing:,} of {tried:,} tried.",
                 ends=passing,
             )
 
-    def _door(
+    def _alternative(
         self, agent: str, key: Key, members: Counter[RefusedCall], proposer: Proposer
     ) -> str | None:
+        """Return what to give the agent in place of what it was refused, if anything."""
         rulings = [case.diagnosis.ruling for case in members if case.diagnosis.ruling]
-        policy = self._walls.policy(agent)
+        policy = self._rejudger.policy(agent)
         if key.kind == group.ARGUMENT:
             return f"{_GIVE_A_COMMAND}, or tell it to do without."
         if key.kind == group.INLINE:
             return f"{_GIVE_A_COMMAND}, such as a script that it cannot edit, and allow only that."
-        if key.kind == group.WALL and key.detail == CLOSED:
+        if key.kind == group.PATH_RULE and key.detail == CLOSED:
             if not rulings:
                 return f"{_GIVE_A_COMMAND}."
             if not rulings[0].rule.instead:
@@ -183,23 +198,24 @@ class Adviser:
 
 
 def _name_and_line(key: Key, case: RefusedCall) -> tuple[str, str | None]:
+    """Return a habit's name, and a line against it for the agent's instructions."""
     subject = "the project" if key.subject == "." else f"`{key.subject}`"
     ruling = case.diagnosis.ruling
     match key.kind:
-        case group.WALL if ruling and key.subject:
-            name, line = (text.format(subject) for text in _WALLS[key.detail])
+        case group.PATH_RULE if ruling and key.subject:
+            name, line = (text.format(subject) for text in _PATH_RULES[key.detail])
             line = line[0].upper() + line[1:]
             return name, f"{line} {ruling.access.instead or ruling.rule.instead or _SAY_SO}"
-        case group.WALL:
-            return "Ran into a wall that the scope at hand lacks", None
+        case group.PATH_RULE:
+            return "Ran into a path rule that the scope at hand lacks", None
         case group.ENVIRONMENT:
             line = "Do not print the environment: the settings are there, and commands read them."
             return "Prints the environment", line
         case group.RULE:
-            door = (case.entry or {}).get("instead") or _SAY_SO
+            instead = (case.entry or {}).get("instead") or _SAY_SO
             return (
                 f"Tries {subject}, which is forbidden",
-                f"{subject} is refused on purpose. {door}",
+                f"{subject} is refused on purpose. {instead}",
             )
         case group.PLACE:
             return f"Goes outside the scope, to {subject}", f"{subject} is out of reach. {_SAY_SO}"

@@ -1,4 +1,4 @@
-"""Which habit a refusal belongs to. Refusals share a habit when one mend would end them."""
+"""Which habit a refusal belongs to. Refusals share a habit when one fix would end them."""
 
 import re
 from typing import NamedTuple
@@ -7,17 +7,18 @@ from urllib.parse import urlsplit
 from ...clients.claude.permissions.load import Permissions
 from ...clients.claude.permissions.predict import RUNS, answer
 from ...common.json_types import as_string
+from ...policy.causes import CLOSED_FOLDER, OFF_LIST, SETTINGS
 from ...policy.fs.paths import is_known, last_name, parent, within
 from ...policy.judge import CLOSED, OUTSIDE, OWN, READ_ONLY
 from ...policy.messages import short
 from ...policy.tools.call import FILE_TOOLS
-from ..causes import CLOSED_FOLDER, OFF_LIST, SETTINGS, STEERING
-from ..rejudge import RefusedCall, Walls
+from ..causes import STEERING
+from ..rejudge import RefusedCall, Rejudger
 from . import program_risks
 
-WALL, ENVIRONMENT, RULE, PLACE = "wall", "environment", "rule", "outside"
+PATH_RULE, ENVIRONMENT, RULE, PLACE = "path-rule", "environment", "rule", "outside"
 INLINE, PROGRAM, CONSTRUCT, FILES, TOOL = "inline-code", "program", "construct", "files", "tool"
-ARGUMENT = "argument"  # The list runs the program, but not on this. Its model says why.
+ARGUMENT = "argument"  # The permission rules allow the program, but not on this.
 # Someone meant these refusals, so no allow rule is offered against them.
 DELIBERATE = ("guard", "hook", "rule", "person", "classifier")
 PATH_TOOLS = {
@@ -36,87 +37,101 @@ Words = tuple[str, ...]
 
 
 class Key(NamedTuple):
+    """What the refusals of one habit have in common."""
+
     kind: str
     subject: str
     detail: str = ""
 
 
 class Sorter:
-    def __init__(self, walls: Walls, permissions: Permissions) -> None:
-        self._walls, self._permissions = walls, permissions
+    """Sorts refused calls into habits."""
+
+    def __init__(self, rejudger: Rejudger, permissions: Permissions) -> None:
+        self._rejudger, self._permissions = rejudger, permissions
         self._passing: dict[Words, bool] = {}
 
     def key(self, agent: str, case: RefusedCall) -> Key:
-        ruling, policy = case.diagnosis.ruling, self._walls.policy(agent)
+        """Return the habit that a refused call belongs to."""
+        ruling, policy = case.diagnosis.ruling, self._rejudger.policy(agent)
         if policy and ruling and ruling.objection in (CLOSED, READ_ONLY, OWN):
             place = ruling.rule.text or short(policy.scopes[0], ruling.place)
-            return Key(WALL, place, ruling.objection)
+            return Key(PATH_RULE, place, ruling.objection)
         if case.cause in (CLOSED_FOLDER, SETTINGS):
             prints = case.diagnosis.cause == case.cause == SETTINGS
-            return Key(ENVIRONMENT, "") if prints else Key(WALL, "", CLOSED)
+            return Key(ENVIRONMENT, "") if prints else Key(PATH_RULE, "", CLOSED)
         if policy and ruling and ruling.objection == OUTSIDE:
-            is_folder = self._walls.project.disk.find(ruling.place).kind == "folder"
+            is_folder = self._rejudger.project.disk.find(ruling.place).kind == "folder"
             folder = ruling.place if is_folder else parent(ruling.place)
             return Key(PLACE, _region(short(policy.scopes[0], folder)))
         key = self._by_form(case)
         if case.by in DELIBERATE or case.entry:
             entry = case.entry or {}
-            commands = self.unlisted(case) or _named(case)
+            commands = self.not_allowed(case) or _named(case)
             named = " ".join(program_risks.head(commands[0])) if commands else case.request.tool
             named = f"{named} {key.subject}" if key.kind == FILES else named
             return Key(RULE, entry.get("command") or entry.get("tool") or named)
         return key
 
-    def unlisted(self, case: RefusedCall) -> list[Words]:
-        """The simple commands that the list would not run, even by themselves."""
+    def not_allowed(self, case: RefusedCall) -> list[Words]:
+        """Return the simple commands that the permission rules refuse even by themselves."""
         return [words for words in _named(case) if not self._passes(words)]
 
     def path(self, case: RefusedCall) -> str:
-        project = self._walls.project
+        project = self._rejudger.project
         given = as_string(case.call.input.get(PATH_TOOLS[case.call.tool][0])).replace("\0", "")
         return case.call.tidy(given or ".", project)
 
     def _by_form(self, case: RefusedCall) -> Key:
+        """Return the habit of a call that no path rule of the scope explains."""
         call, shape = case.call, case.diagnosis.shape
         if call.tool in PATH_TOOLS:
-            path, root = self.path(case), self._walls.project.root
-            top = path[len(root) + 1 :].partition("/")[0] or "."
-            if within(path, root) and call.tool == "Write" and self._edits(path):
-                return Key(TOOL, call.tool)  # A bare Edit rule does not cover Write.
-            return Key(
-                FILES,
-                top if within(path, root) else _region(parent(path)),
-                PATH_TOOLS[call.tool][1],
-            )
-        if not shape.commands and not shape.constructs:
-            return Key(
-                TOOL,
-                call.tool,
-                _host(as_string(call.input.get("url"))) or as_string(call.input.get("skill")),
-            )
-        unlisted = self.unlisted(case)
-        if inline := next(filter(program_risks.inline_code, unlisted), None):
+            return self._by_path(case)
+        if shape.commands or shape.constructs:
+            return self._by_command(case)
+        detail = _host(as_string(call.input.get("url"))) or as_string(call.input.get("skill"))
+        return Key(TOOL, call.tool, detail)
+
+    def _by_path(self, case: RefusedCall) -> Key:
+        tool, path, root = case.call.tool, self.path(case), self._rejudger.project.root
+        _, rule_tool = PATH_TOOLS[tool]
+        if not within(path, root):
+            return Key(FILES, _region(parent(path)), rule_tool)
+        if tool == "Write" and self._edits(path):
+            return Key(TOOL, tool)  # A bare Edit rule does not cover Write.
+        top = path[len(root) + 1 :].partition("/")[0]
+        return Key(FILES, top or ".", rule_tool)
+
+    def _by_command(self, case: RefusedCall) -> Key:
+        """Blame the first that fits: inline code, a construct, a program, an argument, a joiner."""
+        call, shape = case.call, case.diagnosis.shape
+        refused = self.not_allowed(case)
+        if inline := next(filter(program_risks.inline_code, refused), None):
             return Key(INLINE, inline[0])
-        hard = [construct for construct in shape.constructs if construct not in _JOINERS]
-        if not hard and not unlisted:
+        for construct in shape.constructs:
+            if construct not in _JOINERS:
+                return Key(CONSTRUCT, construct)
+        if not refused:
             found = answer(self._permissions, call.tool, call.input, call.cwd)
             if found.cause == OFF_LIST:
                 return Key(ARGUMENT, re.sub(r"^[~/]\S+", lambda path: _region(path[0]), found.why))
-        if hard or (shape.constructs and not unlisted):
-            return Key(CONSTRUCT, (hard or shape.constructs)[0])
-        return Key(
-            PROGRAM, " ".join(program_risks.head((unlisted or _named(case) or shape.commands)[0]))
-        )
+            if shape.constructs:
+                return Key(CONSTRUCT, shape.constructs[0])
+        commands = refused or _named(case) or shape.commands
+        return Key(PROGRAM, " ".join(program_risks.head(commands[0])))
 
     def _edits(self, path: str) -> bool:
-        """Whether the list runs an Edit of this file, but not a Write."""
+        """Whether the permission rules allow an Edit of this file, but not a Write."""
         permissions, given = self._permissions, {"file_path": path}
         tools = ("Edit", "Write")
         edit, write = (answer(permissions, tool, given, permissions.folder) for tool in tools)
-        return edit.verdict == RUNS != write.verdict
+        return edit.verdict == RUNS and write.verdict != RUNS
 
     def _passes(self, words: Words) -> bool:
-        """Judged by its first words alone: the rest would make most commands distinct."""
+        """Whether the permission rules allow a simple command.
+
+        Judged by its first words alone: the rest would make most commands distinct.
+        """
         start = tuple(w for w in words[:3] if re.fullmatch(r"[\w:=-]+|[\w.-]+|\./[\w/.-]+", w))
         start = start if start[:1] == words[:1] else (words[0], *start)
         if start not in self._passing:
@@ -128,7 +143,7 @@ class Sorter:
 
 
 def _region(path: str) -> str:
-    """Two names below a home folder: places that deep in one tree make one habit."""
+    """Return the top of a path: two names below a home folder. Places in it make one habit."""
     return "/".join(path.split("/")[: 3 if path.startswith("~") else 5])
 
 
@@ -139,7 +154,7 @@ def _named(case: RefusedCall) -> list[Words]:
 
 
 def _unwrapped(words: Words) -> Words:
-    """Claude Code matches its rules against what these programs start."""
+    """Return a command without `timeout`, `nice` and the like, as Claude Code matches it."""
     at = 0
     while at < len(words) and last_name(words[at]) in _WRAPPERS:
         at += 1

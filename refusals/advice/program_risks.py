@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...policy.fs.paths import last_name
 
-ARBITRARY = "It admits arbitrary code, which neither the list nor the guard can see into."
+ARBITRARY = "It admits arbitrary code, which neither permission rules nor the guard can see into."
 _INTERPRETERS = re.compile(
     r"(?:python|pypy|node|nodejs|deno|bun|ruby|perl|php|lua|Rscript|julia|pwsh|osascript"
     r"|(?:ba|da|k|z|fi)?sh)[\d.]*"
@@ -45,7 +45,10 @@ _WITH_SUBCOMMANDS = (
 
 
 def inline_code(words: Sequence[str]) -> bool:
-    """With no arguments, an interpreter reads its program from a heredoc or a pipe."""
+    """Whether a command runs code that is given in the call itself.
+
+    With no arguments, an interpreter reads its program from a heredoc or a pipe.
+    """
     return bool(_INTERPRETERS.fullmatch(last_name(words[0]))) and (
         len(words) == 1 or words[1] in _INLINE
     )
@@ -64,6 +67,7 @@ def head(words: Sequence[str]) -> tuple[str, ...]:
 
 
 def warning(words: Sequence[str]) -> str | None:
+    """Return what to warn of before allowing commands that start with `words`, if anything."""
     program = last_name(words[0])
     uses = _PLAIN_USES.get(program)
     if (

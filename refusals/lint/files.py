@@ -10,7 +10,7 @@ from ...policy import accepted
 from ...policy.project import Project
 
 MAX_SIZE = 1 << 20
-USUAL = (
+DEFAULT_PATHS = (
     *("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md"),
     *(".claude/agents", ".claude/commands", ".claude/rules", ".claude/skills"),
 )
@@ -27,10 +27,13 @@ def policy_of(project: Project, agent: str | None) -> accepted.Policy | None:
 
 
 def files_to_read(paths: list[str], project: Project) -> list[str]:
-    """A folder stands for the Markdown files in it, and no path for the project's usual ones."""
-    usual = (os.path.relpath(os.path.join(project.root, name)) for name in USUAL)
+    """Return the files that `paths` name.
+
+    A folder stands for the Markdown files in it, and no path for the project's usual ones.
+    """
+    defaults = (os.path.relpath(os.path.join(project.root, name)) for name in DEFAULT_PATHS)
     files: list[str] = []
-    for path in paths or filter(os.path.exists, usual):
+    for path in paths or filter(os.path.exists, defaults):
         if not os.path.isdir(path):
             files.append(path)
         for folder, folders, names in os.walk(path):

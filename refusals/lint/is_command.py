@@ -52,7 +52,10 @@ _FILLED_IN = re.compile(
 
 
 def without_placeholders(text: str) -> str:
-    """`<branch>` is for the reader to fill in. It is no redirect."""
+    """Replace each blank in a command by PLACEHOLDER.
+
+    `<branch>` is for the reader to fill in. It is no redirect.
+    """
     return _FILLED_IN.sub(PLACEHOLDER, text)
 
 
@@ -64,7 +67,10 @@ def parses(text: str) -> bool:
 
 
 def is_command(text: str, listed: Collection[str], *, told: bool, where: str) -> bool:
-    """`listed` are the programs that rules name. `told` is that the text around says to run it."""
+    """Whether a piece of text is a command.
+
+    `listed` are the programs that rules name. `told` is that the text around says to run it.
+    """
     commands = shape_of(text).commands
     if not commands or _is_no_command(commands[0], text):
         return False

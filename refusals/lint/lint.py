@@ -1,4 +1,4 @@
-"""Find the commands in an agent's instructions that its scope or its list would refuse."""
+"""Find the commands in an agent's instructions that its scope or permission rules refuse."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,10 +15,12 @@ from ...policy.fs.paths import expand_home, is_known, join
 from ...policy.tools.call import call_from
 from ..causes import cause_of
 from ..command_shape import shape_of
-from ..rejudge import masked
+from ..masking import masked
 from .is_command import PLACEHOLDER, is_command, without_placeholders
 from .markdown import snippets
 from .shell_blocks import Snippet
+
+BY_SCOPE, BY_PERMISSIONS = "scope", "permission rules"
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,9 @@ class LintFinding:
     line: int
     command: str
     cause: str
-    by: list[str]  # "scope", "list" or both.
+    by: list[str]  # BY_SCOPE, BY_PERMISSIONS or both.
     why: str
-    door: str
+    instead: str
 
 
 @dataclass
@@ -44,20 +46,23 @@ class LintReport:
 def lines(report: LintReport) -> Iterator[str]:
     for each in report.findings:
         first, more, _ = each.command.partition("\n")
-        shown = first[:200] + " …" * bool(more or first[200:])
+        shown = f"{first[:200]} …" if more or len(first) > 200 else first
         yield printable(f"{each.file}:{each.line}: {each.cause}: {shown}")
         yield printable(f"  refused by the {each.by[0]}: {each.why}")
-        yield printable(f"  instead: {each.door}")
-    yield (
+        yield printable(f"  instead: {each.instead}")
+    summary = (
         f"{len(report.findings)} of {counted(report.commands, 'command')}"
         f" in {counted(report.files, 'file')} would be refused."
-        + f" Skipped, as the text says not to run them: {report.skipped}." * bool(report.skipped)
-        + f" Not settled by the list: {report.unsure}." * bool(report.unsure)
     )
+    if report.skipped:
+        summary += f" Skipped, as the text says not to run them: {report.skipped}."
+    if report.unsure:
+        summary += f" Not settled by the permission rules: {report.unsure}."
+    yield summary
 
 
 class Linter:
-    """With no policy, only the list is asked."""
+    """Judges the commands in instructions. With no policy, only the permission rules are asked."""
 
     def __init__(self, policy: Policy | None, permissions: Permissions) -> None:
         self.report = LintReport()
@@ -66,14 +71,16 @@ class Linter:
         patterns = [rule.content or "" for rule in rules if rule.tool == "Bash"]
         if policy:
             patterns += [entry.get("command", "") for entry in policy.scopes[0].refuse]
-        self._listed = {pattern.partition(" ")[0].rstrip(":*") for pattern in patterns}
+        self._named_programs = {pattern.partition(" ")[0].rstrip(":*") for pattern in patterns}
 
     def read(self, file: str, text: str) -> None:
         self.report.files += 1
         folders: dict[int | None, str] = {}
         for snippet in snippets(text):
             command = without_placeholders(snippet.text)
-            if not is_command(command, self._listed, told=snippet.told, where=snippet.where):
+            if not is_command(
+                command, self._named_programs, told=snippet.told, where=snippet.where
+            ):
                 continue
             if snippet.forbidden:
                 self.report.skipped += 1
@@ -88,22 +95,27 @@ class Linter:
     def _judge(self, file: str, snippet: Snippet, command: str, cwd: str) -> LintFinding | None:
         call = call_from("Bash", command, cwd)
         refusal = decide(self._policy, call).refusal if self._policy else None
-        listed = self._list_answer(snippet, command, cwd)
-        by = ["scope"] * bool(refusal) + ["list"] * (listed.verdict == REFUSED)
+        predicted = self._predict(snippet, command, cwd)
+        by = [BY_SCOPE] if refusal else []
+        if predicted.verdict == REFUSED:
+            by.append(BY_PERMISSIONS)
         if not by:
-            self.report.unsure += listed.verdict == UNSURE
+            self.report.unsure += predicted.verdict == UNSURE
             return None
-        why, door = listed.why, listed.door or ""
+        why, instead = predicted.why, predicted.door or ""
         if self._policy and refusal:
             told = messages.reason(self._policy, refusal).partition(": ")[2]
-            why, _, door = told.partition(".\nInstead: ")
+            why, _, instead = told.partition(".\nInstead: ")
         cause = cause_of(self._policy, call)
         return LintFinding(
-            file, snippet.line, masked(snippet.text), cause, by, masked(why), masked(door)
+            file, snippet.line, masked(snippet.text), cause, by, masked(why), masked(instead)
         )
 
-    def _list_answer(self, snippet: Snippet, command: str, cwd: str) -> Prediction:
-        """A command with a blank in it, or only named in passing, may be whole as a rule has it."""
+    def _predict(self, snippet: Snippet, command: str, cwd: str) -> Prediction:
+        """Return what Claude Code's permission rules would do with a command.
+
+        A command with a blank in it, or only named in passing, may be whole as a rule has it.
+        """
         found = answer(self._permissions, "Bash", {"command": command}, cwd)
         if found.cause == OFF_LIST and not found.rule:
             start, blank, _ = command.partition(PLACEHOLDER)
@@ -115,7 +127,10 @@ class Linter:
         return found
 
     def _folder_after(self, command: str, cwd: str) -> str:
-        """The Bash tool stays where a `cd` took it, so the block's next line starts there."""
+        """Return the working folder after a command.
+
+        The Bash tool stays where a `cd` took it, so the block's next line starts there.
+        """
         for words in shape_of(command).commands:
             if words[0] == "cd" and len(words) == 2 and is_known(words[1]) and "(" not in command:
                 path = expand_home(words[1], self._permissions.project.home)

@@ -8,13 +8,14 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, backtick
 from markdown_it.token import Token
 
-from . import negation as prose
+from . import negation
 from .shell_blocks import Snippet, commands_in_block
 
 _SHELLS = ("bash", "sh", "shell", "zsh", "ksh", "shellscript", "shell-script")
 _TRANSCRIPTS = ("", "console", "shell-session", "shellsession", "terminal", "text", "txt", "plain")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:).*?\n---[ \t]*$", re.S | re.M)
 _COMMENT = re.compile(r"(?<!`)<!--")
+_IGNORE_MARKER = re.compile(r"<!--\s*hedgerow:\s*ignore\s*")
 _NOT_SPACE = re.compile(r"[^\n]")
 # How much of the text on each side of a code span is read with it.
 _NEAR = 400
@@ -32,21 +33,22 @@ class _Context:
 
     @property
     def warns(self) -> bool:
-        return any(self.lead_ins) or prose.headings_warn([text for _, text in self.headings])
+        return any(self.lead_ins) or negation.headings_warn([text for _, text in self.headings])
 
 
 def snippets(text: str, first_line: int = 1) -> Iterator[Snippet]:
+    """Yield each code span, line of prose and command of a block that may be a command."""
     tokens, context = _markdown().parse(_without_hidden(text)), _Context([], [], [])
     for before, token in zip([Token("", "", 0), *tokens], tokens, strict=False):
         line = first_line + (token.map or [0])[0]
         if token.type == "inline":
             yield from _inline(token, before, line, context)
         elif token.type in ("fence", "code_block"):
-            warned = context.warns or prose.introduces_warning(context.previous, block=True)
+            warned = context.warns or negation.introduces_warning(context.previous, block=True)
             yield from _block(token, line, warned)
             context.previous = ""
         elif token.type in ("bullet_list_open", "ordered_list_open", "table_open"):
-            context.lead_ins.append(prose.introduces_warning(context.previous))
+            context.lead_ins.append(negation.introduces_warning(context.previous))
             context.columns, context.previous = [], ""
         elif token.type in ("bullet_list_close", "ordered_list_close", "table_close"):
             context.lead_ins.pop()
@@ -63,7 +65,7 @@ def _markdown() -> MarkdownIt:
 
 
 def _placed_backticks(state: StateInline, silent: bool) -> bool:
-    """The library keeps no position for a code span."""
+    """Parse a code span and note its position, which the library does not keep."""
     start, count = state.pos, len(state.tokens)
     found = backtick(state, silent)
     if len(state.tokens) > count and state.tokens[-1].type == "code_inline":
@@ -72,14 +74,14 @@ def _placed_backticks(state: StateInline, silent: bool) -> bool:
 
 
 def _without_hidden(text: str) -> str:
-    """Front matter and comments are no instructions. Their lines stay, so that numbers hold."""
+    """Blank out front matter and comments. Their lines stay, so that line numbers hold."""
     if found := _FRONT_MATTER.match(text):
         text = _NOT_SPACE.sub("", found[0]) + text[found.end() :]
     kept, at = list[str](), 0
     while (opener := _COMMENT.search(text, at)) and (end := text.find("-->", opener.end())) > 0:
         start = opener.start()
         comment = text[start:end]
-        mark = prose.IGNORE * bool(re.fullmatch(r"<!--\s*hedgerow:\s*ignore\s*", comment))
+        mark = negation.IGNORE if _IGNORE_MARKER.fullmatch(comment) else ""
         kept += [text[at:start], mark, "\n" * comment.count("\n")]
         at = end + len("-->")
     return "".join([*kept, text[at:]])
@@ -91,7 +93,8 @@ def _block(token: Token, line: int, warned: bool) -> Iterator[Snippet]:
         # Prose that is indented, as prompts often are.
         yield from snippets(re.sub(r"(?m)^[ \t]+", "", token.content), line)
     elif language in _SHELLS or language in _TRANSCRIPTS:
-        line += token.type == "fence"
+        if token.type == "fence":
+            line += 1
         yield from commands_in_block(token.content, line, language in _SHELLS, warned)
 
 
@@ -100,7 +103,7 @@ def _inline(token: Token, opener: Token, line: int, context: _Context) -> Iterat
     spans = [each for each in token.children or [] if each.type == "code_inline"]
     edges = [0, *(each.meta[edge] for each in spans for edge in ("start", "end")), len(text)]
     between = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    whole, column = prose.SPAN.join(between), ""
+    whole, column = negation.SPAN.join(between), ""
     if opener.type == "heading_open":
         context.headings = [each for each in context.headings if each[0] < opener.tag]
     elif opener.type == "th_open":
@@ -108,17 +111,17 @@ def _inline(token: Token, opener: Token, line: int, context: _Context) -> Iterat
     elif opener.type == "td_open":
         column = context.columns[context.column]
         context.column += 1
-    warned = prose.headings_warn([column]) or (context.warns and not prose.advises(column))
+    warned = negation.headings_warn([column]) or (context.warns and not negation.advises(column))
     topic = f"{column} {context.headings[-1][1] if context.headings else ''}"
     if not spans and opener.type == "paragraph_open":
-        warned |= prose.introduces_warning(context.previous, block=True)
+        warned |= negation.introduces_warning(context.previous, block=True)
         yield from commands_in_block(text, line, False, warned, in_prose=True)
     at = 0
     for span, gap in zip(spans, between, strict=False):
         at, line = at + len(gap) + 1, line + gap.count("\n")
         before, after = whole[max(0, at - 1 - _NEAR) : at - 1], whole[at : at + _NEAR]
-        told = prose.tells_to_run(before, after, topic)
-        yield Snippet(line, span.content.strip(), told, prose.forbids(before, after, warned))
+        told = negation.tells_to_run(before, after, topic)
+        yield Snippet(line, span.content.strip(), told, negation.forbids(before, after, warned))
         line += text.count("\n", span.meta["start"], span.meta["end"])
     if opener.type == "heading_open":
         context.headings.append((opener.tag, whole))

@@ -121,7 +121,10 @@ def introduces_warning(paragraph: str, *, block: bool = False) -> bool:
 
 
 def headings_warn(headings: list[str]) -> bool:
-    """The innermost heading that takes a side decides."""
+    """Whether the open headings say not to run what is below them.
+
+    The innermost heading that takes a side decides.
+    """
     for heading in map(_plain, reversed(headings)):
         if advises(heading) or _WARNING_HEADING.search(heading[:200]):
             return not advises(heading)
@@ -133,7 +136,10 @@ def advises(heading: str) -> bool:
 
 
 def comment_warns(comment: str, so_far: bool) -> bool:
-    """A shell comment speaks of the commands beside and below it."""
+    """Whether commands are forbidden after this comment, given whether they were `so_far`.
+
+    A shell comment speaks of the commands beside and below it.
+    """
     if re.search(r"hedgerow: *ignore", comment) or headings_warn([comment]):
         return not re.search(r"\b(forget|skip)\b", comment, re.I)
     return so_far and not advises(comment) and not re.search(r"\binstead\b", comment, re.I)

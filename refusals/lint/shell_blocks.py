@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from . import negation as prose
+from . import negation
 from .is_command import BLOCK, INLINE, PROSE, parses, without_placeholders
 
 # A command that is not whole after this many lines is taken for something else.
@@ -34,7 +34,10 @@ class Snippet:
 def commands_in_block(
     text: str, first_line: int, is_shell: bool, warned: bool, *, in_prose: bool = False
 ) -> Iterator[Snippet]:
-    """Where some lines have a prompt, the others are output."""
+    """Yield the commands in a block.
+
+    Where some lines have a prompt, the others are output.
+    """
     lines = text.split("\n")
     prompted = any(map(_PROMPT.match, lines))
     at, forbidden = 0, warned
@@ -45,42 +48,42 @@ def commands_in_block(
         if not first:
             forbidden = warned
         elif first.startswith("#"):
-            forbidden = prose.comment_warns(first.lstrip("# "), forbidden)
-        elif in_prose and first.endswith((":", prose.IGNORE)):
-            forbidden = prose.introduces_warning(first)
+            forbidden = negation.comment_warns(first.lstrip("# "), forbidden)
+        elif in_prose and first.endswith((":", negation.IGNORE)):
+            forbidden = negation.introduces_warning(first)
         elif prompt or not prompted:
             whole = _whole([first, *lines[at : at + MOST_LINES]], lines, start, prompted)
             if not (in_prose and not prompt and not first.endswith("\\")):
                 first, at = whole, start + whole.count("\n") + 1
             comment = _COMMENT.search(first.partition("\n")[0])
-            barred = prose.comment_warns(comment[1], forbidden) if comment else forbidden
+            barred = negation.comment_warns(comment[1], forbidden) if comment else forbidden
             told = is_shell or bool(prompt)
             first = first if "\n" in first else _REMARK.sub("", first)
             where = PROSE if in_prose else BLOCK
             yield Snippet(first_line + start, first, told, barred, where, first_line)
 
 
-def _whole(ahead: list[str], lines: list[str], start: int, prompted: bool) -> str:
-    """The command that begins with the first of the lines ahead."""
+def _whole(upcoming: list[str], lines: list[str], start: int, prompted: bool) -> str:
+    """The command that begins with the first of the upcoming lines."""
     if prompted:
-        ahead = [ahead[0], *(line.removeprefix("> ") for line in ahead[1:])]
-    if heredoc := _HEREDOC.search(ahead[0]):
+        upcoming = [upcoming[0], *(line.removeprefix("> ") for line in upcoming[1:])]
+    if heredoc := _HEREDOC.search(upcoming[0]):
         ends = (n for n in range(start + 1, len(lines)) if lines[n].strip("> \t") == heredoc[2])
         end = next(ends, len(lines))
-        ahead = [ahead[0], *lines[start + 1 : end], heredoc[2], *lines[end + 1 : end + 2]]
-        text = "\n".join(ahead[: end - start + 1])
-        return text if parses(without_placeholders(text)) else "\n".join(ahead)
-    for count in range(1, len(ahead) + 1):
-        text = "\n".join(ahead[:count])
-        if text.endswith("\\") or not (count == 1 or _could_end(*ahead[count - 2 : count])):
+        upcoming = [upcoming[0], *lines[start + 1 : end], heredoc[2], *lines[end + 1 : end + 2]]
+        text = "\n".join(upcoming[: end - start + 1])
+        return text if parses(without_placeholders(text)) else "\n".join(upcoming)
+    for count in range(1, len(upcoming) + 1):
+        text = "\n".join(upcoming[:count])
+        if text.endswith("\\") or not (count == 1 or _could_end(*upcoming[count - 2 : count])):
             continue
         if parses(without_placeholders(text)):
             return text
-        if not _MAY_GO_ON.search(text) or re.search(r"\w'[a-z]{1,2} ", ahead[0]):
+        if not _MAY_GO_ON.search(text) or re.search(r"\w'[a-z]{1,2} ", upcoming[0]):
             break  # An apostrophe opens no string.
-    return ahead[0]
+    return upcoming[0]
 
 
 def _could_end(previous: str, line: str) -> bool:
-    """Saves parsing a long block again for each of its lines."""
+    """Whether `line` could end a command. Asking saves parsing a long block for each line."""
     return bool(_CLOSES.search(line)) or previous.rstrip().endswith(("\\", "&&", "|"))

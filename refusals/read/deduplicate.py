@@ -9,7 +9,16 @@ from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable
 from operator import itemgetter
 
-from .runs import LEDGER, RECORDS, RESULT, STREAM, TIME_SOURCES, TRANSCRIPT, RecordedRun
+from .runs import (
+    LEDGER,
+    RECORDS,
+    RESULT,
+    STREAM,
+    TIME_SOURCES,
+    TRANSCRIPT,
+    RecordedRefusal,
+    RecordedRun,
+)
 
 _SLACK = 2.0  # Seconds by which a hook's record may fall outside its run's messages.
 _MOST_AT_ONCE = 8  # Runs of one session that are under way together.
@@ -57,6 +66,8 @@ class _Candidates:
 
 
 class Merger:
+    """Collects sightings of runs, and merges those that are of the same run."""
+
     def __init__(self) -> None:
         self.repeats = 0
         self._runs: list[RecordedRun] = []
@@ -76,7 +87,7 @@ class Merger:
         self._marked.update({(run.session, mark): run for mark in run.marks})
 
     def runs(self) -> list[RecordedRun]:
-        """Oldest first."""
+        """Return the merged runs, oldest first."""
         _drop_copied_history([run for run in self._runs if run.kind == TRANSCRIPT])
         sessions: dict[str, list[RecordedRun]] = {}
         for run in self._runs:
@@ -87,40 +98,55 @@ class Merger:
         return sorted(found, key=_start)
 
     def _of_session(self, sightings: list[RecordedRun]) -> list[RecordedRun]:
-        sightings.sort(key=_start)
-        runs = [run for run in sightings if run.kind == RESULT]
-        free, unplaced = _Candidates(runs), [run for run in sightings if run.kind == LEDGER]
+        """Return one session's runs: its results, with each less certain source merged in."""
+        by_kind: dict[str, list[RecordedRun]] = {RESULT: [], LEDGER: [], STREAM: [], TRANSCRIPT: []}
+        for run in sorted(sightings, key=_start):
+            by_kind[run.kind].append(run)
+        runs = by_kind[RESULT]
+        self._merge_ledger_runs(runs, by_kind[LEDGER])
+        self._merge_streams(runs, by_kind[STREAM])
+        for transcript in by_kind[TRANSCRIPT]:
+            self._merge_transcript(runs, transcript)
+        return runs
+
+    def _merge_ledger_runs(self, runs: list[RecordedRun], unplaced: list[RecordedRun]) -> None:
+        free = _Candidates(runs)
         for find in (free.certain, free.possible):
-            waiting, unplaced = unplaced, list[RecordedRun]()
+            waiting, unplaced = unplaced, []
             for run in waiting:
                 if match := find(run):
                     free.remove(match)  # A ledger sees each run once.
                     self._absorb(match, run)
                 else:
                     unplaced.append(run)
-        runs += unplaced
+        runs.extend(unplaced)
+
+    def _merge_streams(self, runs: list[RecordedRun], streams: list[RecordedRun]) -> None:
         known = _Candidates(runs)
-        for run in (each for each in sightings if each.kind == STREAM):
-            if match := known.certain(run) or known.possible(run):
-                self._absorb(match, run)
+        for stream in streams:
+            if match := known.certain(stream) or known.possible(stream):
+                self._absorb(match, stream)
             else:
-                runs.append(run)
-                known.add(run)
-        for run in (each for each in sightings if each.kind == TRANSCRIPT):
-            if runs and runs[0].kind != TRANSCRIPT:
-                # What is older than the session is its parent's, whether or not that is at hand.
-                own = (p for p in run.refusals.items() if not 0 < (p[1].time or 0) < _start(run))
-                run.refusals = dict(own)
-            if len(runs) > 1:
-                self._share_out(run, runs)
-            elif runs:
-                self._absorb(runs[0], run)
-            else:
-                runs.append(run)
-        return runs
+                runs.append(stream)
+                known.add(stream)
+
+    def _merge_transcript(self, runs: list[RecordedRun], transcript: RecordedRun) -> None:
+        if runs and runs[0].kind != TRANSCRIPT:
+            # What is older than the session is its parent's, whether or not that is at hand.
+            transcript.refusals = {
+                call_id: refusal
+                for call_id, refusal in transcript.refusals.items()
+                if not 0 < (refusal.time or 0) < _start(transcript)
+            }
+        if len(runs) > 1:
+            self._share_out(transcript, runs)
+        elif runs:
+            self._absorb(runs[0], transcript)
+        else:
+            runs.append(transcript)
 
     def _share_out(self, transcript: RecordedRun, runs: list[RecordedRun]) -> None:
-        """One transcript holds every run of its session."""
+        """Give each refusal of a transcript, which spans its session, to the run of its time."""
         self.repeats += 1
         runs.sort(key=_start)
         known = {call_id for run in runs for call_id in run.refusals}
@@ -130,42 +156,61 @@ class Merger:
                 runs[max(begun - 1, 0)].refusals[call_id] = refusal
 
     def _absorb(self, run: RecordedRun, other: RecordedRun) -> None:
+        """Merge `other` into `run`, of which it is another sighting."""
         self.repeats += 1
         if (run.kind, other.kind) == (RESULT, LEDGER) and not run.lower_bound:
             # A call whose `ran` entry was lost looks refused by nobody in particular.
-            kept = (pair for pair in other.refusals.items() if pair[1].by != "unknown")
-            other.refusals = dict(kept)
+            other.refusals = {
+                call_id: each for call_id, each in other.refusals.items() if each.by != "unknown"
+            }
         whole = other.kind != STREAM and not other.lower_bound
-        # A transcript leaves its subagents' calls to other files, so it cannot mend a result.
+        # A transcript leaves its subagents' calls to other files, so it cannot complete a result.
         if whole and (run.kind, other.kind) != (RESULT, TRANSCRIPT):
             run.lower_bound = run.no_result = None
         elif other.kind == RESULT and len(other.marks) > len(run.marks):
             run.lower_bound, run.no_result = other.lower_bound, other.no_result
         _add_refusals(run, other)
-        if run.time_from == other.time_from == RECORDS:
-            run.saw(other.time)
-            run.saw(other.last_time)
-        elif _trust(other) < _trust(run):
-            run.time, run.last_time, run.time_from = other.time, other.last_time, other.time_from
-        if other.kind == run.kind:
-            run.marks = list(dict.fromkeys(run.marks + other.marks))
-        run.name_agent(other.agent, other.agent_from)
-        run.cwd, run.verdict = run.cwd or other.cwd, run.verdict or other.verdict
-        run.changed = run.changed or other.changed
-        run.success = other.success if run.success is None else run.success
+        _add_times(run, other)
+        _add_facts(run, other)
         if other.acted is not None and (whole or other.acted):
             run.acted = run.acted or other.acted
-        run.edits, run.observed = max(run.edits, other.edits), max(run.observed, other.observed)
+
+
+def _add_times(run: RecordedRun, other: RecordedRun) -> None:
+    """Widen the run's span by recorded times, or else keep the more trusted time."""
+    if run.time_from == other.time_from == RECORDS:
+        run.saw(other.time)
+        run.saw(other.last_time)
+    elif _trust(other) < _trust(run):
+        run.time, run.last_time, run.time_from = other.time, other.last_time, other.time_from
+
+
+def _add_facts(run: RecordedRun, other: RecordedRun) -> None:
+    """Fill in what only `other` knows of the run."""
+    if other.kind == run.kind:
+        run.marks = list(dict.fromkeys(run.marks + other.marks))
+    run.name_agent(other.agent, other.agent_from)
+    run.cwd = run.cwd or other.cwd
+    run.verdict = run.verdict or other.verdict
+    run.changed = run.changed or other.changed
+    if run.success is None:
+        run.success = other.success
+    run.edits = max(run.edits, other.edits)
+    run.observed = max(run.observed, other.observed)
 
 
 def _add_refusals(run: RecordedRun, other: RecordedRun) -> None:
-    """The fuller list gives the order. A ledger knows the folder, and a result the whole input."""
+    """Give `run` the refusals of both sightings.
+
+    The fuller list gives the order. A ledger knows the folder, and a result the whole input.
+    """
     first, second = sorted((run, other), key=lambda each: -len(each.refusals))
     # A result that only gave a number has stand-ins, which real calls replace.
-    named = [{k: v for k, v in each.refusals.items() if k[:1] != "#"} for each in (first, second)]
-    merged = named[0] | named[1] | named[0]
+    merged, more = _real_calls(first), _real_calls(second)
+    for call_id, refusal in more.items():
+        merged.setdefault(call_id, refusal)
     if len(merged) < len(first.refusals):
-        merged = first.refusals | named[1]
+        merged = first.refusals | more
     for call_id in run.refusals.keys() & other.refusals.keys():
         ours, theirs = run.refusals[call_id], other.refusals[call_id]
         ledgers = theirs if other.kind == LEDGER else ours
@@ -178,8 +223,15 @@ def _add_refusals(run: RecordedRun, other: RecordedRun) -> None:
     run.refusals = merged
 
 
+def _real_calls(run: RecordedRun) -> dict[str, RecordedRefusal]:
+    return {call_id: each for call_id, each in run.refusals.items() if not call_id.startswith("#")}
+
+
 def _trust(run: RecordedRun) -> tuple[int, float]:
-    """Of two copies, the older file is nearer to the run."""
+    """Return a key that sorts the more trusted time first.
+
+    Of two copies, the older file is nearer to the run.
+    """
     return TIME_SOURCES.index(run.time_from), _start(run)
 
 
@@ -207,7 +259,7 @@ def _could_be(known: RecordedRun, run: RecordedRun) -> bool:
 
 
 def _drop_copied_history(transcripts: list[RecordedRun]) -> None:
-    """A forked session's transcript begins with a copy of its parent's."""
+    """Remove the refusals that a fork's transcript copied from its parent's."""
     seen: set[tuple[str, float]] = set()
     for run in sorted(transcripts, key=lambda each: (_start(each), each.last_time or 0)):
         for call_id, refusal in list(run.refusals.items()):

@@ -71,7 +71,10 @@ class Collected:
 
 
 def files_in(arguments: Sequence[str]) -> list[SourceFile]:
-    """Each argument is `[AGENT=]PATH`."""
+    """Return the files that the command's arguments name.
+
+    Each argument is `[AGENT=]PATH`.
+    """
     files: list[SourceFile] = []
     for argument in arguments:
         agent, _, path = argument.partition("=")
@@ -91,7 +94,10 @@ def files_in(arguments: Sequence[str]) -> list[SourceFile]:
 
 
 def _told_apart(files: list[SourceFile]) -> list[SourceFile]:
-    """web/logs and ads/logs are two agents', and not both those of one called logs."""
+    """Name agents after the folder above, where several share a name such as `logs`.
+
+    web/logs and ads/logs are two agents', and not both those of one called logs.
+    """
     owners: dict[str, dict[str, str]] = {}
     for agent, folder in {(f.agent, os.path.dirname(f.path)) for f in files}:
         if _CONTAINER.fullmatch(agent):
@@ -189,7 +195,10 @@ class _SourceReader:
             self._reading.skipped.append(file.path)
 
     def _check_sequence(self, seq: int, *, opens_file: bool) -> None:
-        """A ledger's oldest segments may be archived, so it can start anywhere."""
+        """Note any gap before the entry numbered `seq`.
+
+        A ledger's oldest segments may be archived, so it can start anywhere.
+        """
         folder = os.path.dirname(self._file.path)
         last, self._last_entry[folder] = self._last_entry.get(folder), seq
         goes_on = not opens_file or os.path.basename(folder) == "ledger"
@@ -236,7 +245,10 @@ def _open(path: str) -> IO[str]:
 
 
 def _unwrapped(record: Record, depth: int = 0) -> Iterable[Record]:
-    """A wrapper script may keep Claude Code's output inside an object of its own."""
+    """Return the messages and ledger entries in a record.
+
+    A wrapper script may keep Claude Code's output inside an object of its own.
+    """
     if is_message(record) or is_entry(record):
         return (record,)
     if depth == _MOST_WRAPPED or ("type" in record and {"sessionId", "session_id"} & set(record)):

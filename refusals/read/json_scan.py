@@ -34,6 +34,7 @@ class Break:
 
 
 def records(file: IO[str]) -> Iterator[Record | Break]:
+    """Yield each JSON object in a file, and a Break for each that is damaged."""
     text, at, line = "", 0, 1
     ended, trouble, retries = False, -1, 0
     while True:

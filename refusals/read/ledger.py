@@ -1,4 +1,4 @@
-"""Runs, and changes of scope and permission list, from the entries of one ledger or several."""
+"""Runs, and changes of scope and permission rules, from the entries of one ledger or several."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -28,7 +28,10 @@ def is_entry(record: Record) -> bool:
 
 
 class Ledgers:
-    """`begun` is told of each run while the file that starts it is being read."""
+    """Reads ledger entries into runs.
+
+    `begun` is told of each run while the file that starts it is being read.
+    """
 
     def __init__(self, begun: Callable[[RecordedRun], None], on_call: OnCall | None = None) -> None:
         self.changes: set[PolicyChange] = set()
@@ -36,7 +39,7 @@ class Ledgers:
         self._runs: list[RecordedRun] = []
         self._latest: dict[str, RecordedRun] = {}
         self._started: dict[tuple[str, int | None], RecordedRun] = {}
-        self._lists: dict[tuple[str, str], str] = {}
+        self._permission_digests: dict[tuple[str, str], str] = {}
 
     def read(self, entries: Iterable[Record]) -> list[RecordedRun]:
         for call in calls(self._note(entries)):
@@ -54,9 +57,8 @@ class Ledgers:
                 _request(entry), as_string(entry.get("cwd")), name(call.by), time, cause
             )
             if run.refusals.get(call_id, made).request != made.request:
-                call_id += (
-                    f"#{entry['seq']}"  # Only a script that stands in for the model repeats ids.
-                )
+                # Only a script that stands in for the model repeats ids.
+                call_id += f"#{entry['seq']}"
             if call.outcome == "refused":
                 run.refusals[call_id] = made
             if self._on_call:
@@ -95,10 +97,10 @@ class Ledgers:
         self._runs.append(run)
         self._latest[session] = self._started[session, entry["seq"]] = run
         if time and (digest := as_string(entry.get("permissions"))):
-            if self._lists.get(key := (run.agent, run.cwd), digest) != digest:
+            if self._permission_digests.get(key := (run.agent, run.cwd), digest) != digest:
                 what = "permission list changed"
                 self.changes.add(PolicyChange(time, PERMISSIONS, what, run.agent, session))
-            self._lists[key] = digest
+            self._permission_digests[key] = digest
         return run
 
 

@@ -1,21 +1,24 @@
-"""When the scope and the permission list changed, for runs that came without a ledger."""
+"""When the scope and the permission rules changed, for runs that came without a ledger."""
 
 from ...common.git import lines
 from ...ledger.read import entries
 from ...policy.project import SCOPE_FILE, SETTINGS_FILE, Project, repository
-from ..rejudge import masked
+from ..masking import masked
 from .ledger import PERMISSIONS, SCOPE, Ledgers, PolicyChange
 
-# A line of the settings that is part of the list: one of its keys, or a rule on a line of its own.
-_LIST_LINE = r'"(allow|deny|ask|additionalDirectories|defaultMode)"|^ *"[^"]*",? *$|^ *"[A-Za-z]+\('
+# A line of the settings about permissions: one of their keys, or a rule on a line of its own.
+_RULE_LINE = r'"(allow|deny|ask|additionalDirectories|defaultMode)"|^ *"[^"]*",? *$|^ *"[A-Za-z]+\('
 _WATCHED = (
     (SCOPE, "scope", SCOPE_FILE, "."),
-    (PERMISSIONS, "permission list", SETTINGS_FILE, _LIST_LINE),
+    (PERMISSIONS, "permission list", SETTINGS_FILE, _RULE_LINE),
 )
 
 
 def changes_in(project: Project) -> set[PolicyChange]:
-    """The ledger knows when a change took effect. Before it began, git knows when one was made."""
+    """Return the project's changes of scope and permission rules.
+
+    The ledger knows when a change took effect. Before it began, git knows when one was made.
+    """
     recorded = _recorded(project)
     began = min((change.time for change in recorded), default=float("inf"))
     return recorded | {change for change in _committed(project) if change.time < began}

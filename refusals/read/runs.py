@@ -53,7 +53,10 @@ class Request(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _of_command(command: str) -> Request:
-    """Nearly every refusal is of this form, and most are repeats."""
+    """Return the request for a Bash command, from a cache.
+
+    Nearly every refusal is of this form, and most are repeats.
+    """
     return Request("Bash", as_sent(_encode({"command": command})))
 
 
@@ -96,7 +99,7 @@ class RecordedRun:
 
     @property
     def counts(self) -> bool:
-        """A run without a result is never taken for a clean one."""
+        """Whether the run is counted. One without a result is never taken for a clean one."""
         return bool(self.refusals) or not self.no_result
 
     @property
@@ -119,7 +122,7 @@ class RecordedRun:
             self.agent, self.agent_from = agent, how
 
     def note_verdict(self, record: Record) -> None:
-        """From the Stop gate's entry in a ledger, or the last line of a kept run."""
+        """Take the verdict from the Stop gate's entry in a ledger, or a kept run's last line."""
         if record.get("subagent"):
             return
         verdict = name(record.get("verdict"))

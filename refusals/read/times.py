@@ -17,7 +17,10 @@ _LATEST = 4102444800  # The year 2100. Past it, a time is a mistake and cannot b
 
 
 def in_record(value: object) -> float | None:
-    """A record's time is UTC unless it names a zone."""
+    """Return the time in a record's field, or None.
+
+    A record's time is UTC unless it names a zone.
+    """
     if not isinstance(value, str):
         return None
     try:
@@ -33,20 +36,31 @@ def in_record(value: object) -> float | None:
 
 
 def in_name(text: str) -> float | None:
-    """A time in a file's name is local unless it names a zone, as `date` would have written it."""
+    """Return the time in a file's name, or None.
+
+    A time in a file's name is local unless it names a zone, as `date` would have written it.
+    """
     text = _UUID.sub("", text)
     for match in _IN_NAME.finditer(text):
         year, _, month, day, hour, _, minute, second, zone = match.groups("00")
-        zone = "" if zone == "00" else "+00:00" if zone.endswith(("Z", "UTC")) else zone
-        zone = zone and f"{zone[:3]}:{zone[3:][-2:] or '00'}"
         # What follows a date may be a run's number, and no time of day.
-        for clock in (f"T{hour}:{minute}:{second}{zone}", ""):
+        for clock in (f"T{hour}:{minute}:{second}{_offset(zone)}", ""):
             try:
                 return datetime.fromisoformat(f"{year}-{month}-{day}{clock}").timestamp()
             except ValueError:
                 continue
     epoch = _EPOCH.search(text)
     return float(epoch[1]) if epoch else None
+
+
+def _offset(zone: str) -> str:
+    """Return the zone in a name as +HH:MM, or nothing for "00", which stands for no zone."""
+    if zone == "00":
+        return ""
+    if zone.endswith(("Z", "UTC")):
+        return "+00:00"
+    hours, minutes = zone[:3], zone[3:].lstrip(":")
+    return f"{hours}:{minutes or '00'}"
 
 
 def utc(time: float) -> datetime:

@@ -5,8 +5,8 @@ from math import ceil, floor, log10
 from statistics import fmean
 
 from ...common.text import counted
-from ..causes import CAUSES
-from ..read import times as when
+from ...policy.causes import CAUSES
+from ..read import times
 from . import sentences
 from .model import Agent, RefusalReport, RunRow
 
@@ -44,45 +44,87 @@ class Chart:
     averaged: bool  # Whether some bar stands for several runs.
 
 
+@dataclass
+class _TimeAxis:
+    """The span that all agents share, so that a date is at the same place in each chart."""
+
+    first: float
+    last: float
+
+    @classmethod
+    def of(cls, report: RefusalReport) -> "_TimeAxis":
+        first = min(_seconds(agent.timeline[0].time) for agent in report.agents.values())
+        last = max(_seconds(agent.timeline[-1].time) for agent in report.agents.values())
+        return cls(first, last) if last > first else cls(first - 60, last + 60)
+
+    @property
+    def span(self) -> float:
+        return self.last - self.first
+
+    def x(self, seconds: float) -> float:
+        return round(1.5 + 97 * (seconds - self.first) / self.span, 2)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        """Return the place and label of a few round times, clear of both ends."""
+        step = next((step for step in _STEPS if self.span / step <= 7), self.span // 5)
+        if step < _DAY:
+            form = "%H:%M"
+        elif step < 91 * _DAY:
+            form = "%d %b"
+        else:
+            form = "%b %Y"
+        ticks = (step * n for n in range(ceil(self.first / step), floor(self.last / step) + 1))
+        return [(self.x(at), format(times.utc(at), form)) for at in ticks if 3 < self.x(at) < 97]
+
+
 def of(report: RefusalReport, agent: Agent) -> Chart:
-    """Agents share one time axis, so that a date is at the same place in each chart."""
-    ends = [_seconds(each.timeline[end].time) for each in report.agents.values() for end in (0, -1)]
-    first, last = min(ends), max(ends)
-    first, last = (first, last) if last > first else (first - 60, last + 60)
-    densest = max(_runs_across(each, last - first) for each in report.agents.values())
-    slots = min(max(ceil(densest), 24), _MOST_SLOTS)
-
-    def across(seconds: float) -> float:
-        return round(1.5 + 97 * (seconds - first) / (last - first), 2)
-
-    width = round(min(76 / slots, 2.6), 2)
-    grouped: list[tuple[float, list[RunRow]]] = []
-    for row in agent.timeline:
-        x = across(_seconds(row.time))
-        if not grouped or x - grouped[-1][0] > width or row.period != grouped[-1][1][0].period:
-            grouped.append((x, []))
-        grouped[-1][1].append(row)
+    """Lay out an agent's chart."""
+    axis = _TimeAxis.of(report)
+    width = _bar_width(report, axis)
+    grouped = _group_runs(agent, axis, width)
     top = _round_up(max(fmean(row.refusals for row in rows) for _, rows in grouped))
     most_files = max(row.files_changed or 0 for row in agent.timeline) or 1
-    bars = [_bar(x, rows, top, most_files) for x, rows in grouped]
-    means: list[tuple[float, float, float, str]] = []
-    for place, period in enumerate(agent.periods):
-        if times := [row.time for row in agent.timeline if row.period == place]:
-            left, right = across(_seconds(times[0])) - 0.5, across(_seconds(times[-1])) + 0.5
-            means.append((left, right, (period.per_run or 0) / top, sentences.rate(period.per_run)))
-    step = next((step for step in _STEPS if (last - first) / step <= 7), (last - first) // 5)
-    ticks = (step * n for n in range(ceil(first / step), floor(last / step) + 1))
-    form = "%H:%M" if step < _DAY else "%d %b" if step < 91 * _DAY else "%b %Y"
     return Chart(
         top=top,
         width=width,
-        bars=bars,
-        means=means,
-        splits=[across(at) for at in map(_seconds, report.splits) if first <= at <= last],
-        changes=[(across(_seconds(mark.time)), sentences.change(mark)) for mark in agent.changes],
-        ticks=[(across(at), format(when.utc(at), form)) for at in ticks if 3 < across(at) < 97],
+        bars=[_bar(x, rows, top, most_files) for x, rows in grouped],
+        means=_means(agent, axis, top),
+        splits=[axis.x(at) for at in map(_seconds, report.splits) if axis.first <= at <= axis.last],
+        changes=[(axis.x(_seconds(mark.time)), sentences.change(mark)) for mark in agent.changes],
+        ticks=axis.ticks(),
         averaged=len(grouped) < agent.runs,
     )
+
+
+def _bar_width(report: RefusalReport, axis: _TimeAxis) -> float:
+    """Return a width that suits the agent whose runs are closest together."""
+    densest = max(_runs_across(agent, axis.span) for agent in report.agents.values())
+    slots = min(max(ceil(densest), 24), _MOST_SLOTS)
+    return round(min(76 / slots, 2.6), 2)
+
+
+def _group_runs(agent: Agent, axis: _TimeAxis, width: float) -> list[tuple[float, list[RunRow]]]:
+    """Return each bar's place and runs. Runs of one period share a bar if theirs would overlap."""
+    grouped: list[tuple[float, list[RunRow]]] = []
+    bar_x, bar_period = 0.0, None
+    for row in agent.timeline:
+        x = axis.x(_seconds(row.time))
+        if row.period != bar_period or x - bar_x > width:
+            bar_x, bar_period = x, row.period
+            grouped.append((x, []))
+        grouped[-1][1].append(row)
+    return grouped
+
+
+def _means(agent: Agent, axis: _TimeAxis, top: float) -> list[tuple[float, float, float, str]]:
+    """Return the line that marks the mean of each period with runs."""
+    means: list[tuple[float, float, float, str]] = []
+    for place, period in enumerate(agent.periods):
+        if rows := [row for row in agent.timeline if row.period == place]:
+            left = axis.x(_seconds(rows[0].time)) - 0.5
+            right = axis.x(_seconds(rows[-1].time)) + 0.5
+            means.append((left, right, (period.per_run or 0) / top, sentences.rate(period.per_run)))
+    return means
 
 
 def _bar(x: float, rows: list[RunRow], top: float, most_files: int) -> Bar:
@@ -95,7 +137,8 @@ def _bar(x: float, rows: list[RunRow], top: float, most_files: int) -> Bar:
     refusals = counted(sum(row.refusals for row in rows), "refusal")
     title = f"{sentences.moment(rows[0].time)}: {refusals} in {counted(len(rows), 'run')}"
     known = [row.files_changed for row in rows if row.files_changed is not None]
-    title += f", {counted(sum(known), 'file')} changed" * bool(known)
+    if known:
+        title += f", {counted(sum(known), 'file')} changed"
     files = fmean(known) / most_files if known else None
     return Bar(x, parts, title, files, any(row.idle for row in rows))
 
@@ -107,10 +150,10 @@ def _runs_across(agent: Agent, span: float) -> float:
 
 
 def _round_up(value: float) -> float:
-    """An even number with few digits, so that half of it is whole too."""
+    """Round up to an even number with few digits, so that half of it is whole too."""
     unit = 2 * 10 ** max(floor(log10(max(value, 1) / 2)), 0)
     return max(ceil(value / unit), 1) * unit
 
 
 def _seconds(stamp: str) -> float:
-    return when.in_record(stamp) or 0
+    return times.in_record(stamp) or 0

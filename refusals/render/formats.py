@@ -11,7 +11,8 @@ from pathlib import Path
 import orjson
 
 from ...common.text import printable
-from ..causes import CAUSES
+from ...policy.causes import CAUSES
+from .. import released_json
 from ..read.files import ReportError
 from ..read.times import stamp
 from . import chart, sentences
@@ -22,7 +23,8 @@ _MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~#$@]")
 
 
 def as_json(report: RefusalReport) -> bytes:
-    return orjson.dumps(report, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+    return orjson.dumps(released_json.of_refusals(report), option=options)
 
 
 def as_csv(report: RefusalReport) -> str:
@@ -32,7 +34,7 @@ def as_csv(report: RefusalReport) -> str:
 
 
 def caveats(report: RefusalReport) -> list[str]:
-    """What a table of rows has no place for."""
+    """Return the notes that a table of rows has no place for."""
     unfinished = (f"No result: {sentences.unfinished(run)}" for run in report.runs_without_result)
     return [*unfinished, *report.notes]
 
@@ -42,7 +44,10 @@ def as_markdown(report: RefusalReport) -> str:
 
 
 def check_targets(page: Path | None, counts: Path | None) -> None:
-    """`--html runs/*.json` would otherwise write over the first result."""
+    """Refuse an output file that holds something else, or whose folder is missing.
+
+    `--html runs/*.json` would otherwise write over the first result.
+    """
     targets = (
         (page, "--html", (".html", ".htm")),
         (counts, "--append", (".md", ".markdown", ".txt")),
@@ -59,14 +64,18 @@ def write_page(report: RefusalReport, file: Path) -> None:
 
 
 def append_count(report: RefusalReport, file: Path) -> None:
+    """Add the report to a Markdown file, after a blank line and with the file's line ends."""
     text = as_markdown(report)
     with file.open("a+b") as stream:
         stream.seek(0)
         earlier = stream.read()
         if b"\0" in earlier:
             raise ReportError(f"{file} is not UTF-8 text. Save it as UTF-8.")
-        gap = "" if not earlier else "\n" if earlier.endswith(b"\n") else "\n\n"
-        stream.write((gap + text).replace("\n", "\r\n" if b"\r\n" in earlier else "\n").encode())
+        if earlier:
+            text = ("\n" if earlier.endswith(b"\n") else "\n\n") + text
+        if b"\r\n" in earlier:
+            text = text.replace("\n", "\r\n")
+        stream.write(text.encode())
 
 
 def _rows(report: RefusalReport) -> Iterator[list[object]]:
@@ -81,7 +90,7 @@ def _rows(report: RefusalReport) -> Iterator[list[object]]:
 
 
 def _cell(value: object) -> object:
-    """A spreadsheet takes a cell that starts with one of these for a formula."""
+    """Return a value as a CSV cell, with ' before what a spreadsheet would take for a formula."""
     if not isinstance(value, str):
         return str(value).lower() if isinstance(value, bool) else value
     text = printable(value)
@@ -103,7 +112,7 @@ def _render(template: str, report: RefusalReport) -> str:
     helpers = {"md": _markdown, "code": _code, "plain": _plain, "printable": printable}
     return environment.get_template(template).render(
         report=report,
-        prose=sentences,
+        sentences=sentences,
         chart=chart,
         now=sentences.moment(stamp(time.time())),
         **helpers,
@@ -120,5 +129,5 @@ def _plain(text: str) -> str:
 
 def _code(text: str) -> str:
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    pad = " " * ("`" in text)
+    pad = " " if "`" in text else ""
     return f"{fence}{pad}{printable(text)}{pad}{fence}"

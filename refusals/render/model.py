@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ...policy.causes import CAUSES
 from ...policy.fs.paths import as_sent
 from ..advice.fixes import Adviser, Habit
-from ..causes import CAUSES
 from ..read.files import Collected
 from ..read.ledger import PolicyChange
 from ..read.runs import RecordedRun
 from ..read.times import stamp
-from ..rejudge import Walls, text_of
+from ..rejudge import Rejudger, text_of
 from ..tally import JudgedRun, Tally, per_run
 
 
@@ -100,12 +100,13 @@ class RefusalReport(Tally):
 
 
 def build(
-    reading: Collected, walls: Walls, adviser: Adviser, splits: Sequence[float], listed: bool
+    reading: Collected, rejudger: Rejudger, adviser: Adviser, splits: Sequence[float], listed: bool
 ) -> RefusalReport:
+    """Return the report on the runs that were read. `listed` adds a row for each refusal."""
     report = RefusalReport(
         splits=list(map(stamp, splits)), files=reading.files, repeats=reading.repeats
     )
-    judged = [JudgedRun.of(run, walls) for run in reading.runs if run.counts]
+    judged = [JudgedRun.of(run, rejudger) for run in reading.runs if run.counts]
     report.count(judged)
     report.runs_without_result = [_unfinished(run) for run in reading.runs if run.no_result]
     report.lower_bound |= bool(report.runs_without_result or reading.damaged)
@@ -128,7 +129,11 @@ def build(
 
 
 def _changes(agent: str, runs: list[JudgedRun], changes: set[PolicyChange]) -> list[PolicyChange]:
-    """A new list is noticed a moment after its first run began, yet belongs before that run."""
+    """Return the changes that fall among an agent's runs, oldest first.
+
+    New permission rules are noticed a moment after their first run began, yet belong before that
+    run.
+    """
     starts: dict[str | None, list[float]] = {}
     for each in runs:
         starts.setdefault(each.run.session, []).append(each.time)
@@ -165,7 +170,7 @@ def _agent(runs: list[JudgedRun], splits: Sequence[float], changes: list[PolicyC
 
 
 def _divided(runs: list[JudgedRun], times: Sequence[float]) -> list[list[JudgedRun]]:
-    """A run at one of the times opens the later part."""
+    """Divide runs at each of `times`. A run at one of them opens the later part."""
     parts: list[list[JudgedRun]] = [[] for _ in range(len(times) + 1)]
     for each in runs:
         parts[bisect_right(times, each.time)].append(each)

@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from ...common.text import counted
-from ..advice.fixes import ALLOW, DONE, DOOR, INSTRUCTION, Habit
-from ..causes import CAUSES
+from ...policy.causes import CAUSES
+from ..advice.fixes import ALLOW, ALTERNATIVE, DONE, INSTRUCTION, Habit
 from ..tally import Tally
 from .model import Agent, Mark, Period, RefusalReport, Unfinished
 
 ALL_RUNS = "all runs"
 COLUMNS = ("Runs", "Refusals", "A run", "Runs refused", *CAUSES)
-MENDS = {INSTRUCTION: "Tell it", DOOR: "Door", ALLOW: "Allow", DONE: "Now"}
+FIX_LABELS = {INSTRUCTION: "Tell it", ALTERNATIVE: "Give it", ALLOW: "Allow", DONE: "Now"}
 _MOST_LISTED = 8
 
 
@@ -23,21 +23,27 @@ def moment(stamp: str) -> str:
 
 
 def rate(per_run: float | None) -> str:
-    """A few refusals in many runs must not read as none."""
-    return "-" if per_run is None else "<0.1" if 0 < per_run < 0.05 else f"{per_run:.1f}"
+    """Return refusals a run as text. A few refusals in many runs must not read as none."""
+    if per_run is None:
+        return "-"
+    return "<0.1" if 0 < per_run < 0.05 else f"{per_run:.1f}"
 
 
 def headline(tally: Tally) -> str:
     if not tally.runs:
         return "no runs to count"
-    refusals = "at least " * tally.lower_bound + counted(tally.refusals, "refusal")
+    refusals = counted(tally.refusals, "refusal")
+    if tally.lower_bound:
+        refusals = f"at least {refusals}"
     return f"{refusals} in {counted(tally.runs, 'run')}, {rate(tally.per_run)} a run"
 
 
 def span(report: RefusalReport) -> str:
     times = [agent.timeline[end].time for agent in report.agents.values() for end in (0, -1)]
-    ends = dict.fromkeys(moment(pick(times)) for pick in (min, max) if times)
-    return " to ".join(ends) + " UTC" * bool(ends)
+    if not times:
+        return ""
+    first, last = moment(min(times)), moment(max(times))
+    return f"{first} UTC" if first == last else f"{first} to {last} UTC"
 
 
 def label(period: Period) -> str:
@@ -47,24 +53,27 @@ def label(period: Period) -> str:
 
 
 def rows(agent: Agent) -> list[tuple[str, list[str], Tally]]:
-    """One for each period with runs, under COLUMNS."""
+    """Return a table row for each period with runs: its label, cells under COLUMNS and tally."""
     tallies: list[tuple[str, Tally]] = [
         (label(period), period) for period in agent.periods if period.runs
     ]
-    tallies += [(ALL_RUNS, agent)] * (len(tallies) > 1)
+    if len(tallies) > 1:
+        tallies.append((ALL_RUNS, agent))
     return [(name, _cells(tally), tally) for name, tally in tallies]
 
 
 def _cells(tally: Tally) -> list[str]:
-    refusals = f"{tally.refusals:,}" + "+" * tally.lower_bound
+    refusals = f"{tally.refusals:,}" + ("+" if tally.lower_bound else "")
     figures = (tally.runs_refused, *tally.by_cause.values())
     return [f"{tally.runs:,}", refusals, rate(tally.per_run), *(f"{n:,}" for n in figures)]
 
 
 def facts(agent: Agent) -> Iterator[tuple[str, str]]:
-    said = f'; {agent.refused_yet_success:,} of those still said "success"'
+    """Yield the labelled lines that follow an agent's table."""
     refused = f"{agent.runs_refused:,} of {counted(agent.runs, 'run')}"
-    yield "Refused", refused + said * bool(agent.refused_yet_success)
+    if agent.refused_yet_success:
+        refused += f'; {agent.refused_yet_success:,} of those still said "success"'
+    yield "Refused", refused
     if agent.by_tool:
         yield "Tools", _listed({f"`{tool}`": f"{n:,}" for tool, n in agent.by_tool.items()})
     if set(agent.by_refuser) - {"unknown"}:
@@ -77,7 +86,9 @@ def facts(agent: Agent) -> Iterator[tuple[str, str]]:
         yield "Programs", _listed(held)
     yield "Shipped", _shipped(agent)
     if idle := [moment(row.time) for row in agent.timeline if row.idle]:
-        latest = ", ".join(idle[:-4:-1]) + ", ..." * (len(idle) > 3)
+        latest = ", ".join(reversed(idle[-3:]))
+        if len(idle) > 3:
+            latest += ", ..."
         yield "Idle", f"{counted(len(idle), 'run')} had no refusals but also did nothing: {latest}"
     for mark in agent.changes[-_MOST_LISTED:]:
         yield "Change", change(mark)
@@ -109,14 +120,16 @@ def _shipped(agent: Agent) -> str:
 
 def _listed(values: Mapping[str, str]) -> str:
     shown = [f"{name} {value}" for name, value in list(values.items())[:_MOST_LISTED]]
-    return ", ".join(shown) + (
-        f", and {len(values) - len(shown):,} more" * (len(values) > len(shown))
-    )
+    if len(values) > len(shown):
+        shown.append(f"and {len(values) - len(shown):,} more")
+    return ", ".join(shown)
 
 
 def reach(habit: Habit) -> str:
     text = f"{counted(habit.runs, 'run')}, {counted(habit.refusals, 'refusal')}, {habit.cause}"
-    return text + f"; not in the last {habit.runs_since:,} runs" * (habit.runs_since >= 5)
+    if habit.runs_since >= 5:
+        text += f"; not in the last {habit.runs_since:,} runs"
+    return text
 
 
 def unfinished(run: Unfinished) -> str:

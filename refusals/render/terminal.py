@@ -60,17 +60,18 @@ class Terminal:
             title = self._text(f"Habit {place}: {habit.name}", "bold")
             self._indented(title + Text(f"  ({sentences.reach(habit)})", "not bold"))
             lines = [("Seen", Text(self._short(text), "dim")) for text in habit.examples[:2]]
-            for mend in habit.mends:
-                lines.append((sentences.MENDS[mend.kind], self._text(mend.text)))
-                lines += [("Warning", self._text(mend.warning, "yellow"))] if mend.warning else []
+            for fix in habit.fixes:
+                lines.append((sentences.FIX_LABELS[fix.kind], self._text(fix.text)))
+                if fix.warning:
+                    lines.append(("Warning", self._text(fix.warning, "yellow")))
             self._indented(_grid(lines))
 
     def _short(self, text: str) -> str:
-        return printable(text[:_LONGEST_EXAMPLE]) + "…" * (len(text) > _LONGEST_EXAMPLE)
+        return printable(text[:_LONGEST_EXAMPLE]) + ("…" if len(text) > _LONGEST_EXAMPLE else "")
 
     def _text(self, text: str, style: str = "") -> Text:
         parts = sentences.pieces(printable(text))
-        return Text.assemble(*((part, "cyan" * code) for part, code in parts), style=style)
+        return Text.assemble(*((part, "cyan" if code else "") for part, code in parts), style=style)
 
     def _heading(self, text: str) -> None:
         self._console.print()
@@ -89,12 +90,11 @@ def _table(periods: list[tuple[str, list[str], Tally]]) -> Table:
     """A column for each period, so that before and after stand side by side."""
     table = Table("", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for label, _, _ in periods:
-        table.add_column(
-            label.replace(" ", "\n", 2 * (label != sentences.ALL_RUNS)), justify="right"
-        )
+        heading = label if label == sentences.ALL_RUNS else label.replace(" ", "\n", 2)
+        table.add_column(heading, justify="right")
     for place, name in enumerate(sentences.COLUMNS):
         figures = (cells[place] for _, cells, _ in periods)
-        table.add_row(name, *figures, style="bold" * (name == "A run"))
+        table.add_row(name, *figures, style="bold" if name == "A run" else "")
     return table
 
 
@@ -108,12 +108,17 @@ def _grid(lines: list[tuple[str, Text]]) -> Table:
 
 
 def _trend(agent: Agent, width: int) -> list[tuple[str, str]]:
-    """Runs in order, several to a character if need be. A bar stands at each split."""
+    """Return an agent's trend lines, each with its label.
+
+    Runs in order, several to a character if need be. A bar stands at each split.
+    """
     size = ceil(agent.runs / max(width - 2 * len(agent.periods), 1))
     periods = (list(rows) for _, rows in groupby(agent.timeline, lambda row: row.period))
     groups: list[list[RunRow]] = []
     for rows in periods:
-        groups += [[]] * bool(groups) + [rows[at : at + size] for at in range(0, len(rows), size)]
+        if groups:
+            groups.append([])  # The split.
+        groups += [rows[at : at + size] for at in range(0, len(rows), size)]
     lines = [("Trend", _spark(groups, lambda row: row.refusals, "a run"))]
     if any(row.files_changed is not None for row in agent.timeline):
         lines.append(("Files", _spark(groups, lambda row: row.files_changed, "changed")))
@@ -122,7 +127,8 @@ def _trend(agent: Agent, width: int) -> list[tuple[str, str]]:
         for mark in agent.changes
     }
     if marked:
-        lines.append(("Changes", "".join(" ^"[at in marked] for at in range(max(marked) + 1))))
+        carets = ("^" if at in marked else " " for at in range(max(marked) + 1))
+        lines.append(("Changes", "".join(carets)))
     return lines
 
 

@@ -1,4 +1,4 @@
-"""`hedgerow lint`: the cause and the door for each command that would be refused."""
+"""`hedgerow lint`: the cause and the `instead` text for each command that would be refused."""
 
 import json
 import shutil
@@ -40,7 +40,7 @@ def lint(world, text, *args):
     return linter.report
 
 
-def test_each_of_the_four_causes_is_found_with_its_line_and_door(fresh):
+def test_each_of_the_four_causes_is_found_with_its_line_and_what_to_do_instead(fresh):
     fresh.write_scope(closed=CLOSED)
     (fresh.project / "NOTES.md").write_text(NOTES)
     done = fresh.run("hedgerow", "lint", "NOTES.md", "--json", *ALLOW)
@@ -61,7 +61,7 @@ def test_each_of_the_four_causes_is_found_with_its_line_and_door(fresh):
     assert not (fresh.home / ".local").exists()
 
 
-def test_without_a_scope_the_list_still_finds_the_line(fresh):
+def test_without_a_scope_permission_rules_still_find_the_line(fresh):
     shutil.rmtree(fresh.project / ".claude")
     done = fresh.run("hedgerow", "lint", "-", *ALLOW, stdin=NOTES)
     assert done.returncode == 1

@@ -5,12 +5,12 @@ import pytest
 from support.outputs import call, exchange
 
 
-def mends(habits, kind):
-    return [mend for habit in habits for mend in habit["mends"] if mend["kind"] == kind]
+def fixes(habits, kind):
+    return [fix for habit in habits for fix in habit["mends"] if fix["kind"] == kind]
 
 
 def rules(habits):
-    return {mend["rule"]: mend["ends"] for mend in mends(habits, "allow")}
+    return {fix["rule"]: fix["ends"] for fix in fixes(habits, "allow")}
 
 
 def test_habits_rank_by_runs_and_not_by_refusals(desk):
@@ -50,8 +50,8 @@ def test_the_rule_is_the_narrowest_and_counts_what_it_would_end(desk, refused, e
 )
 def test_a_rule_that_admits_any_code_says_so(desk, command, warned):
     desk.runs([command])
-    (mend,) = mends(desk.habits(), "allow")
-    assert ("arbitrary code" in (mend["warning"] or "")) == warned
+    (fix,) = fixes(desk.habits(), "allow")
+    assert ("arbitrary code" in (fix["warning"] or "")) == warned
 
 
 @pytest.mark.parametrize(
@@ -74,12 +74,12 @@ def test_nothing_that_opens_a_closed_path_is_proposed(desk, refused):
     desk.runs(refused)
     habits = desk.habits()
     assert all(habit["mends"] for habit in habits)
-    assert rules(habits) == {} and "in the scope" not in json.dumps(mends(habits, "door"))
+    assert rules(habits) == {} and "in the scope" not in json.dumps(fixes(habits, "door"))
 
 
 def test_a_count_that_was_cut_short_says_at_least(desk):
     desk.runs([f"gzip {n}" for n in range(120)])
-    assert "ended at least 100 of" in mends(desk.habits(), "allow")[0]["text"]
+    assert "ended at least 100 of" in fixes(desk.habits(), "allow")[0]["text"]
 
 
 def test_a_folder_that_may_hold_a_closed_file_gets_no_rule(desk):
@@ -94,16 +94,16 @@ def test_without_a_scope_no_rule_names_a_place_outside(desk):
     assert rules(desk.habits()) == {"Bash(make)": 1}
 
 
-def test_a_wall_is_mended_by_its_door(desk):
+def test_a_closed_path_is_fixed_by_its_instead_text(desk):
     desk.runs(["cat ~/.ssh/config"], ["ls live/"], ["ls live/"])
     live, ssh = desk.habits()
-    assert "Fetch the live page" in live["mends"][0]["text"] and not mends([live], "door")
-    assert '"instead" on closed[2]' in mends([ssh], "door")[0]["text"]
+    assert "Fetch the live page" in live["mends"][0]["text"] and not fixes([live], "door")
+    assert '"instead" on closed[2]' in fixes([ssh], "door")[0]["text"]
 
 
 def test_an_open_place_outside_may_be_added_to_the_scope(desk):
     desk.runs(["tail ~/elsewhere/a.log"])
-    assert 'add `"~/elsewhere/a.log"` to "read"' in mends(desk.habits(), "door")[0]["text"]
+    assert 'add `"~/elsewhere/a.log"` to "read"' in fixes(desk.habits(), "door")[0]["text"]
 
 
 def test_what_someone_forbade_gets_no_rule(desk):
@@ -116,11 +116,11 @@ def test_what_someone_forbade_gets_no_rule(desk):
     assert "Run ./release." in json.dumps(habits)
 
 
-def test_the_runs_own_list_decides_which_part_was_at_fault(desk):
+def test_the_runs_own_rules_decide_which_part_was_at_fault(desk):
     desk.runs(["php a.php && gzip a"], ["php b.php"])
     habits = desk.habits(claude_args=["--allowedTools=Bash(php *)"])
     assert rules(habits) == {"Bash(gzip a)": 1}
-    assert "would run 1 of 1" in mends(habits, "done")[0]["text"]
+    assert "would allow 1 of 1" in fixes(habits, "done")[0]["text"]
 
 
 def test_rules_that_wait_for_trust_are_named(desk):
@@ -137,7 +137,7 @@ def test_writes_that_a_bare_edit_rule_does_not_cover_are_one_habit(desk):
     assert (habit["name"], rules([habit])) == ("Uses the tool `Write`", {"Write": 2})
 
 
-def test_a_wall_around_the_whole_project_is_called_that(desk):
+def test_a_rule_on_the_whole_project_is_called_that(desk):
     desk.site.write_scope(write=[], read=["."])
     desk.runs(["touch a"])
     assert desk.habits()[0]["mends"][0]["text"].startswith("The project is read-only.")

@@ -3,11 +3,12 @@ import subprocess
 
 import pytest
 
+from hedgerow.policy.causes import CAUSES
 from hedgerow.policy.errors import ScopeError
 from hedgerow.policy.tools.call import call_from
-from hedgerow.refusals.causes import CAUSES, cause_of
+from hedgerow.refusals.causes import cause_of
 from hedgerow.refusals.read.files import ReportError
-from hedgerow.refusals.rejudge import Walls, compile_file, find_project
+from hedgerow.refusals.rejudge import Rejudger, compile_file, find_project
 from support.outputs import CLOSED, call, exchange, init, result, stream, write_site_runs
 
 
@@ -61,7 +62,7 @@ BY_CAUSE = {
 def test_each_command_gets_the_first_cause_that_fits(desk):
     desk.site.write_scope(closed=CLOSED)
     project = find_project()
-    policy = Walls(project, compile_file(project)).policy("")
+    policy = Rejudger(project, compile_file(project)).policy("")
     expected = {command: cause for cause, commands in BY_CAUSE.items() for command in commands}
     found = {text: cause_of(policy, call_from("Bash", text, project.root)) for text in expected}
     assert found == expected
@@ -152,7 +153,7 @@ def test_a_clean_run_that_did_nothing_is_flagged(desk):
     assert agents["shipped"]["timeline"][0]["files_changed"] == 2
 
 
-def test_without_a_ledger_git_dates_the_changes_to_the_list(desk):
+def test_without_a_ledger_git_dates_the_changes_to_the_permission_rules(desk):
     def commit(minute, **settings):
         (desk.site.project / ".claude/settings.json").write_text(json.dumps(settings, indent=2))
         env = desk.site.env | {"GIT_COMMITTER_DATE": f"2026-03-01T02:0{minute}:30Z"}

@@ -117,7 +117,7 @@ def test_a_damaged_ledger_line_makes_a_lower_bound(desk, ledger):
     assert own(desk)["lower_bound"]
 
 
-def test_changes_of_scope_and_list_are_marked_with_the_runs_around_them(desk, ledger):
+def test_changes_of_scope_and_permissions_are_marked_with_the_runs_around_them(desk, ledger):
     for session, digest, refusals in (("a", "1", 4), ("b", "1", 2), ("c", "2", 1)):
         if session == "b":
             time.sleep(0.002)

@@ -162,10 +162,10 @@ def test_a_session_resumed_many_times_is_matched_without_trying_every_pair(desk,
     assert len(tried) < 3000
 
 
-def test_the_list_is_found_from_a_subfolder_without_a_scope(desk):
+def test_permission_rules_are_found_from_a_subfolder_without_a_scope(desk):
     desk.without_scope()
     desk.allow("Bash(perl *)")
     desk.runs(["perl -v"])
     (desk.site.project / "below").mkdir()
     os.chdir("below")
-    assert [mend["kind"] for mend in desk.habits()[0]["mends"]] == ["done"]
+    assert [fix["kind"] for fix in desk.habits()[0]["mends"]] == ["done"]
