@@ -1,11 +1,12 @@
-"""Where a project, its worktrees and its state are."""
+"""Where a project and its state are."""
 
 from __future__ import annotations
 
 import os
 
 from .errors import ScopeError
-from .fs.disk import FILE, MISSING, Disk
+from .fs.disk import FILE, MISSING, Disk, repository
+from .fs.disk import read_text as read_text
 from .fs.paths import join, last_name, parent, within
 
 TYPE_CHECKING = False
@@ -24,7 +25,14 @@ MANAGED_FOLDER, MANAGED_VARIABLE = "/etc/hedgerow", "HEDGEROW_MANAGED"
 
 
 class Project:
-    """A guarded folder. A git worktree of it is the same project, `named` by another folder."""
+    """A guarded folder. A git worktree of it is the same project.
+
+    root     the project's folder
+    named    the folder that was asked for: `root`, or its place in a worktree
+    state    the folder of its accepted scope and its ledger
+    states   the folder that holds the state of all projects
+    managed  the folder of a root-owned set-up; empty if this is not one
+    """
 
     __slots__ = ("disk", "environ", "home", "managed", "named", "root", "state", "states")
 
@@ -45,22 +53,25 @@ class Project:
         self.state = self._state_of(self.root)
         # A folder with state of its own stays itself, whatever its `.git` comes to say.
         if self.disk.find(self.accepted_file if self.managed else self.state).kind == MISSING:
-            self.root = self._main_tree() or self.root
+            from .scope.worktrees import in_main_tree
+
+            self.root = in_main_tree(self.disk, self.root, self._has_state) or self.root
             self.state = self._state_of(self.root)
 
     @classmethod
     def around(cls, folder: str, environ: Mapping[str, str]) -> Project | None:
-        """The project that a person in `folder` means: the nearest with a scope, else with state.
+        """Return the project that a person in `folder` means.
 
-        Under a user-level scope, any folder is a project.
+        That is the nearest with a scope, else the nearest with state. Under a user-level scope,
+        any folder is a project.
         """
         start = folder = os.path.abspath(folder)
         recorded: Project | None = None
         while True:
             project = cls(folder, environ)
-            roots = cls(folder, {MANAGED_VARIABLE: MANAGED_FOLDER, **environ})
-            if os.path.lexists(roots.accepted_file):
-                return roots
+            root_owned = cls(folder, {MANAGED_VARIABLE: MANAGED_FOLDER, **environ})
+            if os.path.lexists(root_owned.accepted_file):
+                return root_owned
             if project.had_scope(project.root) or os.path.lexists(project.scope_file):
                 return project
             if recorded is None and os.path.isdir(project.state):
@@ -93,7 +104,10 @@ class Project:
         return "sudo hedgerow accept --managed" if self.managed else "hedgerow accept"
 
     def mark_accepted(self, folder: str) -> None:
-        """The mark lies outside the folder's state, so that it outlives the removal of that."""
+        """Note that a folder has had a scope of its own.
+
+        The mark lies outside the folder's state, so that it outlives the removal of that.
+        """
         if not os.path.isdir(self._mark_of(folder)):
             os.makedirs(self._mark_of(folder), mode=0o700, exist_ok=True)
 
@@ -102,7 +116,7 @@ class Project:
         return any(map(os.path.lexists, traces))
 
     def nearest_accepted(self) -> str | None:
-        """The nearest folder, from the project upwards, in which a scope was ever accepted."""
+        """Return the nearest folder, from the project upwards, that ever had a scope accepted."""
         folder = self.root
         while not self.had_scope(folder):
             if folder == "/":
@@ -115,11 +129,13 @@ class Project:
             os.makedirs(folder, mode=0o700, exist_ok=True)
 
     def trees(self) -> list[str]:
-        """The project, then its place in each worktree of its repository."""
+        """Return the project's folder, then its place in each worktree of its repository."""
         top = repository(self.disk, self.root)
-        if top is None:
+        if top is None or not self._may_have_worktrees(top):
             return [self.root]
-        others = (other for other in self._worktrees(top) if other != top)
+        from .scope.worktrees import linked_worktrees
+
+        others = (other for other in linked_worktrees(self.disk, top) if other != top)
         return [self.root, *(other + self.root[len(top) :] for other in others)]
 
     def _state_of(self, root: str) -> str:
@@ -134,63 +150,8 @@ class Project:
     def _mark_of(self, folder: str) -> str:
         return f"{self.states}/.accepted/{last_name(self._state_of(folder))}"
 
-    def _main_tree(self) -> str | None:
-        top = repository(self.disk, self.root)
-        if top is None:
-            return None
-        record = self._pointed_at(join(top, ".git"))
-        if self._worktree(record) != top:
-            return None
-        main, found, _ = record.rpartition("/.git/worktrees/")
-        below = self.root[len(top) :]
-        if found and self._has_state(main + below):
-            return main + below
-        # A submodule's record does not name its main tree, and a bare repository has none.
-        trees = [self.root.rpartition("/.claude/worktrees/")[0] or "/", *self._worktrees(top)]
-        guarded = (tree for tree in trees if self._has_state(tree + below))
-        tree = next((tree for tree in guarded if top in self._worktrees(tree)), main * bool(found))
-        return tree + below if tree else None
-
-    def _worktrees(self, top: str) -> list[str]:
-        """The linked worktrees of the repository that is checked out at `top`."""
-        store = self._pointed_at(join(top, ".git"))
-        linked = bool(store) and self._worktree(store) == top
-        records = parent(store) if linked else join(store or join(top, ".git"), "worktrees")
-        found = (self._worktree(f"{records}/{name}") for name in self.disk.children(records))
-        # A store that does not name `top` may be anyone's, so it opens nothing outside.
-        return [tree for tree in found if tree and (linked or not store or within(tree, top))]
-
-    def _worktree(self, record: str) -> str | None:
-        """The worktree of a record in `.git/worktrees`, provided that each names the other.
-
-        The agent can write the record, so alone it would turn any folder into a worktree.
-        """
-        marker = self._pointed_at(f"{record}/gitdir")
-        return parent(marker) if marker and self._pointed_at(marker) == record else None
-
-    def _pointed_at(self, file: str) -> str:
-        if self.disk.find(file, follow=False).kind != FILE:
-            return ""
-        target = read_text(file).removeprefix("gitdir: ").rstrip("\r\n")
-        return self.disk.real(target, parent(file)) if target and "\0" not in target else ""
-
-
-def repository(disk: Disk, folder: str) -> str | None:
-    """The top of the git working tree that holds a resolved folder."""
-    while disk.find(join(folder, ".git")).kind == MISSING:
-        if folder == "/":
-            return None
-        folder = parent(folder)
-    return folder
-
-
-def read_text(file: str) -> str:
-    """The start of a small file that the agent may have made, or nothing. Never waits on a pipe."""
-    try:
-        descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
-        try:
-            return os.fsdecode(os.read(descriptor, 1 << 20))
-        finally:
-            os.close(descriptor)
-    except (OSError, UnicodeEncodeError):
-        return ""
+    def _may_have_worktrees(self, top: str) -> bool:
+        """A quick look, which spares most calls the import of `worktrees`."""
+        if self.disk.find(join(top, ".git"), follow=False).kind == FILE:
+            return True
+        return bool(self.disk.children(join(top, ".git/worktrees")))

@@ -18,6 +18,7 @@ MAX_LINKS = 40  # As the Linux kernel.
 MAX_CHANGES = 1000
 _MOST_FILES = 200  # Past this many changes, plain files are not noted: they redirect no path.
 _NAME_MAX = 255
+_LONGEST_PATH = 8192
 _OWN_PROCESS = ("/proc/self", "/proc/thread-self")
 DESCRIPTORS = ("/proc/self/fd", "/proc/thread-self/fd", "/dev/fd")
 
@@ -39,7 +40,8 @@ NOTHING, A_FILE, A_FOLDER = Node(MISSING), Node(FILE), Node(FOLDER)
 
 
 class Disk:
-    """
+    """The real file system, with a call's changes laid over it.
+
     layout    the same object for two disks on which every path leads to the same place
     doubtful  it lacks a folder that a program has most likely made by now
     """
@@ -65,7 +67,8 @@ class Disk:
             return [UNKNOWN]
         visited: list[str] = []
         pending = whole.split("/")[::-1]
-        here, links, missing = "", 0, 0
+        here, links = "", 0
+        missing = 0  # How many of the last names of `here` do not exist.
         while pending:
             name = pending.pop()
             if name in ("", "."):
@@ -93,11 +96,13 @@ class Disk:
                     raise OSError(errno.ELOOP, "its links loop", place)
                 visited.append(place)
                 pending += node.text.split("/")[::-1]
-                here = "" if node.text.startswith("/") else here
+                if node.text.startswith("/"):
+                    here = ""
             else:
-                missing += node.kind == MISSING
+                if node.kind == MISSING:
+                    missing += 1
                 here = place
-                if len(here) > 8192:
+                if len(here) > _LONGEST_PATH:
                     raise OSError(errno.ENAMETOOLONG, "it is too long", here[:100])
         return [*visited, here or "/"]
 
@@ -109,6 +114,7 @@ class Disk:
             return os.path.normpath(join(cwd, path))
 
     def find(self, path: str, cwd: str = "/", *, follow: bool = True) -> Node:
+        """Return what is at a path. Where the path cannot be resolved, nothing is."""
         try:
             return self.node(self.resolve(path, cwd, follow=follow)[-1])
         except OSError:
@@ -177,6 +183,7 @@ class Disk:
         return disk
 
     def doubted(self) -> Disk:
+        """Return this disk, marked as `doubtful`."""
         disk = self._unchanged()
         disk._changes, disk.doubtful = self._changes, True
         return disk
@@ -207,6 +214,7 @@ class Disk:
         return disk
 
     def _change_over(self, place: str) -> tuple[str, Node | None]:
+        """Return the nearest changed place at or above `place`, and what was put there."""
         while self._changes and place:
             if place in self._changes:
                 return place, self._changes[place]
@@ -214,7 +222,29 @@ class Disk:
         return place, None
 
 
+def repository(disk: Disk, folder: str) -> str | None:
+    """Return the top of the git working tree that holds a resolved folder."""
+    while disk.find(join(folder, ".git")).kind == MISSING:
+        if folder == "/":
+            return None
+        folder = parent(folder)
+    return folder
+
+
+def read_text(file: str) -> str:
+    """Return the start of a small file, or nothing. It never waits, as the file may be a pipe."""
+    try:
+        descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            return os.fsdecode(os.read(descriptor, 1 << 20))
+        finally:
+            os.close(descriptor)
+    except (OSError, UnicodeEncodeError):
+        return ""
+
+
 def _look(place: str) -> Node:
+    """Return what is at a place on the real disk."""
     if place in _OWN_PROCESS:
         return A_FOLDER
     if place == "/proc/0":  # The shell's $$ and its kin expand to 0.
@@ -237,6 +267,7 @@ def _can_exist(place: str) -> bool:
 
 
 def _ignores_case(place: str) -> bool:
+    """Try the nearest existing name that has letters, with their case swapped."""
     while place != "/":
         folder, _, name = place.rpartition("/")
         if name != name.swapcase() and os.path.lexists(place):

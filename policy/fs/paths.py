@@ -19,6 +19,7 @@ def is_known(text: str) -> bool:
 
 
 def shown(text: str) -> str:
+    """Return the text with an ellipsis for each part that is not known."""
     return text.replace(UNKNOWN, "…").replace(UNSET, "…")
 
 
@@ -45,7 +46,9 @@ def last_name(path: str) -> str:
 
 def within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it. Both are absolute and tidy."""
-    return path.startswith(folder) and (folder == "/" or path[len(folder) :][:1] in ("", "/"))
+    if not path.startswith(folder):
+        return False
+    return folder in ("/", path) or path[len(folder)] == "/"
 
 
 def expand_home(path: str, home: str) -> str:
