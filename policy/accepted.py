@@ -6,29 +6,31 @@ A call must pass both, so tightening is immediate and loosening waits for `hedge
 from __future__ import annotations
 
 import os
-import stat
 
-from ..common.lean_json import loads
 from .errors import ScopeError
-from .fs.paths import join
+from .fs.paths import join, parent
 from .project import SCOPE_FILE
+from .scope.read import DRIFT_FILE, USER_DRIFT_FILE, read_compiled, read_own, read_own_source
 from .scope.scope import Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
+    from collections.abc import Callable, Iterator, Mapping
     from typing import Any
 
     from .project import Project
 
-DRIFT_FILE = "drift.json"
-MAX_SCOPE = 1 << 20
+    Compiled = dict[str, Any]  # scope/compile.py gives the format.
+
 # Raise this when a release answers differently under the same scope. It is in the fingerprint.
 RULES_VERSION = 1
 
 
 class Policy:
-    """`files` gives the name by which a message cites each scope's file."""
+    """The scopes that a call must pass, the accepted one first.
+
+    `files` gives the name by which a message cites each scope's file.
+    """
 
     __slots__ = ("files", "scopes")
 
@@ -51,51 +53,72 @@ class Policy:
         return f"hedgerow rules {RULES_VERSION} {digests}".encode()
 
 
+class _Drift:
+    """A scope file whose text is not the accepted one.
+
+    kept_in  the file that keeps its compiled form, so that it is compiled only once
+    is_new   that file does not hold this text yet
+    """
+
+    __slots__ = ("compiled", "is_new", "kept_in", "source")
+
+    def __init__(self, source: str, compiled: Compiled, kept_in: str, is_new: bool) -> None:
+        self.source = source
+        self.compiled = compiled
+        self.kept_in = kept_in
+        self.is_new = is_new
+
+
 def load(
     project: Project, agent: str | None, on_drift: Callable[[str, Policy], None] | None = None
 ) -> Policy:
-    """The policy for one call. `on_drift` is told of each new text of the file, once."""
-    accepted = read_own(project)
-    if accepted is None:
-        from .user_level import load_inherited
+    """Return the policy in force. It writes nothing; with `on_drift`, it is `load_and_record`."""
+    if on_drift:
+        return load_and_record(project, agent, on_drift)
+    accepted, is_own = _require_accepted(project)
+    drifts = _drifts(project, accepted, is_own)
+    return Policy(project, agent, accepted, *(drift.compiled for drift in drifts))
 
-        return load_inherited(project, agent, on_drift)
-    if on_drift and project.named != project.root:
+
+def load_and_record(
+    project: Project, agent: str | None, record_drift: Callable[[str, Policy], None]
+) -> Policy:
+    """Return the policy in force, and bring the state folder up to date. The guard calls this.
+
+    `record_drift` gets each new text of a scope file once, unless it means what the accepted does.
+    """
+    accepted, is_own = _require_accepted(project)
+    if not is_own:
+        project.make_state()  # The ledger goes there, and nobody ran `install` in this project.
+    elif project.named != project.root:
         # The agent can cut a worktree loose, which must not win it the user-level scope.
         project.mark_accepted(project.named)
-    source = read_own_source(project)
-    if source == accepted["source"]:
-        return Policy(project, agent, accepted)
-    drift = drift_from(project, agent, [accepted], source, on_drift, DRIFT_FILE)
-    return Policy(project, agent, accepted, drift)
+    in_force = [accepted]
+    for drift in _drifts(project, accepted, is_own):
+        in_force.append(drift.compiled)
+        if drift.is_new:
+            from .scope import store
+
+            policy = Policy(project, agent, *in_force)
+            with store.locked(project):  # The hooks of one batch run together.
+                if not store.holds(drift.kept_in, drift.compiled):
+                    if not store.same_meaning(accepted, drift.compiled):
+                        record_drift(drift.source, policy)
+                    store.save(drift.kept_in, drift.compiled)
+    return Policy(project, agent, *in_force)
 
 
-def drift_from(
-    project: Project,
-    agent: str | None,
-    held: Sequence[Mapping[str, Any]],
-    source: str,
-    on_drift: Callable[[str, Policy], None] | None,
-    cache: str,
-    file: str | None = None,
-) -> dict[str, Any]:
-    """An unaccepted text, compiled. `held` is what applies beside it, the accepted scope first."""
-    drift = _read_compiled(project, join(project.state, cache))
-    if drift and drift["source"] == source:
-        return drift
-    from .scope.store import compile_drift
+def read_accepted(project: Project) -> Compiled | None:
+    """Return the accepted scope that applies: the project's or, if it never had one, the user's."""
+    if accepted := read_own(project):
+        return accepted
+    from .user_level import inherited
 
-    return compile_drift(project, agent, held, source, on_drift, cache, file)
-
-
-def ledger_options(project: Project) -> dict[str, str]:
-    """From the accepted scope alone: an anchor is a command, so a new one is a loosening."""
-    accepted = read_accepted(project)
-    return accepted["ledger"] if accepted else {}
+    return inherited(project)
 
 
 def read_source(project: Project) -> str:
-    """The text of the project's scope file or, where that stands in for it, of the user's."""
+    """Return the text of the project's scope file, or of the user's if that stands in for it."""
     if not os.path.lexists(project.scope_file):
         from .user_level import UserLevel, inherited
 
@@ -104,55 +127,70 @@ def read_source(project: Project) -> str:
     return read_own_source(project)
 
 
-def read_own_source(project: Project) -> str:
-    """The scope's text, the same whether or not it was saved with a BOM or CRLF."""
-    file = project.scope_file
-    try:
-        if not stat.S_ISREG(os.stat(file).st_mode):
-            raise ScopeError(f"{file} is not a file. Remove it and run `hedgerow install`.")
-        with open(file, "rb") as stream:
-            data = stream.read(MAX_SCOPE + 1)
-        if len(data) > MAX_SCOPE:
-            raise ScopeError(f"{file} is over {MAX_SCOPE >> 20} MB. Use * to shorten its lists.")
-        return data.decode().removeprefix("\ufeff").replace("\r\n", "\n")
-    except FileNotFoundError:
-        raise ScopeError(f"{file} is missing. Restore it, or run `hedgerow install`.") from None
-    except OSError as error:
-        raise ScopeError(f"{file}: {error.strerror}. Make it readable.") from None
-    except UnicodeDecodeError:
-        raise ScopeError(f"{file} is not UTF-8. Save it as UTF-8.") from None
+def ledger_options(project: Project) -> dict[str, str]:
+    """Return the accepted scope's `ledger` key. Drift is ignored, as an anchor is a command."""
+    accepted = read_accepted(project)
+    return accepted["ledger"] if accepted else {}
 
 
-def read_accepted(project: Project) -> dict[str, Any] | None:
-    """The accepted scope that applies: the project's or, if it never had one, the user's."""
+def _require_accepted(project: Project) -> tuple[Compiled, bool]:
+    """Return the accepted scope that applies, and whether it is the project's own."""
     if accepted := read_own(project):
-        return accepted
+        return accepted, True
     from .user_level import inherited
 
-    return inherited(project)
-
-
-def read_own(project: Project) -> dict[str, Any] | None:
-    file = project.accepted_file
-    accepted = _read_compiled(project, file)
-    if accepted is None and os.path.lexists(file):
+    if accepted := inherited(project):
+        return accepted, False
+    above = project.nearest_accepted()
+    if above and above != project.root and not os.path.lexists(project.scope_file):
         raise ScopeError(
-            f"{file} is damaged, unreadable or from a newer hedgerow."
-            f" A person must run `{project.accept_command}` in the project."
+            f"Claude Code was started in {project.root}, below the guarded project {above}."
+            f" A person must start it in {above}."
         )
-    return accepted
+    read_own_source(project)  # A file that is missing is named as that.
+    raise ScopeError(
+        f"{project.scope_file} was never accepted (nothing in {parent(project.accepted_file)})."
+        f" A person must review it and run `{project.accept_command}` in the project."
+    )
 
 
-def _read_compiled(project: Project, file: str) -> dict[str, Any] | None:
+def _drifts(project: Project, accepted: Compiled, is_own: bool) -> Iterator[_Drift]:
+    """Yield each scope file that applies beside the accepted scope."""
+    if is_own:
+        source = read_own_source(project)
+        if source != accepted["source"]:
+            yield _drift(project, accepted, source, DRIFT_FILE)
+        return
+    from .user_level import UserLevel
+
+    source = read_own_source(UserLevel(project.environ))
+    if source != accepted["source"]:
+        yield _drift(project, accepted, source, USER_DRIFT_FILE, accepted["file"])
+    if os.path.lexists(project.scope_file):
+        yield _drift(project, accepted, read_own_source(project), DRIFT_FILE)
+
+
+def _drift(
+    project: Project, accepted: Compiled, source: str, kept_as: str, user_file: str | None = None
+) -> _Drift:
+    """Compile a text that nobody accepted, unless that was done before."""
+    kept_in = join(project.state, kept_as)
+    kept = read_compiled(project, kept_in)
+    if kept and kept["source"] == source:
+        return _Drift(source, kept, kept_in, is_new=False)
+    from .scope.compile import compile_scope
+
     try:
-        with open(file, "rb") as stream:
-            compiled = loads(stream.read().decode())
-        return compiled if (compiled["format"], compiled["project"]) == (1, project.root) else None
-    except (OSError, ValueError, LookupError, TypeError):
-        return None
+        compiled = compile_scope(project, source, user_file)
+    except ScopeError as error:
+        command = "hedgerow accept --user" if user_file else project.accept_command
+        raise ScopeError(f"{error}\nA person must fix it and run `{command}`.") from None
+    compiled["libraries"] = accepted["libraries"]  # A hook's interpreter does not know its own.
+    return _Drift(source, compiled, kept_in, is_new=True)
 
 
 def _agent_key(project: Project, compiled: Mapping[str, Any], agent: str | None) -> str:
+    """Return the key of an agent's scope in `compiled`. That of the base scope is empty."""
     if not agent or not compiled["named_agents"]:
         return ""
     if agent not in compiled["scopes"]:

@@ -9,18 +9,15 @@ from __future__ import annotations
 
 import os
 
-from .accepted import DRIFT_FILE, Policy, drift_from, read_own, read_own_source
-from .errors import ScopeError
 from .fs.paths import join, parent
 from .project import USER_SCOPE_FILE, Project
 from .scope.path_rule import split_pattern
+from .scope.read import read_own
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Mapping
     from typing import Any
-
-USER_DRIFT_FILE = "user-drift.json"
 
 
 class UserLevel(Project):
@@ -43,11 +40,11 @@ class UserLevel(Project):
         return "hedgerow accept --user"
 
     def mark_accepted(self, folder: str) -> None:
-        """No folder has a scope of its own by this."""
+        """Do nothing: accepting the user-level scope gives no folder a scope of its own."""
 
 
 def inherited(project: Project) -> dict[str, Any] | None:
-    """The accepted user-level scope as it applies to a project, if it does."""
+    """Return the accepted user-level scope as it applies to a project, if it does."""
     if project.managed or isinstance(project, UserLevel) or project.nearest_accepted():
         return None
     user = UserLevel(project.environ)
@@ -63,37 +60,3 @@ def inherited(project: Project) -> dict[str, Any] | None:
     # Listed with the libraries, the file is the guard's own even if it is a link to elsewhere.
     own = [*compiled["libraries"], user.scope_file]
     return compiled | {"project": project.root, "file": f"~/{USER_SCOPE_FILE}", "libraries": own}
-
-
-def load_inherited(
-    project: Project, agent: str | None, on_drift: Callable[[str, Policy], None] | None
-) -> Policy:
-    """The policy of a project that has no accepted scope of its own."""
-    accepted = inherited(project)
-    if accepted is None:
-        raise _not_accepted(project)
-    if on_drift:
-        project.make_state()  # A hook is asking, and its answer has to be recorded.
-    held = [accepted]
-    source = read_own_source(UserLevel(project.environ))
-    if source != accepted["source"]:
-        file = accepted["file"]
-        held.append(drift_from(project, agent, held, source, on_drift, USER_DRIFT_FILE, file))
-    if os.path.lexists(project.scope_file):
-        source = read_own_source(project)
-        held.append(drift_from(project, agent, held, source, on_drift, DRIFT_FILE))
-    return Policy(project, agent, *held)
-
-
-def _not_accepted(project: Project) -> ScopeError:
-    above = project.nearest_accepted()
-    if above and above != project.root and not os.path.lexists(project.scope_file):
-        return ScopeError(
-            f"Claude Code was started in {project.root}, below the guarded project {above}."
-            f" A person must start it in {above}."
-        )
-    read_own_source(project)  # A file that is missing is named as that.
-    return ScopeError(
-        f"{project.scope_file} was never accepted (nothing in {parent(project.accepted_file)})."
-        f" A person must review it and run `{project.accept_command}` in the project."
-    )

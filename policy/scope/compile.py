@@ -31,12 +31,12 @@ from .path_rule import split_pattern
 from .schema import Rules, ScopeFile
 
 FORMAT = 1
-_ADDED = ("read_only", "closed", "refuse")
+_ADDED_TO_BASE = ("read_only", "closed", "refuse")
 _PLACES = ("write", "read", "read_only", "closed")
 
 
 def compile_scope(project: Project, source: str, file: str | None = None) -> dict[str, Any]:
-    """`file` is where the text is from, if that is not the project's own scope file."""
+    """Validate and compile a scope. `file` is where it is from, if not the project's own file."""
     cited = {"file": file} if file else {}
     file = file or project.scope_file
     try:
@@ -58,13 +58,15 @@ def compile_scope(project: Project, source: str, file: str | None = None) -> dic
 
 
 def libraries() -> list[str]:
+    """Return the folders that this interpreter imports installed packages from."""
     return [at for at in (*site.getsitepackages(), site.getusersitepackages()) if at in sys.path]
 
 
 def _effective(project: Project, base: Rules, name: str, agent: Rules) -> dict[str, Any]:
+    """Return the base scope with one agent's keys applied, and its paths resolved."""
     effective = _named(base, set(Rules.model_fields), "")
     for key, value in _named(agent, agent.model_fields_set, f"agents.{name}.").items():
-        effective[key] = effective[key] + value if key in _ADDED else value
+        effective[key] = effective[key] + value if key in _ADDED_TO_BASE else value
     # Taken before paths are resolved, so that one scope has one digest on every machine.
     effective["digest"] = hashlib.sha256(json.dumps(effective, sort_keys=True).encode()).hexdigest()
     for key in _PLACES:
@@ -87,9 +89,16 @@ def _named(rules: Rules, keys: set[str], prefix: str) -> dict[str, Any]:
 
 
 def _words(pattern: str) -> list[str]:
-    """`git push:*` and `git push*` take further words too, as they do in Claude Code's rules."""
-    words = shlex.split(pattern.removesuffix(":*") + " *" if pattern.endswith(":*") else pattern)
-    return [*words, "*"] if words[-1].endswith("*") and words[-1] != "*" else words
+    """Split a command pattern into words.
+
+    `git push:*` and `git push*` take further words too, as they do in Claude Code's rules.
+    """
+    if pattern.endswith(":*"):
+        pattern = pattern.removesuffix(":*") + " *"
+    words = shlex.split(pattern)
+    if words[-1].endswith("*") and words[-1] != "*":
+        words.append("*")
+    return words
 
 
 def _homes_in_system_folders(project: Project) -> list[str]:

@@ -39,6 +39,7 @@ class Rule:
         self.run = run
 
     def covers(self, place: str, any_case: bool) -> bool:
+        """Whether the rule applies to a resolved place. `any_case`: its volume ignores case."""
         pattern = self.pattern
         if any_case:
             place, pattern = fold(place), [fold(piece) for piece in pattern]

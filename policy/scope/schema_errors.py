@@ -1,4 +1,4 @@
-"""Word a scope's validation errors: the key, what is wrong, and the mend."""
+"""Word a scope's validation errors: the key, what is wrong, and the fix."""
 
 from difflib import get_close_matches
 
@@ -61,8 +61,8 @@ def _problem(mistake: ErrorDetails) -> str:
         key, model = str(mistake["loc"][-1]), _model(mistake["loc"][:-1])
         known = [name for name in model.model_fields if name != "schema_"]
         near = get_close_matches(_SYNONYMS.get(key, key.lower()), known, n=1)
-        mend = f"did you mean {near[0]}?" if near else f"use {', '.join(known)}"
-        return f"unknown key; {mend}"
+        fix = f"did you mean {near[0]}?" if near else f"use {', '.join(known)}"
+        return f"unknown key; {fix}"
     if kind == "literal_error":
         return f"must be {mistake.get('ctx', {})['expected']}".replace("'", '"')
     if kind == "model_type" and issubclass(model, schema.Place):

@@ -16,6 +16,14 @@ if TYPE_CHECKING:
 
 
 class Scope:
+    """The rules for one agent. `write`, `read`, `read_only`, `closed` and `refuse` are its keys.
+
+    digest              the SHA-256 of the effective scope
+    homes               home folders, which are no part of a system folder that holds them
+    observing           `mode` is `observe`
+    strict              `unresolved` is `deny`
+    """
+
     __slots__ = (
         "_libraries",
         "_own",
@@ -44,21 +52,21 @@ class Scope:
         self._libraries: list[str] = compiled["libraries"]
         self._trees = project.trees()
         self._own: Rule | None = None
-        self.write = [self._rule(entry, False) for entry in effective["write"]]
-        self.read = [self._rule(entry, False) for entry in effective["read"]]
-        self.read_only = [self._rule(entry, True) for entry in effective["read_only"]]
-        self.closed = [self._rule(entry, True) for entry in effective["closed"]]
+        self.write = [self._rule(entry, restricts=False) for entry in effective["write"]]
+        self.read = [self._rule(entry, restricts=False) for entry in effective["read"]]
+        self.read_only = [self._rule(entry, restricts=True) for entry in effective["read_only"]]
+        self.closed = [self._rule(entry, restricts=True) for entry in effective["closed"]]
         self.closed += builtin.PROCESS_SECRETS
 
     @property
     def own(self) -> Rule:
-        """Made on demand, as a read inside the scope does not depend on it."""
+        """The rule for the guard's own files. Made on demand, as most reads do not need it."""
         if self._own is None:
             self._own = builtin.own_rule(self.project, self._trees, self._libraries)
         return self._own
 
     def guard_only(self) -> Scope:
-        """This scope with every wall down but the one around the guard's own files."""
+        """Return a copy of this scope that protects nothing but the guard's own files."""
         from copy import copy
 
         scope = copy(self)
@@ -66,13 +74,17 @@ class Scope:
         scope.write = [Rule("observe", ["/"])]
         return scope
 
-    def _rule(self, entry: Mapping[str, Any], is_wall: bool) -> Rule:
-        """An opening stays where its path led when it was accepted, or the agent could widen it
-        by swapping the folder for a link. A wall also stands where its path leads now."""
+    def _rule(self, entry: Mapping[str, Any], *, restricts: bool) -> Rule:
+        """Make the rule for an entry, in the project and in each of its worktrees.
+
+        An entry that permits applies only where its path led when it was accepted, or the agent
+        could widen it by swapping the folder for a link. One that restricts also applies where
+        its path leads now.
+        """
         project = self.project
         base, pattern = split_pattern(entry["path"])
         bases: list[str] = [entry["real"]]
-        if is_wall:
+        if restricts:
             base = expand_home(base, project.home)
             now = project.disk.real(base, project.root, follow=False)
             bases.append(now)

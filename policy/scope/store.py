@@ -1,60 +1,42 @@
-"""Write compiled scopes to the state folder. This is the slow path: it loads pydantic."""
+"""Write compiled scopes to the state folder. A call loads this only on meeting new drift."""
 
 import json
 import os
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from filelock import BaseFileLock, FileLock
 
-from ..accepted import DRIFT_FILE, Policy
-from ..errors import ScopeError
 from ..project import Project
-from .compile import compile_scope
+from .read import DRIFT_FILE
 
 
 def locked(project: Project) -> BaseFileLock:
-    """Held while a project's state or settings are edited."""
+    """Return the lock that is held while a project's state or settings are edited."""
     project.make_state()
     return FileLock(Path(project.state, "edit.lock"), mode=0o600)
 
 
 def save_accepted(project: Project, compiled: Mapping[str, Any]) -> None:
     project.mark_accepted(project.root)
-    write_whole(Path(project.accepted_file), json.dumps(compiled), 0o600)
+    save(project.accepted_file, compiled)
     Path(project.state, DRIFT_FILE).unlink(missing_ok=True)
 
 
-def compile_drift(
-    project: Project,
-    agent: str | None,
-    held: Sequence[Mapping[str, Any]],
-    source: str,
-    on_drift: Callable[[str, Policy], None] | None,
-    cache: str,
-    file: str | None,
-) -> dict[str, Any]:
-    """Compile a text that differs from the accepted one. It is kept once `on_drift` has it."""
-    try:
-        drift = compile_scope(project, source, file)
-    except ScopeError as error:
-        command = "hedgerow accept --user" if file else project.accept_command
-        raise ScopeError(f"{error}\nA person must mend it and run `{command}`.") from None
-    drift["libraries"] = held[0]["libraries"]  # A hook's interpreter does not know its own.
-    policy = Policy(project, agent, *held, drift)
-    if on_drift:
-        kept, text = Path(project.state, cache), json.dumps(drift)
-        with locked(project):  # Hooks of one batch run together.
-            if not kept.is_file() or kept.read_bytes() != text.encode():
-                if not same_meaning(held[0], drift):
-                    on_drift(source, policy)
-                write_whole(kept, text, 0o600)
-    return drift
+def save(file: str, compiled: Mapping[str, Any]) -> None:
+    write_whole(Path(file), json.dumps(compiled), 0o600)
+
+
+def holds(file: str, compiled: Mapping[str, Any]) -> bool:
+    """Whether `save` has already written this scope to the file."""
+    return Path(file).is_file() and Path(file).read_bytes() == json.dumps(compiled).encode()
 
 
 def same_meaning(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """Whether two compiled scopes differ in nothing but how their files are laid out."""
+
     def meaning(compiled: Mapping[str, Any]) -> object:
         digests = {name: scope["digest"] for name, scope in compiled["scopes"].items()}
         return digests, compiled["ledger"], compiled["named_agents"]
