@@ -37,13 +37,13 @@ def handle(event: Event) -> int:
 def _answer(event: Event) -> str | None:
     """Decide and record. Return the reason for refusing, if there is one."""
 
-    def note_drift(source: str, policy: accepted.Policy) -> None:
+    def record_drift(source: str, policy: accepted.Policy) -> None:
         fields = scope_fields("drift", source, event.agent, sha256_hex(policy.identity))
         append(event.project.state, "scope", fields, sync=True)
 
     try:
         call = Call(event.read())
-        policy = accepted.load(event.project, event.agent, note_drift)
+        policy = accepted.load_and_record(event.project, event.agent, record_drift)
         decision = decide(policy, call)
     except LedgerError:
         raise
