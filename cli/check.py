@@ -1,6 +1,5 @@
 """`hedgerow check`."""
 
-import dataclasses
 import os
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -47,7 +46,7 @@ def check(
     call = call_from(tool, text, os.getcwd())
     found = explain(project, agent, call, checked_permissions(project, args))
     if as_json:
-        say_json(dataclasses.asdict(found))
+        say_json(found.as_json())
     else:
         _print(found)
     raise typer.Exit(found.answer != SILENT)
@@ -72,8 +71,8 @@ def _print(found: "Explanation") -> None:
     predicted = found.claude_code
     heading = f"Claude Code's permission rules ({found.mode} mode)"
     say(printable(f"{heading}: {predicted.verdict}; {predicted.why}"))
-    if predicted.door and found.answer != DENY:
-        say(printable(f"Instead: {predicted.door}"))
+    if predicted.instead and found.answer != DENY:
+        say(printable(f"Instead: {predicted.instead}"))
     if not found.accepted:
         say("This scope is not the accepted one. `hedgerow accept` puts it in force.")
 

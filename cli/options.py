@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..clients.claude.permissions.modes import MODES
+from ..clients.claude.argv import MODES
 from ..policy.project import Project
 from .console import fail, printable
 

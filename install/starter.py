@@ -2,7 +2,7 @@
 
 import json
 
-from ..clients.claude.settings.import_rules import imported_paths
+from ..clients.claude.permissions.import_rules import imported_paths
 from ..policy.fs.paths import last_name, within
 from ..policy.project import Project
 from .default_paths import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS

@@ -1,14 +1,13 @@
 """How a command is written: its shell constructs, and its simple commands as typed."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import cast
 
 from ..policy.errors import ShellError
 from ..policy.fs.paths import UNKNOWN
 from ..policy.shell.syntax import tree
 from ..policy.shell.syntax.parser import parse
+from ..policy.shell.syntax.traverse import SyntaxNode, all_nodes
 
 # In the order in which they name a habit: the one that says most about a command comes first.
 CONSTRUCTS = (
@@ -39,7 +38,7 @@ class Shape:
 @lru_cache(maxsize=4096)
 def shape_of(command: str) -> Shape:
     try:
-        nodes = list(_nodes(parse(command)))
+        nodes = list(all_nodes(parse(command)))
     except (ShellError, RecursionError):
         return Shape(("unparsed",))
     found = set(map(_construct, nodes))
@@ -50,20 +49,7 @@ def shape_of(command: str) -> Shape:
     )
 
 
-def _nodes(top: object) -> Iterator[object]:
-    """Every node of a tree, in the order of the text."""
-    waiting = [top]
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, list | tuple):
-            waiting += reversed(cast("list[object]", node))
-        elif not isinstance(node, tree.Text) and (slots := getattr(node, "__slots__", ())):
-            yield node
-            inner = [getattr(node, slot) for slot in slots]
-            waiting += inner if isinstance(node, tree.While) else reversed(inner)
-
-
-def _construct(node: object) -> str | None:
+def _construct(node: SyntaxNode) -> str | None:
     match node:
         case tree.Sequence(commands=[_, _, *_]):
             return "chain"

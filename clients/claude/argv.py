@@ -3,6 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+# The values of --permission-mode, and of `defaultMode` in the settings.
+DEFAULT = "default"
+ACCEPT_EDITS = "acceptEdits"
+DONT_ASK = "dontAsk"
+PLAN = "plan"
+BYPASS = "bypassPermissions"
+AUTO = "auto"
+MODES = (DEFAULT, ACCEPT_EDITS, DONT_ASK, PLAN, BYPASS, AUTO)
+
 _ALIASES = {
     "--allowed-tools": "--allowedTools",
     "--disallowed-tools": "--disallowedTools",
@@ -49,11 +58,11 @@ class Flags:
         return any(option.name == name for option in self.options)
 
     def values(self, name: str) -> list[str]:
-        """For an option that adds up, such as --add-dir."""
+        """Return all values of an option that adds up, such as --add-dir."""
         return [value for each in self.options if each.name == name for value in each.values]
 
     def value(self, name: str) -> str | None:
-        """For an option of which the last one counts, such as --settings."""
+        """Return the last value of an option, which is the one that counts for --settings."""
         return next(reversed(self.values(name)), None)
 
     def without(self, *names: str) -> list[str]:
@@ -62,7 +71,7 @@ class Flags:
 
 
 def parse_flags(args: Sequence[str]) -> Flags:
-    """`args` is what follows the program's name. An unknown option is taken to have no value."""
+    """Parse what follows the program's name. An unknown option is taken to have no value."""
     return Flags(tuple(_options(list(args))))
 
 

@@ -1,7 +1,7 @@
 """A dry run against the scope file as it is, with the reasoning laid out."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from ...policy import accepted, messages
 from ...policy.decision import decide, rulings
@@ -34,7 +34,15 @@ class Explanation:
     policy: str
     accepted: bool  # Whether the file that was used is the one in force.
     mode: str
-    claude_code: Prediction  # What Claude Code's own list is expected to say. The guard never asks.
+    claude_code: Prediction  # What its permission rules are expected to say.
+
+    def as_json(self) -> dict[str, object]:
+        """Return the output of `check --json`, in which `instead` has its released key, `door`."""
+        prediction = {
+            "door" if key == "instead" else key: value
+            for key, value in asdict(self.claude_code).items()
+        }
+        return asdict(self) | {"claude_code": prediction}
 
 
 def as_written(project: Project, agent: str | None) -> accepted.Policy:

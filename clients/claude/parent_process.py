@@ -11,7 +11,7 @@ _CTL_KERN, _KERN_PROCARGS2 = 1, 49
 
 
 def client_args(environ: Mapping[str, str]) -> list[str]:
-    """What follows the program's name. Empty if the client does not say which process it is."""
+    """Return the client's arguments, or none if it does not say which process it is."""
     pid = environ.get("CLAUDE_PID", "")
     if not (pid.isascii() and pid.isdigit() and len(pid) < 10):
         return []
@@ -27,7 +27,7 @@ def client_args(environ: Mapping[str, str]) -> list[str]:
 
 
 def words_of_procargs(block: bytes) -> list[bytes]:
-    """macOS lays out a count, the program's path, padding, the arguments and the environment."""
+    """Return the arguments in macOS's block: count, program, padding, arguments, environment."""
     (count,) = struct.unpack_from("i", block)
     return block[4:].partition(b"\0")[2].lstrip(b"\0").split(b"\0")[:count]
 
@@ -37,7 +37,7 @@ def _of_linux(pid: str) -> list[bytes]:
 
 
 def _of_macos(pid: int) -> list[bytes]:
-    """`ps` will not do: it joins the arguments with spaces, and rules hold spaces."""
+    """Ask the kernel for a process's arguments. `ps` joins them with spaces, which rules hold."""
     import ctypes
 
     name = (ctypes.c_int * 3)(_CTL_KERN, _KERN_PROCARGS2, pid)

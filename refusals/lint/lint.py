@@ -102,7 +102,7 @@ class Linter:
         if not by:
             self.report.unsure += predicted.verdict == UNSURE
             return None
-        why, instead = predicted.why, predicted.door or ""
+        why, instead = predicted.why, predicted.instead or ""
         if self._policy and refusal:
             told = messages.reason(self._policy, refusal).partition(": ")[2]
             why, _, instead = told.partition(".\nInstead: ")

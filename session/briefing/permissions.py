@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...clients.claude.permissions.files import NamedFile
 from ...clients.claude.permissions.load import Permissions
 from ...clients.claude.permissions.predict import REFUSED, RUNS, answer
-from ...clients.claude.permissions.rule import ListRule
+from ...clients.claude.permissions.rule import PermissionRule
 from ...policy.fs.disk import FILE
 from ...policy.fs.paths import join
 from ...policy.scope.scope import Scope
@@ -111,5 +111,5 @@ def _folder(permissions: Permissions, folder: str) -> str:
     )
 
 
-def _rule(rule: ListRule) -> str:
+def _rule(rule: PermissionRule) -> str:
     return f"`{rule.content}`" if rule.tool == "Bash" and rule.content else str(rule)

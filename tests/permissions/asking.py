@@ -1,4 +1,4 @@
-"""Put the same calls to the model of the list and to a real Claude Code.
+"""Put the same calls to the model of the permission rules and to a real Claude Code.
 
 A group is one way of starting the client: `args`, `files` to write first (JSON unless a string)
 and `env`. Its calls are shell commands, or [tool, input] pairs.

@@ -59,7 +59,7 @@ def test_macos_argument_block_ends_before_the_environment():
     assert words_of_procargs(block) == [b"claude", b"-p", b"a b"]
 
 
-def test_the_digest_follows_the_list_and_not_its_spelling(world):
+def test_the_digest_follows_the_rules_and_not_their_spelling(world):
     first = load(world, allow=["Bash(a)", "Bash(b)"])
     assert first.digest == load(world, "--allowedTools", "Bash(b),Bash(a) Bash(a)").digest
     changed = [

@@ -26,4 +26,4 @@ def test_the_model_gives_the_measured_answers(fresh, group):
     assert missed == [call for call in calls if call in KNOWN_MISSES]
     for each in answers:
         assert each.why
-        assert bool(each.cause and each.door) == (each.verdict == "refused")
+        assert bool(each.cause and each.instead) == (each.verdict == "refused")

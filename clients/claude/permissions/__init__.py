@@ -1,1 +1,1 @@
-"""A model of Claude Code's own permission list. The guard never uses it."""
+"""A model of Claude Code's permission rules. The guard never uses it."""

@@ -1,16 +1,20 @@
 """Read a command as Claude Code does: the simple commands in it, and the forms it gives up on.
 
-This is not Bash's reading, which is the guard's. Every rule here was measured on the client.
+This is not Bash's reading, which is the guard's. Every rule here was measured on the client. It
+shares the guard's parser but not its interpreter, since the client expands and follows nothing.
 """
 
 import re
+import shlex
 from dataclasses import dataclass, field
 
 from ....policy.errors import ShellError
+from ....policy.shell.limits import Budget
 from ....policy.shell.syntax import tree
-from .forms import LONGEST, Form
+from ....policy.shell.syntax.parser import Parser, parse
+from ....policy.shell.syntax.traverse import inner_commands
 from .tables import KNOWN_VARIABLES, STEERING_VARIABLES
-from .typed_words import Typed
+from .verdict import LONGEST, Form
 
 LATER = "\ud803"  # Stands for a value that only running the command would tell.
 
@@ -49,7 +53,7 @@ class CommandSyntax:
         self._known = set(KNOWN_VARIABLES)
         self._note(Form.LONG, len(command) > LONGEST)
         try:
-            self._typed = Typed(command)
+            self._typed = _TypedParser(command)
         except ShellError:
             self.forms.append(Form.UNPARSED)
             return
@@ -64,60 +68,47 @@ class CommandSyntax:
             self.forms.append(form)
 
     def _command(self, node: tree.Command, *, in_block: bool) -> None:
-        inner: list[tree.Command] = []
+        """Read a command, then those inside it. A block is an `if`, a loop or `$( )`."""
         match node:
             case tree.Simple():
                 self._simple(node)
-            case tree.Sequence():
-                inner = node.commands
-            case tree.AndOr():
-                inner = [node.first, *(command for _, command in node.rest)]
-            case tree.Pipeline():
-                self.has_pipe |= len(node.stages) > 1
-                self._note(Form.PIPE_IN_BLOCK, in_block and len(node.stages) > 1)
-                inner = node.stages
+            case tree.Pipeline(stages=[_, _, *_]):
+                self.has_pipe = True
+                self._note(Form.PIPE_IN_BLOCK, in_block)
             case tree.Subshell():
                 self._note(Form.BACKGROUND if node.background else Form.GROUP)
-                inner = [node.body]
             case tree.Redirected():
                 self._note(Form.BLOCK_REDIRECT)
                 self._redirects(node.redirects, Part([], []))
-                inner = [node.body]
-            case tree.If():
-                inner = [*(each for branch in node.branches for each in branch), node.otherwise]
-            case tree.While():
-                inner = [node.condition, node.body]
             case tree.For():
                 self._known.discard(node.name)
                 for word in node.words or []:
-                    self._argument(word, whole_may_wait=True)
-                inner = [node.body]
-            case tree.Case():
+                    self._argument(word, may_be_unknown=True)
+            case tree.Case() | tree.Function() | tree.Arithmetic():
                 self._note(Form.BLOCK)
-                inner = [body for _, body, _ in node.arms]
-            case tree.Function():
-                self._note(Form.BLOCK)
-                inner = [node.body]
             case tree.Test():
                 parts = (part for word in node.words for part in word)
                 self._note(Form.VARIABLE, not all(isinstance(each, tree.Text) for each in parts))
-            case tree.Arithmetic():
-                self._note(Form.BLOCK)
+            case _:
+                pass
         in_block |= isinstance(node, tree.If | tree.While | tree.For)
-        for command in inner:
+        for command in inner_commands(node):
             self._command(command, in_block=in_block)
 
     def _simple(self, node: tree.Simple) -> None:
         part = Part([], [])
         for each in node.assignments:
-            value = self._argument(each.value, whole_may_wait=not node.words)
+            value = self._argument(each.value, may_be_unknown=not node.words)
             self._note(Form.ASSIGNMENT, each.items is not None)
             if node.words:
                 name = f"{each.name}="
                 part.settings.append(Argument(name + value.value, name + value.typed))
             else:
                 self._note(Form.ASSIGNMENT, each.name in STEERING_VARIABLES)
-                (self._known.add if LATER in value.value else self._known.discard)(each.name)
+                if LATER in value.value:
+                    self._known.add(each.name)
+                else:
+                    self._known.discard(each.name)
         for word in node.words:
             after_option = bool(part.words) and part.words[-1].value.startswith("-")
             part.words.append(self._argument(word, after_option=after_option))
@@ -136,7 +127,7 @@ class CommandSyntax:
         self.parts.append(part)
 
     def _argument(
-        self, word: tree.Word, *, whole_may_wait: bool = False, after_option: bool = False
+        self, word: tree.Word, *, may_be_unknown: bool = False, after_option: bool = False
     ) -> Argument:
         typed = self._typed.as_typed(word)
         if (text := _heredoc_text(word)) is not None:
@@ -144,7 +135,7 @@ class CommandSyntax:
             return Argument("text" if "\n" in text else text, typed)
         value = "".join(map(self._value, word))
         plain = "".join(p.text for p in word if isinstance(p, tree.Text) and not p.quoted)
-        if LATER in value and not whole_may_wait:
+        if LATER in value and not may_be_unknown:
             # Only a piece of a quoted text may be unknown, so that it cannot become an option.
             is_piece = typed[0] == typed[-1] == '"' and len(value.replace(LATER, "")) > 1
             form = Form.SUBSTITUTION if "$(" in typed or "`" in typed else Form.VARIABLE
@@ -176,6 +167,55 @@ class CommandSyntax:
             case tree.Assignment():
                 self._note(Form.ASSIGNMENT, part.items is not None)
                 return f"{part.name}={self._argument(part.value).value}"
+
+
+class _TypedParser(Parser):
+    """The guard's parser, made to keep each word as typed, which is what the rules match.
+
+    Raises ShellError as `parse` does.
+    """
+
+    def __init__(self, text: str) -> None:
+        parse(text)
+        super().__init__(text, Budget())
+        self.forms: list[Form] = []  # Those that the tree does not show.
+        # The word is kept beside its place, so that no other object can take its id.
+        self._places: dict[int, tuple[tree.Word, int, int]] = {}
+        self.top = self._sequence()
+
+    def word(self, *, regex: bool = False) -> tree.Word:
+        start = self.at
+        word = super().word(regex=regex)
+        self._places[id(word)] = word, start, self.at
+        return word
+
+    def as_typed(self, word: tree.Word) -> str:
+        if id(word) in self._places:
+            _, start, end = self._places[id(word)]
+            return self.text[start:end]
+        # In backticks, or after `export`.
+        return "".join(map(self._part_as_typed, word))
+
+    def _part_as_typed(self, part: tree.Part) -> str:
+        if isinstance(part, tree.Text):
+            return shlex.quote(part.text) if part.quoted and part.text else part.text
+        if isinstance(part, tree.Assignment):
+            return f"{part.name}={self.as_typed(part.value)}"
+        return f"${part.name}" if isinstance(part, tree.Parameter) else "$(…)"
+
+    def _compound(self) -> tree.Command:
+        if self._keyword() == "{":
+            self.forms.append(Form.GROUP)
+        return super()._compound()
+
+    def _redirect(self) -> tree.Redirect | None:
+        redirect = super()._redirect()
+        if redirect and redirect.operator in ("<<", "<<-"):
+            if tree.literal(redirect.target) is not None:
+                self.forms.append(Form.HEREDOC)
+            elif self._peek() not in ("\n", ""):
+                self.forms.append(Form.AFTER_HEREDOC)
+        return redirect
 
 
 def _heredoc_text(word: tree.Word) -> str | None:

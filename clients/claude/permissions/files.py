@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from os.path import normpath
 
 from ....policy.fs.paths import expand_home, join, last_name, within
+from ..argv import ACCEPT_EDITS, AUTO
 from .load import Permissions
-from .modes import ACCEPT_EDITS, AUTO
-from .rule import ListRule
+from .rule import PermissionRule
 from .tables import PROTECTED_FILES, PROTECTED_FOLDERS
-from .verdict import Prediction, off_list
+from .verdict import Prediction, not_allowed
 
 READ, EDIT = "Read", "Edit"  # A path rule for any other tool, even Write, has no effect.
 
@@ -30,38 +30,45 @@ class NamedFile:
             return self.path[len(folder) :].lstrip("/")
         return "~" + self.path[len(home) :] if within(self.path, home) else self.path
 
-    def rule_against(self, rules: Iterable[ListRule], *kinds: str) -> ListRule | None:
+    def rule_against(self, rules: Iterable[PermissionRule], *kinds: str) -> PermissionRule | None:
         fitting = (r for r in rules for at in self._spellings if self._fits(r, kinds, at, True))
         return next(fitting, None)
 
     def unreadable(self, *kinds: str) -> Prediction | None:
-        """`kinds` are the allow rules that open a place outside the working folders."""
+        """Return the refusal to read this file, if any.
+
+        `kinds` are the allow rules that open a place outside the working folders.
+        """
         if self._is_inside(self._real) or all(
             self._is_inside(at) or self._is_allowed(at, kinds) for at in self._spellings
         ):
             return None
-        door = "Read it with a listed program, or add its folder to additionalDirectories."
-        return off_list(f"{self} is outside the working folders", door)
+        instead = "Read it with an allowed program, or add its folder to additionalDirectories."
+        return not_allowed(f"{self} is outside the working folders", instead)
 
-    def unwritable(self, *, by_listed_program: bool = False) -> Prediction | None:
-        """A listed `rm` or `cp` may change what is in the working folders, in any mode."""
+    def unwritable(self, *, by_allowed_program: bool = False) -> Prediction | None:
+        """Return the refusal to change this file, if any.
+
+        An allowed `rm` or `cp` may change what is in the working folders, in any mode.
+        """
         if all(self._is_allowed(at, (EDIT,)) for at in self._spellings):
             return None
         if not all(map(self._is_inside, self._spellings)):
-            door = "Write inside the working folders, or allow Edit for that path."
-            return off_list(f"{self} is outside the working folders", door)
-        if by_listed_program or self._permissions.mode in (ACCEPT_EDITS, AUTO):
+            instead = "Write inside the working folders, or allow Edit for that path."
+            return not_allowed(f"{self} is outside the working folders", instead)
+        if by_allowed_program or self._permissions.mode in (ACCEPT_EDITS, AUTO):
             return None
-        door = f"Allow Edit({self}), or run in {ACCEPT_EDITS} mode."
+        instead = f"Allow Edit({self}), or run in {ACCEPT_EDITS} mode."
         bare = " A bare Edit covers that one tool, not Write or `>`."
-        return off_list(f"no Edit(path) rule covers {self}", door + bare)
+        return not_allowed(f"no Edit(path) rule covers {self}", instead + bare)
 
     def protected(self) -> Prediction | None:
+        """Return a refusal if only a person may change this file."""
         for at in self._spellings:
             path = at.replace("/.claude/worktrees/", "/").lower()
             in_folder = any(f"/{name}/" in f"{path}/" for name in PROTECTED_FOLDERS)
             if in_folder or last_name(path) in PROTECTED_FILES:
-                return off_list(f"only a person may change {self}", "Leave it to a person.")
+                return not_allowed(f"only a person may change {self}", "Leave it to a person.")
         return None
 
     def _is_inside(self, place: str) -> bool:
@@ -70,6 +77,8 @@ class NamedFile:
     def _is_allowed(self, place: str, kinds: tuple[str, ...]) -> bool:
         return any(self._fits(rule, kinds, place, False) for rule in self._permissions.allow)
 
-    def _fits(self, rule: ListRule, kinds: tuple[str, ...], place: str, any_depth: bool) -> bool:
+    def _fits(
+        self, rule: PermissionRule, kinds: tuple[str, ...], place: str, any_depth: bool
+    ) -> bool:
         folder, home = self._permissions.folder, self._permissions.project.home
         return rule.tool in kinds and rule.fits_path(place, folder, home, any_depth=any_depth)

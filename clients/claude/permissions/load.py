@@ -1,4 +1,4 @@
-"""Claude Code's effective permission list for one way of starting it."""
+"""Claude Code's permission rules and mode, for one way of starting it."""
 
 import hashlib
 import json
@@ -11,7 +11,7 @@ from typing import Any
 from ....policy.errors import PolicyError
 from ....policy.fs.paths import expand_home, join
 from ....policy.project import Project
-from ..argv import Flags, parse_flags
+from ..argv import AUTO, BYPASS, DEFAULT, DONT_ASK, MODES, PLAN, Flags, parse_flags
 from ..settings.sources import (
     FLAG,
     LOCAL,
@@ -22,8 +22,7 @@ from ..settings.sources import (
     settings_sources,
     start_folder,
 )
-from .modes import AUTO, BYPASS, DEFAULT, DONT_ASK, MODES, PLAN
-from .rule import ListRule, rules_in_flag
+from .rule import PermissionRule, rules_in_flag
 from .tables import INTERPRETERS
 
 _SANDBOX_APPROVES = "autoAllowBashIfSandboxed"
@@ -36,28 +35,32 @@ class Permissions:
     project: Project
     folder: str  # Where `claude` is started.
     mode: str
-    allow: tuple[ListRule, ...]
-    deny: tuple[ListRule, ...]
-    ask: tuple[ListRule, ...]
+    allow: tuple[PermissionRule, ...]
+    deny: tuple[PermissionRule, ...]
+    ask: tuple[PermissionRule, ...]
     folders: tuple[str, ...]  # The working folders: `folder` and the additional ones.
     tools: tuple[str, ...] | None  # The built-in tools that --tools leaves. None is all.
-    untrusted: tuple[ListRule, ...]  # The project's allow rules, while they wait for trust.
+    untrusted: tuple[PermissionRule, ...]  # The project's allow rules, while they wait for trust.
     sources: tuple[Source, ...]
     flags: Flags
 
     @property
     def has_classifier(self) -> bool:
-        """Whether a model of Claude Code's judges what the list leaves open."""
+        """Whether a model of Claude Code's judges what the rules leave open."""
         wishes = [source.data.get("useAutoModeDuringPlan") for source in self.sources]
         plans_with_it = False not in wishes and AUTO not in _disabled(self.sources)
         return self.mode == AUTO or (self.mode == PLAN and plans_with_it)
 
     @property
-    def heeded(self) -> tuple[ListRule, ...]:
+    def heeded(self) -> tuple[PermissionRule, ...]:
         """The allow rules in force. Under a classifier, those that admit any code are not."""
         if not self.has_classifier:
             return self.allow
         return tuple(rule for rule in self.allow if not admits_any_code(rule))
+
+    def allows_whole(self, tool: str) -> bool:
+        """Whether a rule with no parentheses allows every use of `tool`."""
+        return any(rule.tool == tool and rule.content is None for rule in self.heeded)
 
     def offers(self, tool: str) -> bool:
         if self.tools is None:
@@ -65,7 +68,7 @@ class Permissions:
         return tool in self.tools or tool.startswith("mcp__")
 
     def approver(self, tool: str) -> str | None:
-        """What may approve a call that the list does not allow, with no person there."""
+        """What may approve a call that no rule allows, with no person there."""
         sandbox = {k: v for each in self.sources for k, v in each.data.get("sandbox", {}).items()}
         if tool == "Bash" and sandbox.get("enabled") and sandbox.get(_SANDBOX_APPROVES, True):
             return "the sandbox"
@@ -76,11 +79,11 @@ class Permissions:
 
     @property
     def digest(self) -> str:
-        """The same for the same list and mode, whichever file holds a rule and in what order."""
-        lists = [sorted(set(map(str, rules))) for rules in (self.allow, self.deny, self.ask)]
+        """A hash of the rules and the mode, whichever file holds a rule and in what order."""
+        texts = [sorted(set(map(str, rules))) for rules in (self.allow, self.deny, self.ask)]
         added = sorted(os.path.relpath(each, self.folder) for each in self.folders[1:])
         tools = self.tools and sorted(self.tools)
-        return hashlib.sha256(json.dumps([self.mode, lists, added, tools]).encode()).hexdigest()
+        return hashlib.sha256(json.dumps([self.mode, texts, added, tools]).encode()).hexdigest()
 
     @property
     def problems(self) -> list[str]:
@@ -88,19 +91,24 @@ class Permissions:
         return [source.problem for source in self.sources if source.problem]
 
     def with_allowed(self, rule: str) -> "Permissions":
-        """As if the project's local settings also allowed `rule`."""
-        return replace(self, allow=(*self.allow, ListRule.parse(rule, "proposed", self.folder)))
+        """Return a copy, as if the project's local settings also allowed `rule`."""
+        return replace(
+            self, allow=(*self.allow, PermissionRule.parse(rule, "proposed", self.folder))
+        )
 
 
 def load_permissions(
     project: Project, claude_args: Sequence[str] = (), *, folder: str | None = None
 ) -> Permissions:
-    """Never fails on a bad settings file: Claude Code passes over one, and `problems` says so."""
+    """Gather the rules and the mode from the settings files and `claude_args`.
+
+    A bad settings file is no error: Claude Code passes over one, and `problems` says so.
+    """
     flags, folder = parse_flags(claude_args), folder or start_folder(project)
     sources = settings_sources(project, claude_args, folder=folder)
     waiting = [] if is_trusted(project) else [s for s in sources if s.level == PROJECT]
     heeded = [source for source in sources if source not in waiting]
-    added = [path for source in heeded for path in _listed(source, "additionalDirectories")]
+    added = [path for source in heeded for path in _strings(source, "additionalDirectories")]
     folders = [
         project.disk.real(join(folder, expand_home(path, project.home)))
         for path in (".", *added, *flags.values("--add-dir"))
@@ -127,7 +135,7 @@ def load_permissions(
     )
 
 
-def admits_any_code(rule: ListRule) -> bool:
+def admits_any_code(rule: PermissionRule) -> bool:
     if rule.tool != "Bash" or rule.content is None:
         return rule.tool == "Bash"
     return re.sub(r"( -.*)?[ :]?\*$", "", rule.content) in INTERPRETERS
@@ -162,20 +170,24 @@ def _section(source: Source) -> dict[str, Any]:
     return source.data.get("permissions", {})
 
 
-def _listed(source: Source, key: str) -> list[str]:
+def _strings(source: Source, key: str) -> list[str]:
     return [each for each in _section(source).get(key, []) if isinstance(each, str) and each]
 
 
-def _rules(sources: list[Source], key: str) -> tuple[ListRule, ...]:
-    return tuple(ListRule.parse(text, s.file, s.base) for s in sources for text in _listed(s, key))
+def _rules(sources: list[Source], key: str) -> tuple[PermissionRule, ...]:
+    return tuple(
+        PermissionRule.parse(text, s.file, s.base) for s in sources for text in _strings(s, key)
+    )
 
 
-def _flag_rules(flags: Flags, name: str, folder: str) -> tuple[ListRule, ...]:
-    return tuple(ListRule.parse(text, name, folder) for text in rules_in_flag(flags.values(name)))
+def _flag_rules(flags: Flags, name: str, folder: str) -> tuple[PermissionRule, ...]:
+    return tuple(
+        PermissionRule.parse(text, name, folder) for text in rules_in_flag(flags.values(name))
+    )
 
 
 def load_given(project: Project, claude_args: Sequence[str]) -> Permissions:
-    """For a person who typed the arguments: a --settings that counts for nothing is an error."""
+    """Load the permissions for arguments that a person typed: a bad --settings is an error."""
     permissions = load_permissions(project, claude_args)
     for source in permissions.sources:
         if source.level == FLAG and (source.problem or not source.exists):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise, takewhile
 
 from . import tables
 from .bash_syntax import Argument, Part
@@ -9,6 +10,10 @@ from .bash_syntax import Argument, Part
 _LOCALE = re.compile(r"(C|POSIX|[a-z]{2,3}(_[A-Z]{2})?)(\.(UTF-8|utf8))?")
 _SETTING = re.compile(r"\w+=")
 _GIVES_SCRIPT = re.compile(r"(-e|-f|--regexp|--file)(=|$)")
+_IN_PLACE = re.compile(r"-[a-zA-Z]*i|--in-place")
+_RECURSIVE = re.compile(r"-[a-zA-Z]*[rR]")
+_FIND_EXPRESSION = re.compile(r"-\w\w|[(!]")
+_HERE = Argument(".", ".")
 _TAKE_TWO = ("--arg", "--argjson")
 
 
@@ -30,7 +35,7 @@ def layers(
         name, at = words[0].value, 1
         valued, skipped = wrappers[name]
         while at < len(words) and _is_option(name, words[at].value):
-            at += 1 + (words[at].value in valued.split())
+            at += 2 if words[at].value in valued.split() else 1
         only_looks_up = name == "command" and at > 1
         words = words[at + skipped :]
         if not words or only_looks_up:
@@ -48,27 +53,39 @@ def named_files(words: list[Argument]) -> tuple[list[Argument], list[Argument]]:
         files = [word for word in _operands(arguments, "-m") if word.value != "/dev/null"]
         return (files[:-1], files[-1:]) if name == "cp" else ([], files)
     if name in tables.SCRIPTED:
-        files = _operands(arguments, f"{tables.SCRIPTED[name]} -e --regexp" * (name != "jq"))
-        by_option = name != "jq" and any(map(_GIVES_SCRIPT.match, rest))
-        files = files if by_option else files[1:]
-        in_place = name == "sed" and any(re.match(r"-[a-zA-Z]*i|--in-place", w) for w in rest)
-        return ([], files) if in_place else (files or _here(name in ("grep", "rg"), rest), [])
+        return _scripted_files(name, arguments)
     if name == "find":
-        end = next((n for n, word in enumerate(rest) if re.match(r"-\w\w|[(!]", word)), len(rest))
-        newer = [arguments[n + 1] for n, word in enumerate(rest[:-1]) if word.startswith("-newer")]
-        return (_operands(arguments[:end], "") or _here(True)) + newer, []
+        return _find_files(arguments), []
     if name in tables.READERS:
-        return _operands(arguments, tables.READERS[name]) or _here(name == "ls"), []
+        files = _operands(arguments, tables.READERS[name])
+        return ([_HERE] if name == "ls" and not files else files), []
     return [], []
 
 
-def _here(applies: bool, arguments: list[str] | None = None) -> list[Argument]:
-    """The current folder. A search opens it only if it is recursive."""
-    recursive = arguments is None or any(re.match(r"-[a-zA-Z]*[rR]", word) for word in arguments)
-    return [Argument(".", ".")] if applies and recursive else []
+def _scripted_files(name: str, arguments: list[Argument]) -> tuple[list[Argument], list[Argument]]:
+    """Return what is read and changed by a program whose first operand is a pattern or script."""
+    if name == "jq":
+        return _operands(arguments, "")[1:], []
+    values = [word.value for word in arguments]
+    files = _operands(arguments, f"{tables.SCRIPTED[name]} -e --regexp")
+    if not any(map(_GIVES_SCRIPT.match, values)):
+        files = files[1:]
+    if name == "sed" and any(map(_IN_PLACE.match, values)):
+        return [], files
+    if name in ("grep", "rg") and not files and any(map(_RECURSIVE.match, values)):
+        return [_HERE], []
+    return files, []
+
+
+def _find_files(arguments: list[Argument]) -> list[Argument]:
+    """Return the folders that `find` starts from, and the files that `-newer` compares with."""
+    starts = list(takewhile(lambda word: not _FIND_EXPRESSION.match(word.value), arguments))
+    newer = [file for option, file in pairwise(arguments) if option.value.startswith("-newer")]
+    return (_operands(starts, "") or [_HERE]) + newer
 
 
 def _operands(arguments: list[Argument], valued: str) -> list[Argument]:
+    """Return the arguments that are neither options nor values of the `valued` options."""
     found: list[Argument] = []
     waiting = iter(arguments)
     for word in waiting:
@@ -78,7 +95,10 @@ def _operands(arguments: list[Argument], valued: str) -> list[Argument]:
             found.append(word)
         elif word.value.startswith("--file="):
             found.append(Argument(word.value.partition("=")[2], word.typed))
-        for _ in range(2 if word.value in _TAKE_TWO else word.value in valued.split()):
+        if word.value in _TAKE_TWO:
+            next(waiting, None)
+            next(waiting, None)
+        elif word.value in valued.split():
             next(waiting, None)
     return found
 

@@ -1,4 +1,4 @@
-"""The model's one question: would Claude Code's own list let this call run, unattended?
+"""The model's one question: would Claude Code's permission rules let this call run, unattended?
 
 The guard never asks it. It is for telling agents and people what to expect.
 """
@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 from ....policy.fs.paths import as_sent, join, star_match, within
 from ....policy.scope.builtin import client_folder
 from ....policy.tools.call import FILE_TOOLS
+from ..argv import BYPASS, PLAN
 from .bash import answer_command
 from .files import EDIT, READ, NamedFile
 from .load import Permissions
-from .modes import BYPASS, PLAN
-from .rule import ListRule
-from .verdict import REFUSED, RUNS, UNSURE, Prediction, by_rule, off_list, runs
+from .rule import PermissionRule
+from .verdict import REFUSED, RUNS, UNSURE, Prediction, by_rule, not_allowed, runs
 
 __all__ = ["REFUSED", "RUNS", "UNSURE", "Prediction", "answer"]
 
@@ -33,10 +33,10 @@ def answer(
     permissions: Permissions, tool: str, tool_input: Mapping[str, object], cwd: str
 ) -> Prediction:
     given = {key: as_sent(value) for key, value in tool_input.items() if isinstance(value, str)}
-    tool = ListRule.parse(tool, "", "").tool
+    tool = PermissionRule.parse(tool, "", "").tool
     if not permissions.offers(tool):
         why = f"the client is started without the tool {tool}"
-        return off_list(why, "Use another tool.", rule="--tools")
+        return not_allowed(why, "Use another tool.", rule="--tools")
     for rules, asks in ((permissions.deny, False), (permissions.ask, True)):
         if rule := next((each for each in rules if _covers(each, tool, given)), None):
             return by_rule(rule, asks=asks)
@@ -52,7 +52,7 @@ def answer(
     return found
 
 
-def _covers(rule: ListRule, tool: str, given: Mapping[str, str]) -> bool:
+def _covers(rule: PermissionRule, tool: str, given: Mapping[str, str]) -> bool:
     if not rule.names_tool(tool) or rule.content is None:
         return rule.names_tool(tool)
     subject = given.get(_SUBJECTS.get(tool, ""))
@@ -73,13 +73,12 @@ def _host(url: str) -> str | None:
 def _file_tool(
     permissions: Permissions, tool: str, given: Mapping[str, str], cwd: str
 ) -> Prediction:
-    path = given.get(FILE_TOOLS[tool][0]) if tool in FILE_TOOLS else given.get("path", ".")
-    if path is None or "\0" in path:
+    path = _path_of(tool, given)
+    if path is None:
         return Prediction(UNSURE, "the call names no file")
-    if tool == "Glob":
-        path = join(path, re.split(r"[^/]*[*?[{]", given.get("pattern", ""))[0].replace("\0", ""))
     file, reads = NamedFile(permissions, path.strip(), cwd), tool in _READERS
-    if rule := file.rule_against(permissions.deny, READ, *[EDIT] * (not reads)):
+    denying = (READ,) if reads else (READ, EDIT)
+    if rule := file.rule_against(permissions.deny, *denying):
         return by_rule(rule)
     if rule := file.rule_against(permissions.ask, READ if reads else EDIT):
         return by_rule(rule, asks=True)
@@ -89,14 +88,31 @@ def _file_tool(
     is_plan = within(file.path, join(own, "plans")) and (reads or permissions.mode == PLAN)
     if is_plan or within(file.path, join(own, "projects")):
         return Prediction(UNSURE, "Claude Code opens some of its own files to each session")
-    whole = any(rule.tool == tool and rule.content is None for rule in permissions.heeded)
-    if reads:
-        refusal = None if whole or permissions.has_classifier else file.unreadable(READ, EDIT)
-    elif permissions.mode == PLAN:
-        refusal = off_list(f"{PLAN} mode changes no file", "Run in another mode.", rule=PLAN)
-    else:
-        refusal = file.protected() or (None if whole and not file.is_link else file.unwritable())
+    refusal = _file_refusal(permissions, tool, file)
     return refusal or runs(f"{file} may be {'read' if reads else 'changed'}")
+
+
+def _path_of(tool: str, given: Mapping[str, str]) -> str | None:
+    """Return the path that a file tool names. For Glob, it runs up to the first wildcard."""
+    path = given.get(FILE_TOOLS[tool][0]) if tool in FILE_TOOLS else given.get("path", ".")
+    if path is None or "\0" in path:
+        return None
+    if tool == "Glob":
+        fixed_start = re.split(r"[^/]*[*?[{]", given.get("pattern", ""))[0]
+        return join(path, fixed_start.replace("\0", ""))
+    return path
+
+
+def _file_refusal(permissions: Permissions, tool: str, file: NamedFile) -> Prediction | None:
+    """Return the refusal, if any, for a file that no deny or ask rule covers."""
+    whole = permissions.allows_whole(tool)
+    if tool in _READERS:
+        return None if whole or permissions.has_classifier else file.unreadable(READ, EDIT)
+    if permissions.mode == PLAN:
+        return not_allowed(f"{PLAN} mode changes no file", "Run in another mode.", rule=PLAN)
+    if refusal := file.protected():
+        return refusal
+    return None if whole and not file.is_link else file.unwritable()
 
 
 def _other_tool(permissions: Permissions, tool: str, given: Mapping[str, str]) -> Prediction:
@@ -111,7 +127,7 @@ def _other_tool(permissions: Permissions, tool: str, given: Mapping[str, str]) -
             UNSURE, "Claude Code lets some documentation sites be fetched with no rule"
         )
     if tool in ("WebFetch", "WebSearch") or tool.startswith("mcp__"):
-        return off_list(f"no rule allows {tool}", "Do without it, or add a rule for it.")
+        return not_allowed(f"no rule allows {tool}", "Do without it, or add a rule for it.")
     return Prediction(UNSURE, f"no rule names {tool}, and it may need none")
 
 

@@ -27,21 +27,26 @@ def is_read_only(words: list[Argument]) -> bool:
     if any(map(_could_expand, arguments)):
         return False
     if name == "xargs":
-        while arguments and arguments[0] in _XARGS_OPTIONS:
-            del arguments[: _XARGS_OPTIONS[arguments[0]]]
-        return not arguments or arguments[0] in tables.XARGS_MAY_RUN
+        return _xargs_only_reads(arguments)
     for length in (3, 2, 1):
         if row := READ_ONLY_OPTIONS.get(" ".join(values[:length])):
             return _keeps_to(name, values[length:], *row)
     return False
 
 
+def _xargs_only_reads(arguments: list[str]) -> bool:
+    while arguments and arguments[0] in _XARGS_OPTIONS:
+        arguments = arguments[_XARGS_OPTIONS[arguments[0]] :]
+    return not arguments or arguments[0] in tables.XARGS_MAY_RUN
+
+
 def _could_expand(word: str) -> bool:
-    """The client no longer knows here what was quoted."""
+    """Whether a word looks as if it expands. The client has forgotten here what was quoted."""
     return "$" in word or ("{" in word and ("," in word or ".." in word))
 
 
 def _keeps_to(name: str, arguments: list[str], plain: str, valued: str, operands: str) -> bool:
+    """Whether the arguments keep to one row of READ_ONLY_OPTIONS."""
     switches, with_value = set(plain.split()), set(valued.split())
     found: list[str] = []
     waiting = iter(arguments)
@@ -62,7 +67,7 @@ def _keeps_to(name: str, arguments: list[str], plain: str, valued: str, operands
 
 
 def _is_short(name: str, word: str, switches: set[str], with_value: set[str]) -> bool:
-    """Several switches in one word, git's `-5`, or grep's `-A3`."""
+    """Whether `word` is several switches in one, git's `-5`, or grep's `-A3`."""
     if name == "git" and word[1:].isdigit():
         return True
     if name in ("grep", "rg") and word[:2] in with_value and word[2:].isdigit():

@@ -1,4 +1,4 @@
-"""One rule of Claude Code's list, such as `Bash(git log *)` or `Edit(docs/**)`."""
+"""One of Claude Code's permission rules, such as `Bash(git log *)` or `Edit(docs/**)`."""
 
 import os
 import re
@@ -13,14 +13,14 @@ _IN_FLAG = re.compile(r"(?:\([^)]*\)?|[^(, ])+")
 
 
 @dataclass(frozen=True)
-class ListRule:
+class PermissionRule:
     tool: str
     content: str | None  # None stands for every use of the tool.
     source: str  # The file or the flag that holds it.
     base: str  # Where a path that starts with one slash starts.
 
     @classmethod
-    def parse(cls, text: str, source: str, base: str) -> "ListRule":
+    def parse(cls, text: str, source: str, base: str) -> "PermissionRule":
         found = _RULE.fullmatch(text)
         tool, content = (found[1], re.sub(r"\\([()\\])", r"\1", found[2])) if found else (text, "")
         return cls(
@@ -32,11 +32,11 @@ class ListRule:
 
     @property
     def is_malformed(self) -> bool:
-        """As `bash(ls)`, `Bash(ls` or a bare command are. Claude Code says nothing of them."""
+        """Whether it is like `bash(ls)` or `Bash(ls`, which Claude Code ignores in silence."""
         return not re.fullmatch(r"([A-Z*]|mcp__)[\w.*-]*", self.tool)
 
     def names_tool(self, tool: str) -> bool:
-        """A server's name stands for all its tools."""
+        """Whether the rule is about `tool`. An MCP server's name stands for all its tools."""
         is_server = self.tool.startswith("mcp__") and self.tool.count("__") == 1
         return star_match(self.tool, tool) or (is_server and tool.startswith(f"{self.tool}__"))
 
@@ -50,8 +50,9 @@ class ListRule:
         return bare or star_match(pattern, command)
 
     def fits_path(self, path: str, folder: str, home: str, *, any_depth: bool) -> bool:
-        """The pattern is a line of a `.gitignore`, so it covers all that is inside a match.
+        """Whether the rule covers `path`.
 
+        The pattern is a line of a `.gitignore`, so it covers all that is inside a match.
         `any_depth` is how deny and ask rules take `name/**`: as a folder of that name anywhere.
         """
         if self.content is None:
@@ -78,5 +79,5 @@ class ListRule:
 
 
 def rules_in_flag(values: list[str]) -> list[str]:
-    """Commas and spaces divide rules, but not inside parentheses."""
+    """Split an option's values into rules, at commas and spaces outside parentheses."""
     return [rule for value in values for rule in _IN_FLAG.findall(value)]

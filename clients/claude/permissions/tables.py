@@ -22,6 +22,8 @@ KNOWN_VARIABLES = _names(
 STEERING_VARIABLES = _names("BASH_ENV CDPATH ENV HOME IFS LD_LIBRARY_PATH LD_PRELOAD PATH PS4")
 
 # Wrappers that rules look through: the options that take a value, and the operands to skip.
+# This is what Claude Code was measured to do, gaps included. The guard's rows for the same programs
+# (policy/shell/programs/tables/) say what they really do, so neither can be made from the other.
 WRAPPERS = {
     "builtin": ("", 0),
     "command": ("", 0),

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ....common.json_types import is_array, is_object
-from ..permissions.modes import MODES
+from ..argv import MODES
 
 Kind = tuple[str, Callable[[object], bool]]
 

@@ -9,8 +9,8 @@ from ....policy.project import Project
 from ....policy.scope.path_rule import Rule, split_pattern
 from ....policy.scope.schema import Place
 from ....policy.user_level import UserLevel
-from ..permissions.rule import ListRule
-from .sources import MANAGED, USER, Source, settings_sources
+from ..settings.sources import MANAGED, USER, Source, settings_sources
+from .rule import PermissionRule
 
 _SCOPE_KEY_OF_TOOL = {
     "Read": "closed",
@@ -36,7 +36,7 @@ def imported_paths(project: Project) -> tuple[dict[str, list[str]], list[str]]:
         for folder in _listed(source, "additionalDirectories"):
             take("write", _portable(project, folder), f"the additional directory {folder}")
         for text in _listed(source, "deny"):
-            rule = ListRule.parse(text, source.file, source.base)
+            rule = PermissionRule.parse(text, source.file, source.base)
             if rule.content and (key := _SCOPE_KEY_OF_TOOL.get(rule.tool)):
                 take(key, _portable(project, _path_of(rule.content, rule.base)), text)
     return taken, notes
