@@ -14,7 +14,7 @@ from .model import Agent, Mark, Period, RefusalReport, Unfinished
 
 ALL_RUNS = "all runs"
 COLUMNS = ("Runs", "Refusals", "A run", "Runs refused", *CAUSES)
-FIX_LABELS = {INSTRUCTION: "Tell it", ALTERNATIVE: "Give it", ALLOW: "Allow", DONE: "Now"}
+FIX_LABELS = {INSTRUCTION: "Tell it", ALTERNATIVE: "Offer", ALLOW: "Allow", DONE: "Now"}
 _MOST_LISTED = 8
 
 
