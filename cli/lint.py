@@ -27,10 +27,10 @@ def lint(
 
     Examples: hedgerow lint; hedgerow lint NOTES.md prompt.txt --agent ads-desk --settings desk.json
     """
-    from ..refusals import released_json
     from ..refusals.lint import files
     from ..refusals.lint.lint import BY_PERMISSIONS, Linter, lines
     from ..refusals.rejudge import project_at
+    from ..refusals.render import released_json
 
     project = project_at(os.getcwd(), os.environ)
     policy = files.policy_of(project, agent)

@@ -12,10 +12,9 @@ import orjson
 
 from ...common.text import printable
 from ...policy.causes import CAUSES
-from .. import released_json
 from ..read.files import ReportError
 from ..read.times import stamp
-from . import chart, sentences
+from . import chart, released_json, sentences
 from .model import RefusalReport, RefusalRow, RunRow
 
 _RUN_COLUMNS = [each.name for each in fields(RunRow) if each.name != "by_cause"]

@@ -8,9 +8,9 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # Neither command loads the other's modules.
-    from .advice.fixes import Habit
-    from .lint.lint import LintFinding, LintReport
-    from .render.model import RefusalReport
+    from ..advice.fixes import Habit
+    from ..lint.lint import LintFinding, LintReport
+    from .model import RefusalReport
 
 _KEYS = {"fixes": "mends", "instead": "door"}
 _VALUES = {"path-rule": "wall", "alternative": "door", "permission rules": "list"}
