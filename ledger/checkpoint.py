@@ -11,7 +11,6 @@ import os
 from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 from ..common import process
 from . import layout
@@ -20,7 +19,7 @@ from .errors import LedgerError
 from .format import NO_HASH, now
 from .head import Head
 from .integrity import signing
-from .integrity.note import Note, find_notes, project_name
+from .integrity.note import Note, note_files, project_name, read_note
 
 ANCHOR_SECONDS = 20
 # The longest that `checkpoint` waits for other programs.
@@ -89,16 +88,6 @@ def exclusively(state: str) -> Generator[None]:
             f"{error.filename or state}: {error.strerror or error}. "
             "Free some disk space, or make that path a writable one."
         ) from error
-
-
-def note_files(state: str) -> list[Path]:
-    """The ledger's own checkpoints, oldest first."""
-    return sorted(Path(layout.checkpoints_folder(state)).glob("*.txt"), key=str)
-
-
-def read_note(file: Path) -> Note | None:
-    notes, _ = find_notes(file.read_bytes())
-    return notes[0] if len(notes) == 1 else None
 
 
 def _next_note(state: str, head: Head) -> Note:

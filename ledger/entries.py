@@ -28,7 +28,7 @@ def call_fields(
     paths: list[str],
     extra: dict[str, object],
 ) -> dict[str, object]:
-    """The fields of a `call` entry: what was asked, and what the guard answered."""
+    """Return the fields of a `call` entry: what was asked, and what the guard answered."""
     fields = _call_names(payload, agent) | _request(payload, paths)
     fields |= {"answer": answer, "rule": rule and mask(rule, PATH_LIMIT), "policy": policy}
     command = as_object(payload.get("tool_input")).get("command")
@@ -42,7 +42,7 @@ def call_fields(
 def outcome_fields(
     payload: dict[str, object], agent: str | None, outcome: str, *, with_request: bool = False
 ) -> dict[str, object]:
-    """The fields of an `outcome` entry. `with_request` repeats what a `call` entry would hold."""
+    """Return the fields of an `outcome` entry. `with_request` adds what was asked for."""
     fields = _call_names(payload, agent)
     if with_request:
         tool_input = as_object(payload.get("tool_input"))
@@ -53,7 +53,7 @@ def outcome_fields(
 
 
 def session_fields(payload: dict[str, object], agent: str | None, why: str) -> dict[str, object]:
-    """The fields of a session's first or last entry. `why` is the payload key that explains it."""
+    """Return the fields of a session's first or last entry. `why` is a key of the payload."""
     return {
         "agent": name(agent),
         "session": name(payload.get("session_id")),
@@ -63,12 +63,13 @@ def session_fields(payload: dict[str, object], agent: str | None, why: str) -> d
 
 
 def scope_fields(change: str, source: str, agent: str | None, policy: str) -> dict[str, object]:
-    """The fields of a `scope` entry. `source` is the file's text, and `policy` the fingerprint."""
+    """Return the fields of a `scope` entry. `source` is the file's text, `policy` a hash."""
     text = sha256_hex(source.encode())
     return {"change": change, "scope": text, "agent": agent, "policy": policy}
 
 
 def name(value: object) -> str | None:
+    """Return a name or an id as the ledger stores it: shortened, or None if it is no string."""
     return value[:NAME_LIMIT] if isinstance(value, str) else None
 
 
@@ -78,7 +79,7 @@ def _cwd(payload: dict[str, object]) -> str | None:
 
 
 def _call_names(payload: dict[str, object], agent: str | None) -> dict[str, object]:
-    # `recent` searches for session and tool_use_id as one string, so they stay side by side.
+    # `tail` searches for session and tool_use_id as one string, so they stay side by side.
     return {
         "agent": name(agent),
         "session": name(payload.get("session_id")),
@@ -101,7 +102,8 @@ def _request(payload: dict[str, object], paths: list[str]) -> dict[str, object]:
         cut = len(paths) > MOST_PATHS or any(len(path) > PATH_LIMIT for path in paths)
     if isinstance(url := as_object(tool_input).get("url"), str):
         fields["url"] = masked = mask(url, PATH_LIMIT)
-        stored, cut = [*stored, masked], cut or len(url) > PATH_LIMIT
+        stored = [*stored, masked]
+        cut = cut or len(url) > PATH_LIMIT
     if any(MASK in text for text in stored):
         fields["masked"] = True
     if cut:

@@ -93,7 +93,8 @@ def mask(text: str, limit: int) -> str:
 def unexpand(path: str, command: str) -> str:
     """Put `$NAME` back wherever `path` holds the value of a variable that `command` names."""
     for use in dict.fromkeys(part[:_LONGEST_VARIABLE] for part in command.split("$")[1:]):
-        start = int(use.startswith("{"))
+        braced = use.startswith("{")
+        start = 1 if braced else 0
         end = _run_end(use, start, _ALPHANUMERIC + "_")
         name = use[start:end]
         value = os.environ.get(name, "").rstrip("/") if name else ""
@@ -102,7 +103,7 @@ def unexpand(path: str, command: str) -> str:
             continue
         if value and value in path:
             path = path.replace(value, f"${name}")
-        elif start and (value or use.startswith("{!")) and not use.startswith("}", end):
+        elif braced and (value or use.startswith("{!")) and not use.startswith("}", end):
             return MASK  # ${NAME:2} and its kin leave a part of the value that we cannot find
     return path
 
@@ -150,7 +151,8 @@ def _open_quote(text: str, at: int) -> str:
 def _value(text: str, start: int, ends: str = _WORD_ENDS) -> tuple[int, int]:
     """Return the span of the value at `start`, inside its quotes if it has any."""
     escapable = " ;&|<>()" + ('"' if text.startswith('"', start) else "")
-    start += text.startswith(('\\"', "$'"), start)
+    if text.startswith(('\\"', "$'"), start):
+        start += 1
     quote = text[start : start + 1]
     if quote in ("'", '"'):
         # In `grep "token=" a; rm "b"` the quote closes a string, and what follows is no value.
@@ -167,7 +169,7 @@ def _value(text: str, start: int, ends: str = _WORD_ENDS) -> tuple[int, int]:
             return start, start  # a variable's name tells the reader more, and is no secret
         if (substitution := text.find("$(", start, end + 1)) >= 0:
             return start, substitution
-    return start, end - value.endswith("\\")
+    return start, end - 1 if value.endswith("\\") else end
 
 
 def _tokens(text: str) -> Spans:
@@ -186,7 +188,9 @@ def _tokens(text: str) -> Spans:
 
 
 def _url_passwords(text: str) -> Spans:
-    for at in _each(text, "://") if "@" in text else ():
+    if "@" not in text:
+        return
+    for at in _each(text, "://"):
         start = at + 3
         url = text[start : _first_of(text, start, " \t\r\n'\"`")].partition("://")[0]
         if "@" in url and not _open_quote(text, at):
@@ -207,36 +211,57 @@ def _url_passwords(text: str) -> Spans:
 
 
 def _named_values(text: str, lower: str) -> Spans:
-    """NAME=value, "name": "value", Header: value, --name value and `set name value`."""
+    """Yield the value that is given to each secret's name."""
+    for start, end in _secret_names(text, lower):
+        if span := _value_of_name(text, lower, start, end):
+            yield span
+
+
+def _secret_names(text: str, lower: str) -> Spans:
+    """Yield each name that is a secret's, unless it is the use of a variable: `$TOKEN`."""
+    stems = sorted(at for stem in _STEMS if stem in lower for at in _each(lower, stem))
     end = 0
-    for at in sorted(at for stem in _STEMS if stem in lower for at in _each(lower, stem)):
+    for at in stems:
         if at < end:
-            continue
+            continue  # a second stem in the same name
         start, end = len(text[:at].rstrip(_NAME)), _run_end(text, at, _NAME)
-        name = text[start:end]
-        if not _is_secret_name(name) or text[start - 1 : start] == "$":
-            continue
-        sign = _run_end(text, _run_end(text, end, "\\'\"]"), " ")
-        after = _run_end(text, sign + 1, " ")
-        if text.startswith(("==", "::", "://"), sign):
-            continue
-        if text.startswith("=", sign):
-            # Python's sorted(key=...) is far more common than a key by that bare name.
-            if name != "key" or text[start - 1 : start] in ("?", "&"):
-                yield _value(text, after if sign > end else sign + 1)
-        elif text.startswith(":", sign):
-            if name.lower().endswith(("authorization", "cookie")):
-                yield _header_value(text, lower, after)
-            elif sign > end or name.lower() not in _PROSE:
-                yield _value(text, after)
-        elif text.startswith(" ", end) and not text.startswith("-", sign):
-            is_option = name.startswith("-") and not name.startswith("--no-")
-            if is_option or (" set " in text[max(0, start - 40) : start] and "_" in name):
-                yield _value(text, _run_end(text, end, " "))
+        if _is_secret_name(text[start:end]) and text[start - 1 : start] != "$":
+            yield start, end
+
+
+def _value_of_name(text: str, lower: str, start: int, end: int) -> tuple[int, int] | None:
+    """Return the span of the value for the name at `text[start:end]`, if one follows it."""
+    name = text[start:end]
+    after_quotes = _run_end(text, end, "\\'\"]")
+    sign = _run_end(text, after_quotes, " ")
+    sign_is_apart = sign > end
+    after_sign = _run_end(text, sign + 1, " ")
+    if text.startswith(("==", "::", "://"), sign):
+        return None
+
+    if text.startswith("=", sign):  # NAME=value, name = value
+        # Python's sorted(key=...) is far more common than a key by that bare name.
+        if name == "key" and text[start - 1 : start] not in ("?", "&"):
+            return None
+        return _value(text, after_sign if sign_is_apart else sign + 1)
+
+    if text.startswith(":", sign):  # Header: value, "name": "value"
+        if name.lower().endswith(("authorization", "cookie")):
+            return _header_value(text, lower, after_sign)
+        if name.lower() in _PROSE and not sign_is_apart:
+            return None
+        return _value(text, after_sign)
+
+    if text.startswith(" ", end) and not text.startswith("-", sign):  # --name value, set name value
+        is_option = name.startswith("-") and not name.startswith("--no-")
+        is_setting = "_" in name and " set " in text[max(0, start - 40) : start]
+        if is_option or is_setting:
+            return _value(text, _run_end(text, end, " "))
+    return None
 
 
 def _header_value(text: str, lower: str, start: int) -> tuple[int, int]:
-    """These values hold spaces, so within quotes they run to the closing one."""
+    """Return the span of a header's value. It may hold spaces, so it runs to a closing quote."""
     quote = _open_quote(text, start)
     if lower.startswith(_SCHEMES, start):
         return _value(text, _run_end(text, lower.index(" ", start), " "))
@@ -256,7 +281,9 @@ def _option_values(text: str) -> Spans:
         if program in text:
             for at in _after(text, program, option):
                 yield _value(text, at)
-    for option in _USER_OPTIONS if "curl" in text else ():
+    if "curl" not in text:
+        return
+    for option in _USER_OPTIONS:
         for at in _after(text, "curl", option):
             start, end = _value(text, at)
             if (colon := text.find(":", start, end)) >= 0 and text[colon + 1 : colon + 2] != "$":
@@ -287,7 +314,7 @@ def _private_keys(text: str) -> Spans:
 
 
 def _inherited(text: str) -> Spans:
-    """The value of a secret in our own environment, wherever it was pasted."""
+    """Yield the value of each secret in our own environment, wherever it was pasted."""
     for name, value in os.environ.items():
         if len(value) >= 8 and value in text and _is_secret_name(name) and value[0] != "/":
             for at in _each(text, value):

@@ -7,10 +7,11 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
-from typing import Any, cast
+from typing import Any
 
 import orjson
 
+from ..common.json_types import as_object
 from . import layout
 
 Entry = dict[str, Any]
@@ -24,7 +25,7 @@ def parse(line: bytes) -> Entry | None:
         value = orjson.loads(line)
     except orjson.JSONDecodeError:
         return None
-    entry = cast(Entry, value) if isinstance(value, dict) else {}
+    entry = as_object(value)
     return entry if type(entry.get("seq")) is int else None
 
 
@@ -61,7 +62,7 @@ def entries(state: str, skipped: Skipped | None = None) -> Iterator[Entry]:
 def last_entries(
     state: str, count: int, wanted: Callable[[Entry], bool], skipped: Skipped | None = None
 ) -> list[Entry]:
-    """The newest `count` entries that are `wanted`, oldest first. Reads only as far as it must."""
+    """Return the newest `count` entries that are `wanted`, oldest first, reading no further."""
     found: list[Entry] = []
     for path in reversed(layout.segments(state).values()):
         if len(found) >= count:
@@ -86,13 +87,13 @@ def archive_entries(paths: Iterable[str]) -> Iterator[Entry]:
 
 
 def first_entry(state: str) -> Entry | None:
-    """Entry 1, unless it is archived or gone."""
+    """Return entry 1, unless it is archived or gone."""
     path = layout.segments(state).get(1)
     return next(entries_in(path), None) if path else None
 
 
 def earlier_ledgers(state: str) -> list[str]:
-    """The ledgers set aside before this one. Entry 1 names them, and each archive entry again."""
+    """Return the ledgers set aside before this one, as entry 1 or an archive entry names them."""
     entry = first_entry(state) or next(archive_entries(layout.segments(state).values()), None)
     return re.findall("[0-9a-f]{32}", str((entry or {}).get("earlier")))
 

@@ -1,12 +1,9 @@
-"""What the ledger already holds about the calls of one batch.
-
-A batch has only just ended, so its entries are near the end. They are found by searching the
-bytes backwards, which is sound because a quote inside a JSON string is always escaped.
-"""
+"""Read the end of the ledger backwards, at a cost that does not grow with the ledger."""
 
 from __future__ import annotations
 
 import os
+import sys
 
 from ..common.lean import dumps
 from . import layout
@@ -24,12 +21,22 @@ _BLOCK = 1 << 16
 _SEGMENTS = 2
 
 
+def lines_backwards(state: str, most_bytes: int) -> Iterator[bytes]:
+    """Yield the lines of the ledger's last `most_bytes`, newest first. The oldest may be cut."""
+    for block in _blocks_backwards(_newest_segments(state), most_bytes):
+        yield from reversed(block.split(b"\n"))
+
+
 def standings(state: str, session: str | None, ids: list[str | None]) -> dict[str | None, str]:
-    """Say for each tool_use_id whether it is UNSEEN, OPEN or SETTLED."""
+    """Say for each tool_use_id whether it is UNSEEN, OPEN or SETTLED.
+
+    The calls of a batch that has just ended are near the end. They are found by searching the
+    bytes, which is sound because a quote inside a JSON string is always escaped.
+    """
     found: dict[str | None, str] = dict.fromkeys(ids, UNSEEN)
     in_session = f',"session":{dumps(session)},'
     sought = {each: f'{in_session}"tool_use_id":{dumps(each)},'.encode() for each in ids}
-    for block in _blocks_backwards(state):
+    for block in _blocks_backwards(_newest_segments(state)[:_SEGMENTS]):
         start = _run_start(block, in_session.encode())
         for each, needle in list(sought.items()):
             at = block.rfind(needle, max(start, 0))
@@ -44,7 +51,7 @@ def standings(state: str, session: str | None, ids: list[str | None]) -> dict[st
 
 
 def _run_start(block: bytes, in_session: bytes) -> int:
-    """Where this run of the session began, or -1. Compaction also starts a session, mid-run."""
+    """Return where this run of the session began, or -1. A start after compaction is mid-run."""
     at = len(block)
     while (at := block.rfind(b',"kind":"session-start",', 0, at)) >= 0:
         line = _line_at(block, at)
@@ -57,14 +64,24 @@ def _line_at(block: bytes, at: int) -> bytes:
     return block[block.rfind(b"\n", 0, at) + 1 : at] + block[at:].partition(b"\n")[0]
 
 
-def _blocks_backwards(state: str) -> Iterator[bytes]:
-    """Yield runs of whole lines, newest first."""
-    for path in list(layout.segments(state).values())[: -_SEGMENTS - 1 : -1]:
+def _newest_segments(state: str) -> list[str]:
+    return list(reversed(layout.segments(state).values()))
+
+
+def _blocks_backwards(paths: list[str], most_bytes: int = sys.maxsize) -> Iterator[bytes]:
+    """Yield runs of whole lines from the end of each file in turn, `most_bytes` in all."""
+    for path in paths:
         with open(path, "rb", buffering=0) as file:
-            end, carried = file.seek(0, os.SEEK_END), b""
-            while end:
-                start = max(0, end - _BLOCK)
+            end = file.seek(0, os.SEEK_END)
+            earliest = max(0, end - most_bytes)
+            most_bytes -= end - earliest
+            carried = b""  # the end of a line that starts before the block
+            while end > earliest:
+                start = max(earliest, end - _BLOCK)
                 block = os.pread(file.fileno(), end - start, start) + carried
-                carried, _, whole = block.partition(b"\n") if start else (b"", b"", block)
-                yield whole
+                if start > earliest:
+                    carried, _, block = block.partition(b"\n")
+                yield block
                 end = start
+        if not most_bytes:
+            return

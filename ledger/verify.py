@@ -13,16 +13,15 @@ from pathlib import Path
 from ..common.text import counted
 from . import head as head_file
 from . import layout
-from .checkpoint import note_files
 from .errors import LedgerError
 from .format import NO_HASH
 from .head import Head
-from .integrity import anchors as notes
+from .integrity import anchors as note_checks
 from .integrity import parallel
 from .integrity.anchors import Kept
 from .integrity.chain import Chain
 from .integrity.findings import Damage, VerifyReport, span, span_is
-from .integrity.note import project_name
+from .integrity.note import note_files, project_name
 from .read import archive_entries, earlier_ledgers, first_entry
 
 # Told the bytes done and the bytes in all, after each segment.
@@ -31,10 +30,24 @@ Progress = Callable[[int, int], None]
 
 @dataclass
 class _Snapshot:
+    """The ledger's files at one moment. Entries added later are not checked."""
+
     head: Head | None
     segments: dict[int, str]
     sizes: dict[str, int]
     checkpoints: list[Path]
+
+
+@dataclass
+class _Notes:
+    """The notes that the chain must agree with."""
+
+    own: list[Kept]  # the ledger's own checkpoints, oldest first
+    by_anchor_file: dict[str, list[Kept]]
+
+    @property
+    def outside(self) -> list[Kept]:
+        return [kept for in_file in self.by_anchor_file.values() for kept in in_file]
 
 
 def verify(
@@ -55,34 +68,20 @@ def verify(
     """
     report = VerifyReport()
     try:
-        anchored = {file: notes.read_anchor(file, report) for file in anchors}
-        outside = [kept for each in anchored.values() for kept in each]
+        by_anchor_file = {file: note_checks.read_anchor(file, report) for file in anchors}
         seen = _snapshot(state)
-        own = notes.read_checkpoints(
-            seen.checkpoints, seen.head.checkpoint if seen.head else NO_HASH, report
-        )
-        report.ledger = seen.head.ledger if seen.head else own[-1].note.ledger if own else None
-        report.earlier = earlier_ledgers(state)
-        report.began = (first_entry(state) or {}).get("time")
+        newest_note = seen.head.checkpoint if seen.head else NO_HASH
+        own = note_checks.read_checkpoints(seen.checkpoints, newest_note, report)
+        notes = _Notes(own, by_anchor_file)
+        _name_ledger(state, seen, notes, report)
         for folder in archives:
             seen.segments = _with_archive(seen.segments, folder, report.ledger)
 
-        wanted = {1, seen.head.seq if seen.head else 1}
-        wanted.update(kept.note.entries for kept in own + outside)
-        if since_checkpoint and own and min(seen.segments, default=1) <= own[-1].note.entries:
-            chain = _resume(seen, own[-1].note.entries, wanted, report)
-        else:
-            chain = _begin(seen, outside, wanted, report)
-        broken = _walk(chain, seen, progress) or _against_head(chain, seen, state)
-        _describe(chain, seen, report)
-        if broken:
-            report.findings.append(broken)
-        if 1 in chain.hashes and not (broken and seen.head):
-            _identify(chain.hashes[1][:32], seen.head, state, report)
-
-        own, outside = _against_notes(chain, state, own, anchored, report)
+        chain = _starting_point(seen, notes, since_checkpoint, report)
+        _check_chain(state, chain, seen, progress, report)
+        own, outside = _check_notes(state, chain, notes, report)
         if signers:
-            notes.check_signatures(outside if anchors else own, signers, report)
+            note_checks.check_signatures(outside if anchors else own, signers, report)
     except OSError as error:
         raise LedgerError(
             f"cannot read {error.filename or state}: {error.strerror}. "
@@ -104,7 +103,18 @@ def _snapshot(state: str) -> _Snapshot:
             os.close(lock)
 
 
+def _name_ledger(state: str, seen: _Snapshot, notes: _Notes, report: VerifyReport) -> None:
+    """Report which ledger the files say this is. `_identify` later checks that against entry 1."""
+    if seen.head:
+        report.ledger = seen.head.ledger
+    elif notes.own:
+        report.ledger = notes.own[-1].note.ledger
+    report.earlier = earlier_ledgers(state)
+    report.began = (first_entry(state) or {}).get("time")
+
+
 def _with_archive(segments: dict[int, str], folder: str, ledger: str | None) -> dict[int, str]:
+    """Return `segments` together with those archived in `folder`, in order."""
     archived = layout.segments_in(f"{folder}/{ledger}") or layout.segments_in(folder)
     if not archived:
         raise LedgerError(
@@ -112,6 +122,20 @@ def _with_archive(segments: dict[int, str], folder: str, ledger: str | None) -> 
             "Give the folder that `ledger archive` was given, with its files unpacked."
         )
     return dict(sorted((archived | segments).items()))
+
+
+def _starting_point(
+    seen: _Snapshot, notes: _Notes, since_checkpoint: bool, report: VerifyReport
+) -> Chain:
+    """Return the chain as it stands before the first entry to check."""
+    # The entries whose hashes are compared afterwards: with the ledger's name, head and notes.
+    wanted = {1, seen.head.seq if seen.head else 1}
+    wanted.update(kept.note.entries for kept in notes.own + notes.outside)
+    if since_checkpoint and notes.own:
+        checkpointed = notes.own[-1].note.entries
+        if checkpointed >= min(seen.segments, default=1):
+            return _resume(seen, checkpointed, wanted, report)
+    return _begin(seen, notes.outside, wanted, report)
 
 
 def _resume(seen: _Snapshot, entry: int, wanted: set[int], report: VerifyReport) -> Chain:
@@ -151,7 +175,21 @@ def _begin(seen: _Snapshot, outside: list[Kept], wanted: set[int], report: Verif
     return Chain(record["last"], str(record.get("head")), wanted)
 
 
+def _check_chain(
+    state: str, chain: Chain, seen: _Snapshot, progress: Progress | None, report: VerifyReport
+) -> None:
+    """Follow the chain to its end or its first break, and compare it with the head file."""
+    damage = _walk(chain, seen, progress) or _against_head(chain, seen, state)
+    _describe(chain, seen, report)
+    if damage:
+        report.findings.append(damage)
+    # In a damaged chain, entry 1 is a worse witness to the ledger's name than the head file.
+    if 1 in chain.hashes and not (damage and seen.head):
+        _identify(chain.hashes[1][:32], seen.head, state, report)
+
+
 def _walk(chain: Chain, seen: _Snapshot, progress: Progress | None) -> Damage | None:
+    """Advance `chain` through the segments. Return the first break, if there is one."""
     paths = list(seen.segments.values())
     sizes = [seen.sizes.get(path, os.path.getsize(path)) for path in paths]
     with parallel.stretches(seen.segments, sizes, chain.wanted) as stretches:
@@ -164,8 +202,10 @@ def _walk(chain: Chain, seen: _Snapshot, progress: Progress | None) -> Damage | 
                 message = f"this segment does not start at entry {due}, after the one before it"
                 return Damage("inserted", min(first, due), message, path)
             if not (stretch and chain.join(stretch)):
-                last = seen.head.hash if seen.head else ""
-                later = parallel.first_link(paths[index + 1]) if paths[index + 1 :] else last
+                if index + 1 < len(paths):
+                    later = parallel.first_link(paths[index + 1])
+                else:
+                    later = seen.head.hash if seen.head else ""
                 with open(path, "rb") as stream:
                     if finding := chain.follow(path, stream, sizes[index], later.encode()):
                         return finding
@@ -175,6 +215,7 @@ def _walk(chain: Chain, seen: _Snapshot, progress: Progress | None) -> Damage | 
 
 
 def _against_head(chain: Chain, seen: _Snapshot, state: str) -> Damage | None:
+    """Return how the chain's end differs from what the head file recorded, if it does."""
     head = seen.head
     if head is None or not head.seq:
         if not chain.seq:
@@ -198,6 +239,7 @@ def _against_head(chain: Chain, seen: _Snapshot, state: str) -> Damage | None:
 
 
 def _identify(identity: str, head: Head | None, state: str, report: VerifyReport) -> None:
+    """Name the ledger by the hash of its entry 1, with which the head file must agree."""
     if head and head.ledger not in (identity, head_file.NO_IDENTITY):
         message = f"entry 1 is not that of ledger {report.ledger}, which the head file names"
         report.findings.append(Damage("rewritten", 1, message, layout.head_path(state)))
@@ -205,6 +247,7 @@ def _identify(identity: str, head: Head | None, state: str, report: VerifyReport
 
 
 def _describe(chain: Chain, seen: _Snapshot, report: VerifyReport) -> None:
+    """Report how far the chain goes, and what the ledger recorded about itself on the way."""
     report.entries, report.head, report.segments = chain.seq, chain.head, len(seen.segments)
     for entry in chain.own:
         said = f"entry {entry['seq']}, {entry.get('time')}:"
@@ -226,36 +269,46 @@ def _describe(chain: Chain, seen: _Snapshot, report: VerifyReport) -> None:
         )
 
 
-def _against_notes(
-    chain: Chain, state: str, own: list[Kept], anchored: dict[str, list[Kept]], report: VerifyReport
+def _check_notes(
+    state: str, chain: Chain, notes: _Notes, report: VerifyReport
 ) -> tuple[list[Kept], list[Kept]]:
-    """Check all notes, and return this ledger's own and its anchors."""
+    """Compare the notes with the chain. Return this ledger's checkpoints and its anchors."""
     broken_at = report.first_bad
-    everything = own + [kept for each in anchored.values() for kept in each]
-    projects = {project_name(state), *(kept.note.project for kept in own)}
-    projects.update(kept.note.project for kept in everything if kept.note.ledger == report.ledger)
-    own = notes.of_this_ledger(own, projects, report)
-    report.checkpoints = len(notes.match(own, chain.hashes, broken_at, report))
+    projects = _project_names(state, notes, report.ledger)
+    own = note_checks.of_this_ledger(notes.own, projects, report)
+    report.checkpoints = len(note_checks.match(own, chain.hashes, broken_at, report))
 
-    outside = notes.of_this_ledger(
-        (kept for each in anchored.values() for kept in each), projects, report
-    )
-    agreed = notes.match(outside, chain.hashes, broken_at, report)
+    outside = note_checks.of_this_ledger(notes.outside, projects, report)
+    agreed = note_checks.match(outside, chain.hashes, broken_at, report)
     report.anchors = len(agreed)
     report.anchored = agreed[-1].note.entries if agreed else 0
-    if not report.intact:
-        return own, outside
-    for file, its in anchored.items():
-        if not any(kept.note.project in projects for kept in its):
+    if report.intact:
+        _require_useful_anchors(state, notes, projects, report)
+        if skipped := len(outside) - len(agreed):
+            report.remarks.append(f"{counted(skipped, 'anchor')} on entries not read: not checked")
+    return own, outside
+
+
+def _project_names(state: str, notes: _Notes, ledger: str | None) -> set[str]:
+    """Return each name that this project has had. It changes when the project is moved."""
+    names = {project_name(state)}
+    names.update(kept.note.project for kept in notes.own)
+    names.update(kept.note.project for kept in notes.outside if kept.note.ledger == ledger)
+    return names
+
+
+def _require_useful_anchors(
+    state: str, notes: _Notes, projects: set[str], report: VerifyReport
+) -> None:
+    """Raise if the anchors given say nothing of the entries checked: "intact" would mislead."""
+    for file, in_file in notes.by_anchor_file.items():
+        if not any(kept.note.project in projects for kept in in_file):
             raise LedgerError(
                 f"{file} has no note of this project ({project_name(state)}), only of "
-                f"{its[0].note.project}. Give the file that this project's notes go to."
+                f"{in_file[0].note.project}. Give the file that this project's notes go to."
             )
-    if anchored and not agreed:
+    if notes.by_anchor_file and not report.anchors:
         raise LedgerError(
             f"every note given is about {span(1, report.first - 1)}, which were not read. "
             "Add --archive FOLDER, or leave out --since-checkpoint, or give a newer note."
         )
-    if skipped := len(outside) - len(agreed):
-        report.remarks.append(f"{counted(skipped, 'anchor')} on entries not read: not checked")
-    return own, outside

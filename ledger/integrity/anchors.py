@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...common.text import counted
-from ..checkpoint import read_note
 from ..errors import LedgerError
 from ..format import NO_HASH
 from . import signing
 from .findings import Damage, VerifyReport, span, span_is
-from .note import MARKER, Note, find_notes
+from .note import MARKER, Note, find_notes, read_note
 
 
 @dataclass(frozen=True)

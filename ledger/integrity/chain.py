@@ -65,7 +65,9 @@ class Chain:
             if entry.get("kind") in OWN_KINDS:
                 self.own.append(entry)
         if strays:
-            rest = b"\n".join(lines[-strays:]) + b"\n" * data.endswith(b"\n")
+            rest = b"\n".join(lines[-strays:])
+            if data.endswith(b"\n"):
+                rest += b"\n"
             if not is_fragment(rest, self.seq + 1, self.head):
                 return self._diagnose(file, lines, len(lines) - strays, later)
             self.torn = len(rest)
@@ -139,8 +141,8 @@ class Chain:
 
         # Either this line's `prev` was changed or the entry before it was. If putting our hash back
         # gives the line that later entries remember, it was this line's.
-        mended = line.replace(prev.encode(), self.head.encode(), 1)
-        if hexlify(sha256(mended).digest()) in b"".join([*after[:8], later]):
+        restored = line.replace(prev.encode(), self.head.encode(), 1)
+        if hexlify(sha256(restored).digest()) in b"".join([*after[:8], later]):
             message = f"entry {due} was edited: its link to entry {self.seq} was changed"
             return Damage("edited", due, message, file, index + 1, prev, self.head)
         message = f"entry {self.seq} was edited: it is not what entry {due} recorded"

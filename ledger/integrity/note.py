@@ -15,6 +15,9 @@ import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+
+from .. import layout
 
 MARKER = "hedgerow-checkpoint"
 
@@ -78,3 +81,13 @@ def find_notes(data: bytes) -> tuple[list[Note], int]:
         for match in _NOTE.finditer(text)
     ]
     return notes, len(_START.findall(text)) - len(notes)
+
+
+def note_files(state: str) -> list[Path]:
+    """Return the ledger's own checkpoints, oldest first."""
+    return sorted(Path(layout.checkpoints_folder(state)).glob("*.txt"), key=str)
+
+
+def read_note(file: Path) -> Note | None:
+    notes, _ = find_notes(file.read_bytes())
+    return notes[0] if len(notes) == 1 else None

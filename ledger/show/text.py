@@ -14,7 +14,7 @@ _IN_COLUMNS = ("v", "seq", "prev", "time", "kind", "agent", "session")
 _REFUSERS = {
     "guard": "the guard",
     "hook": "another hook",
-    "list": "Claude Code's list",
+    "list": "Claude Code's permission rules",
     "rule": "a deny rule",
     "classifier": "the classifier",
     "person": "a person",
@@ -42,7 +42,8 @@ def _verdict(entry: Entry) -> str:
     changed = as_object(entry.get("changed"))
     sizes = ((changed.get("files"), "file"), (changed.get("commits"), "commit"))
     marks = [counted(size, what) for size, what in sizes if size and isinstance(size, int)]
-    marks += ["subagent"] if entry.get("subagent") else []
+    if entry.get("subagent"):
+        marks.append("subagent")
     said = f" ({', '.join(marks)})" if marks else ""
     return f"{entry.get('verdict')}{said}: {entry.get('why')}"
 
@@ -114,10 +115,10 @@ def _damaged(report: VerifyReport) -> list[str]:
         return ["Not proven. If the set-aside was yours, anchor a note from `ledger checkpoint`."]
     if kinds == {"head"}:
         return [verdict, "Check with --anchor FILE; `ledger checkpoint` then rebuilds the head."]
-    mend = "To keep the evidence and go on with a new ledger, run `ledger set-aside`."
+    fix = "To keep the evidence and go on with a new ledger, run `ledger set-aside`."
     if any("before this segment" in finding.message for finding in report.findings):
-        mend += " If segments were only moved, add --archive FOLDER."
-    return [verdict, mend]
+        fix += " If segments were only moved, add --archive FOLDER."
+    return [verdict, fix]
 
 
 def report_json(report: VerifyReport) -> dict[str, object]:

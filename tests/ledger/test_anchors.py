@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from hedgerow.ledger import checkpoint as checkpoints
-from hedgerow.ledger.checkpoint import checkpoint, note_files
+from hedgerow.ledger.checkpoint import checkpoint
 from hedgerow.ledger.errors import LedgerError
+from hedgerow.ledger.integrity.note import note_files
 
 
 def with_edit(n):

@@ -59,7 +59,8 @@ def test_show_says_who_refused_what(week):
     assert week.run("show", "--calls").stdout.splitlines() == [
         "     1  2026-03-01T12:00:00Z  web/aaaa-1  ran      Bash: make",
         "     3  2026-03-03T12:00:00Z  web/aaaa-1  refused  Read (by the guard, closed[0]): /x",
-        "     4  2026-03-04T12:00:00Z  ads/bbbb-2  refused  Bash (by Claude Code's list): awk",
+        "     4  2026-03-04T12:00:00Z  ads/bbbb-2  refused  "
+        "Bash (by Claude Code's permission rules): awk",
     ]
 
 
