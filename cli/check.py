@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..common.text import decode
 from ..policy.decision import DENY, OBSERVE, SILENT
 from ..policy.tools.call import call_from
 from .console import current_project, printable, say, say_json
@@ -40,7 +41,7 @@ def check(
     """
     from ..clients.claude.explain import explain  # pydantic is slow to load.
 
-    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if command == "-" else command
+    text = decode(sys.stdin.buffer.read(), "replace") if command == "-" else command
     project = current_project()
     args = flags.arguments()
     call = call_from(tool, text, os.getcwd())

@@ -129,9 +129,9 @@ def show(
     Examples: ledger show --refused --since yesterday; ledger show --calls --last 20 --follow
     """
     from ..common.lean import dumps
+    from ..common.times import moment
     from ..ledger.show.select import Filter, listing
     from ..ledger.show.text import entry_line
-    from ..ledger.show.times import moment
 
     wanted = Filter(
         agent=agent,

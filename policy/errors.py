@@ -1,7 +1,9 @@
 """Why a call could not be judged. Each message gives the cause, and the fix if there is one."""
 
+from ..common.errors import HedgerowError
 
-class PolicyError(Exception):
+
+class PolicyError(HedgerowError):
     """An expected failure, shown as its message and never as a traceback."""
 
     rule = "error"

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import stat
 
-from ...common.lean_json import loads
+from ...common.lean import loads
+from ...common.text import decode
 from ..errors import ScopeError
 
 TYPE_CHECKING = False
@@ -30,7 +31,7 @@ def read_own_source(project: Project) -> str:
             data = stream.read(MAX_SCOPE + 1)
         if len(data) > MAX_SCOPE:
             raise ScopeError(f"{file} is over {MAX_SCOPE >> 20} MB. Use * to shorten its lists.")
-        return data.decode().removeprefix("\ufeff").replace("\r\n", "\n")
+        return decode(data).replace("\r\n", "\n")
     except FileNotFoundError:
         raise ScopeError(f"{file} is missing. Restore it, or run `hedgerow install`.") from None
     except OSError as error:

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 
+from ...common.errors import HedgerowError
 from ...policy.fs.paths import within
 from ...policy.project import Project
 from .checks import run_check
@@ -14,7 +15,7 @@ from .checks import run_check
 PROBE_SECONDS = 30
 
 
-class SandboxError(Exception):
+class SandboxError(HedgerowError):
     """The scope asks for the sandbox, and it cannot be had. No check runs without it."""
 
 
