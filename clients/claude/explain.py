@@ -56,6 +56,9 @@ def explain(
     policy, permissions = as_written(project, agent), permissions or load_permissions(project)
     decision = decide(policy, call)
     refusal = decision.refusal
+    # The decision stops at the first refusal. An explanation goes on through all the accesses.
+    all_rulings = list(rulings(policy.scopes[0], call, decision.effects))
+    unresolved = decision.unresolved + [each.unresolved for each in all_rulings if each.unresolved]
     judged = (
         ExplainedAccess(
             kind=ruling.access.kind,
@@ -65,14 +68,14 @@ def explain(
             rule=ruling.rule.name,
             refused=ruling.objection is not None,
         )
-        for ruling in rulings(policy.scopes[0], call, decision.effects)
+        for ruling in all_rulings
     )
     return Explanation(
         answer=decision.answer,
         rule=refusal.rule if refusal else None,
         reason=messages.reason(policy, refusal) if refusal else None,
         accesses=list(dict.fromkeys(judged)),
-        unresolved=list(dict.fromkeys(map(shown, decision.effects.unresolved))),
+        unresolved=list(dict.fromkeys(map(shown, unresolved))),
         policy=hashlib.sha256(policy.identity).hexdigest(),
         accepted=_is_accepted(project),
         mode=permissions.mode,
