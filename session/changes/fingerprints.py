@@ -6,11 +6,12 @@ Either may be empty: the stamp of a file so new that a second write could leave 
 and the content of one that was too large or came too late. Touching that one changes it.
 """
 
-import hashlib
 import os
 import stat
 import time
 from collections.abc import Collection, Mapping, Sequence
+
+from ...common.git import blob_id, is_checkout_of
 
 MAX_BYTES = 64 << 20
 READ_SECONDS = 10  # Of one snapshot. The next run's reads on from there.
@@ -38,7 +39,7 @@ class Marker:
         if data is None:
             return [stamp, ""]
         # A checkout sets the group's write bit by the umask, which differs for cron and a login.
-        content = f"{status.st_mode & ~stat.S_IWGRP:o} {_blob(data)}"
+        content = f"{status.st_mode & ~stat.S_IWGRP:o} {blob_id(data)}"
         self._seconds -= time.monotonic() - began
         return [stamp if status.st_ctime_ns < self._settled else "", content]
 
@@ -61,8 +62,7 @@ def is_one_of(path: str, mark: Mark | None, blobs: Collection[str]) -> bool:
     if mark[1].partition(" ")[2] in blobs:
         return True
     data = _read(path) if blobs else None
-    forms = () if data is None else (data, data.replace(b"\r\n", b"\n"))
-    return any(_blob(form, name) in blobs for form in forms for name in ("sha1", "sha256"))
+    return data is not None and is_checkout_of(data, blobs)
 
 
 def _read(path: str) -> bytes | None:
@@ -77,9 +77,3 @@ def _read(path: str) -> bytes | None:
             return file.read()
     except OSError:
         return None
-
-
-def _blob(data: bytes, algorithm: str = "sha1") -> str:
-    digest = hashlib.new(algorithm, b"blob %d\0" % len(data), usedforsecurity=False)
-    digest.update(data)
-    return digest.hexdigest()
