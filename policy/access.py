@@ -1,4 +1,4 @@
-"""What a call does, in the few terms that the judge understands."""
+"""What a call does, as plain data in the few terms that the judge understands."""
 
 from __future__ import annotations
 
@@ -7,60 +7,125 @@ from .fs.paths import UNKNOWN, UNSET, is_known, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Iterator, Sequence
 
     from .errors import ShellError
     from .fs.disk import Disk
+    from .shell.programs.record import ParsedCommand
 
 READ, LIST, ENTER, RUN, WRITE, DELETE = "read", "list", "enter", "run", "write", "delete"
 CHANGES = (WRITE, DELETE)
+# The kinds of file that git can discard.
+CHANGED, UNTRACKED, IGNORED = "changed", "untracked", "ignored"
 MAX_ACCESSES = 50_000
+ANY_DEPTH = 4096
 
 
-class Walk:
-    """How a recursive access goes down.
+class Record:
+    """Compares and prints by its public slots, as a dataclass would, without that slow import."""
 
-    follow   it goes through the links that it meets
-    skips    given a path relative to the top and whether it is a folder: is it left out?
-    depth    how many levels it goes down
-    without  given (relative path, is a folder) pairs: the same call, leaving those out
-    shows    for a search by name: given a relative path, is it reported?
-    onto     for a copy: the tree that is walked is this one, laid over the access's path
+    __slots__: tuple[str, ...] = ()
+
+    def fields(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in self.__slots__ if not name.startswith("_")}
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self.fields() == other.fields()
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in self.fields().items())
+        return f"{type(self).__name__}({fields})"
+
+
+class Filter(Record):
+    """A reason for a walk to leave paths out. The kinds are in `fs/`."""
+
+    __slots__ = ()
+
+    def skips(self, relative: str, is_folder: bool) -> bool:
+        """Whether a path, relative to the top of the walk, is left out."""
+        raise NotImplementedError
+
+
+class Exclusion(Record):
+    """How to write the same call so that it leaves paths out. `fs/exclusion.py` does it.
+
+    words   the call as it stands
+    file    the words to add for a file, with `{name}` or `{path}` in them
+    folder  the same for a folder
+    at      where they go among `words`; None is before any `--`, or else at the end
+    first   words to add once, before those
+    under   what `{path}` starts with, before the path relative to the top of the walk
+    tool    the tool whose `glob` the words are; empty for a shell command
     """
 
-    __slots__ = ("depth", "follow", "onto", "shows", "skips", "without")
+    __slots__ = ("at", "file", "first", "folder", "tool", "under", "words")
+
+    def __init__(
+        self,
+        words: Sequence[str],
+        file: Sequence[str],
+        folder: Sequence[str] = (),
+        *,
+        at: int | None = None,
+        first: Sequence[str] = (),
+        under: str = "",
+        tool: str = "",
+    ) -> None:
+        self.words = words
+        self.file = file
+        self.folder = folder or file
+        self.at = at
+        self.first = first
+        self.under = under
+        self.tool = tool
+
+
+class Walk(Record):
+    """How a recursive access goes down.
+
+    follow     it goes through the links that it meets
+    filters    it leaves out what any of these skips
+    depth      how many levels it goes down
+    exclusion  how the call could leave out more, if it can
+    sought     for a search by name: the pattern, as in .gitignore, of the paths that it reports
+    onto       for a copy: the tree that is walked is this one, laid over the access's path
+    """
+
+    __slots__ = ("depth", "exclusion", "filters", "follow", "onto", "sought")
 
     def __init__(
         self,
         *,
         follow: bool = False,
-        skips: Callable[[str, bool], bool] | None = None,
-        depth: int = 4096,
-        without: Callable[[list[tuple[str, bool]]], str] | None = None,
-        shows: Callable[[str], bool] | None = None,
+        filters: Sequence[Filter] = (),
+        depth: int = ANY_DEPTH,
+        exclusion: Exclusion | None = None,
+        sought: str | None = None,
         onto: str | None = None,
     ) -> None:
         self.follow = follow
-        self.skips: Callable[[str, bool], bool] | None = skips
+        self.filters = tuple(filters)
         self.depth = depth
-        self.without = without
-        self.shows = shows
+        self.exclusion = exclusion
+        self.sought = sought
         self.onto = onto
 
-    def also_skip(self, more: Callable[[str, bool], bool]) -> None:
-        first = self.skips
-        self.skips = (
-            more if first is None else lambda path, kind: first(path, kind) or more(path, kind)
-        )
+    def skips(self, relative: str, is_folder: bool) -> bool:
+        """Whether a path, relative to the top, is left out."""
+        for each in self.filters:  # noqa: SIM110 - `any` is slower, and this runs for each folder.
+            if each.skips(relative, is_folder):
+                return True
+        return False
 
 
-class Access:
+class Access(Record):
     """One use of one path.
 
     follow   a link at the end of the path is followed
     walk     set if the access is recursive
     guessed  the text may not be a path at all, or not this one
-    instead  a door that fits this access better than the rule's own
+    instead  what to do instead, where that fits this access better than the rule's own text
     """
 
     __slots__ = ("cwd", "disk", "follow", "guessed", "instead", "kind", "path", "walk")
@@ -86,45 +151,97 @@ class Access:
         self.guessed = guessed
         self.instead = instead
 
+    def with_path(self, path: str) -> Access:
+        """The same use of another path."""
+        return Access(
+            self.kind,
+            path,
+            self.cwd,
+            self.disk,
+            follow=self.follow,
+            walk=self.walk,
+            guessed=self.guessed,
+            instead=self.instead,
+        )
 
-class Effects:
+
+class Discard(Record):
+    """A git command throws away work that is not committed.
+
+    tree      the top of the working tree
+    places    the resolved files and folders within which it does so
+    kinds     which files there are lost: CHANGED, UNTRACKED, IGNORED
+    spared    patterns, as in .gitignore, that it leaves alone
+    staged    places that this same call has added to the index, and not yet committed
+    position  how many of the call's accesses come before it
+    """
+
+    __slots__ = ("disk", "kinds", "places", "position", "spared", "staged", "tree")
+
+    def __init__(
+        self,
+        tree: str,
+        places: list[str],
+        kinds: list[str],
+        *,
+        spared: list[str],
+        staged: list[str],
+        disk: Disk,
+        position: int,
+    ) -> None:
+        self.tree = tree
+        self.places = places
+        self.kinds = kinds
+        self.spared = spared
+        self.staged = staged
+        self.disk = disk
+        self.position = position
+
+
+class Effects(Record):
     """Everything that a call may do.
 
-    commands    the words of each simple command, at each level of unwrapping
+    commands    each simple command, at each level of unwrapping
+    discards    each time that git throws work away
     unresolved  each path or command that depends on something unknown
     meddling    commands that would change the guard itself
     unread      why the rest of the call could not be read
     """
 
-    __slots__ = ("accesses", "commands", "meddling", "unread", "unresolved")
+    __slots__ = ("accesses", "commands", "discards", "meddling", "unread", "unresolved")
 
     def __init__(self) -> None:
         self.accesses: list[Access] = []
-        self.commands: list[list[str]] = []
+        self.commands: list[ParsedCommand] = []
+        self.discards: list[Discard] = []
         self.unresolved: list[str] = []
         self.meddling: list[str] = []
         self.unread: ShellError | None = None
 
+    def spellings(self) -> Iterator[list[str]]:
+        """Yield the words of each command, in each way that a `refuse` pattern may spell them."""
+        for command in self.commands:
+            yield from command.spellings
+
     def add(self, access: Access) -> None:
         """Note an access. Of a path that is partly unknown, what is known is kept."""
-        path = access.path
-        if not path:
+        if not access.path:
             return
-        if UNSET in path:
+        if UNSET in access.path:
             # Read with the variable empty, it is refused only if it then names something real.
-            empty = path.replace(UNSET, "")
-            kind, cwd, disk, walk = access.kind, access.cwd, access.disk, access.walk
-            self.add(Access(kind, empty, cwd, disk, follow=access.follow, walk=walk, guessed=True))
-            path = access.path = path.replace(UNSET, UNKNOWN)
-        whole = join(access.cwd, path)
+            emptied = access.with_path(access.path.replace(UNSET, ""))
+            emptied.guessed, emptied.instead = True, None
+            self.add(emptied)
+            access = access.with_path(access.path.replace(UNSET, UNKNOWN))
+        whole = join(access.cwd, access.path)
         if not is_known(whole):
             if not access.guessed:
-                self.unresolved.append(path)
-            if path.startswith(UNKNOWN) or not whole.startswith("/"):
+                self.unresolved.append(access.path)
+            if access.path.startswith(UNKNOWN) or not whole.startswith("/"):
                 return
             # The unknown part may hold slashes, so a `..` after it leads nowhere certain.
             known, _, rest = whole.partition(UNKNOWN)
-            access.path = known + UNKNOWN + rest.partition("/..")[0]
+            access = access.with_path(known + UNKNOWN + rest.partition("/..")[0])
         if len(self.accesses) == MAX_ACCESSES:
             raise LimitError(f"it uses more than {MAX_ACCESSES:,} paths")
         self.accesses.append(access)

@@ -27,7 +27,7 @@ def first_match(
         if "tool" in entry:
             if _names_tool(entry["tool"], tool):
                 return entry
-        elif any(_names_command(entry["words"], words) for words in effects.commands):
+        elif any(_names_command(entry["words"], words) for words in effects.spellings()):
             return entry
     return None
 

@@ -174,9 +174,10 @@ def rulings(scope: Scope, call: Call, effects: Effects) -> Iterator[Ruling]:
     done: set[object] = set()
     for access in effects.accesses:
         same = (access.kind, access.path, access.cwd, access.disk, access.follow, access.guessed)
-        if (same, access.walk) in done:
+        key = (same, id(access.walk))  # To compare walks would cost more than it saves.
+        if key in done:
             continue
-        done.add((same, access.walk))
+        done.add(key)
         ruling = judge(scope, access, call.session)
         if access.walk and not ruling.objection:
             from .fs.walk import Allowance

@@ -35,7 +35,7 @@ def judge_below(scope: Scope, top: Ruling, session: ClientSession, allowance: Al
         return top
     entries_left = allowance.left
     # More than one refusal is of use only to suggest a call that leaves them all out.
-    wanted = _MOST_EXCLUSIONS if walk.without else 1
+    wanted = _MOST_EXCLUSIONS if walk.exclusion else 1
     first: Ruling | None = None
     refused: list[tuple[str, bool]] = []
     search = _RefusalSearch(scope, session, allowance, top.place)
@@ -52,9 +52,18 @@ def judge_below(scope: Scope, top: Ruling, session: ClientSession, allowance: Al
         deciding.rule,
         deciding.objection,
         detail=deciding.detail,
-        narrower_call=walk.without(refused) if refused and walk.without else None,
+        narrower_call=_narrower_call(walk, refused),
         unresolved=f"all that is in {access.path}" if cut_short else None,
     )
+
+
+def _narrower_call(walk: Walk, refused: list[tuple[str, bool]]) -> str | None:
+    """Return the same call without the refused paths, if the program can leave paths out."""
+    if not refused or walk.exclusion is None:
+        return None
+    from .fs.exclusion import leaving_out
+
+    return leaving_out(walk.exclusion, refused)
 
 
 class _RefusalSearch:
@@ -102,11 +111,13 @@ class _RefusalSearch:
 
         A search by name does not, if no name in there fits.
         """
-        if walk.shows is None:
+        if walk.sought is None:
             return True
+        from .fs.gitignore import fits
+
         inside = entries(access.disk, place, Walk(), self._allowance, lambda _: True)
-        found = any(walk.shows(f"{access.path}/{folder}{name}") for folder, name, _ in inside)
-        return found or self._allowance.spent
+        paths = (f"{access.path}/{folder}{name}" for folder, name, _ in inside)
+        return any(fits(walk.sought, path, False) for path in paths) or self._allowance.spent
 
 
 def _acts_on(access: Access, walk: Walk, relative: str, kind: str) -> bool:
@@ -175,7 +186,7 @@ def _walked_candidates(
         if patterns.cover(relative, name) or (links_matter and is_link(relative, kind)):
             if walk.follow and kind == LINK:
                 kind = disk.find(relative, tree).kind
-            if not (walk.skips and walk.skips(relative, kind == FOLDER)):
+            if not walk.skips(relative, kind == FOLDER):
                 yield relative
 
 
@@ -222,9 +233,7 @@ def _last_name_in(rule: Rule) -> str:
 
 def _continued(walk: Walk, relative: str) -> Walk:
     """Return the rest of a walk, from a link that it follows."""
-    skips = walk.skips
-    return Walk(
-        follow=True,
-        depth=walk.depth - relative.count("/") - 1,
-        skips=skips and (lambda deeper, is_folder: skips(f"{relative}/{deeper}", is_folder)),
-    )
+    from .fs.filters import FromAbove
+
+    filters = [FromAbove(walk.filters, relative)] if walk.filters else []
+    return Walk(follow=True, depth=walk.depth - relative.count("/") - 1, filters=filters)

@@ -67,7 +67,7 @@ def diagnose(policy: Policy | None, call: Call) -> Diagnosis:
     for scope in scopes:
         for ruling in _objections(scope, call, effects):
             objections.setdefault(cause_of_ruling(ruling), ruling)
-    commands = [*shape.commands, *map(tuple, effects.commands)]
+    commands = [*shape.commands, *map(tuple, effects.spellings())]
     if CLOSED_FOLDER in objections or (scopes and effects.meddling):
         cause = CLOSED_FOLDER
     elif SETTINGS in objections or _prints_environment(commands, effects):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from ...common.text import without_bom
+from ..access import Filter
 from ..project import read_text, repository
 from .paths import glob_match, join, last_name, parent, prefix_lengths, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
 
     from .disk import Disk
 
@@ -41,7 +42,10 @@ _TYPES = {
 
 
 def fits(pattern: str, relative: str, is_folder: bool) -> bool:
-    """A pattern with no inner slash fits a name at any depth; one that ends in a slash, folders."""
+    """Whether a pattern fits a path.
+
+    One with no inner slash fits a name at any depth. One that ends in a slash fits only folders.
+    """
     if pattern.endswith("/") and not is_folder:
         return False
     pattern = pattern.rstrip("/")
@@ -61,58 +65,110 @@ def last_word(patterns: Sequence[str], relative: str, is_folder: bool) -> bool |
     return None
 
 
-def ignored_by(disk: Disk, top: str, own_files: Sequence[str] = ()) -> Callable[[str, bool], bool]:
-    """A test of paths relative to `top` against the ignore files in and above it."""
-    root = repository(disk, top)
-    files = [*own_files, ".gitignore"] if root else own_files
-    known: dict[str, list[str]] = {}
+def read_patterns(file: str) -> list[str]:
+    """The patterns of an ignore file. One that is missing has none."""
+    lines = without_bom(read_text(file)).splitlines()
+    return [line.rstrip() for line in lines if line.strip() and not line.startswith("#")]
 
-    def patterns(file: str) -> list[str]:
-        if file not in known:
-            # A file that this very command has rewritten no longer says what the disk does.
-            changed = disk.is_changed(file)
-            lines = [] if changed else without_bom(read_text(file)).splitlines()
-            known[file] = [line.rstrip() for line in lines if line.strip() and line[0] != "#"]
-        return known[file]
 
-    def ignored(relative: str, is_folder: bool) -> bool:
-        place = folder = join(top, relative)
-        while folder != "/" and within(parent(folder), root or top):
+class IgnoreFiles(Filter):
+    """Skips what the ignore files in and above `top` name: `own_files` first, then git's."""
+
+    __slots__ = ("_names", "_patterns", "_root", "disk", "own_files", "top")
+
+    def __init__(self, disk: Disk, top: str, own_files: Sequence[str] = ()) -> None:
+        self.disk = disk
+        self.top = top
+        self.own_files = own_files
+        self._root = repository(disk, top)
+        self._names = [*own_files, ".gitignore"] if self._root else own_files
+        self._patterns: dict[str, list[str]] = {}
+
+    def skips(self, relative: str, is_folder: bool) -> bool:
+        root, names = self._root, self._names
+        place = folder = join(self.top, relative)
+        while folder != "/" and within(parent(folder), root or self.top):
             folder = parent(folder)
-            for name in (*files, ".git/info/exclude") if folder == root else files:
-                inner = place[len(folder) :].lstrip("/")
-                word = last_word(patterns(join(folder, name)), inner, is_folder)
+            inner = place[len(folder) :].lstrip("/")
+            for name in (*names, ".git/info/exclude") if folder == root else names:
+                word = last_word(self._patterns_of(join(folder, name)), inner, is_folder)
                 if word is not None:
                     return word
         return False
 
-    return ignored
+    def _patterns_of(self, file: str) -> list[str]:
+        if file not in self._patterns:
+            # A file that this very command has rewritten no longer says what the disk does.
+            self._patterns[file] = [] if self.disk.is_changed(file) else read_patterns(file)
+        return self._patterns[file]
 
 
-def ripgrep_skips(
-    disk: Disk,
-    top: str,
-    cwd: str,
-    *,
-    globs: Sequence[str],
-    types: Sequence[str],
-    hidden: bool,
-    ignore_files: bool,
-) -> Callable[[str, bool], bool]:
-    """What ripgrep leaves out below `top`. Globs come first, then ignore files, then types."""
-    ignored = ignored_by(disk, top, (".rgignore", ".ignore")) if ignore_files else None
-    only = any(not glob.startswith("!") for glob in globs)
-    typed = [pattern for name in types for pattern in _TYPES.get(name, f"*.{name}").split()]
-    prefix = top[len(cwd) :].strip("/") if within(top, cwd) else top.strip("/")
+class RipgrepRules(Filter):
+    """Skips what ripgrep does below `top`. Globs come first, then ignore files, then types."""
 
-    def skips(relative: str, is_folder: bool) -> bool:
-        wanted = last_word(globs, f"{prefix}/{relative}".lstrip("/"), is_folder)
-        if wanted is not None or (only and not is_folder):
+    __slots__ = ("_only_globs", "globs", "hidden", "ignore_files", "type_globs", "under")
+
+    def __init__(
+        self,
+        disk: Disk,
+        top: str,
+        cwd: str,
+        *,
+        globs: Sequence[str],
+        types: Sequence[str],
+        hidden: bool,
+        ignore_files: bool,
+    ) -> None:
+        self.globs = globs
+        self.under = top[len(cwd) :].strip("/") if within(top, cwd) else top.strip("/")
+        self.type_globs = [glob for name in types for glob in _TYPES.get(name, f"*.{name}").split()]
+        self.hidden = hidden
+        own_files = (".rgignore", ".ignore")
+        self.ignore_files = IgnoreFiles(disk, top, own_files) if ignore_files else None
+        self._only_globs = any(not glob.startswith("!") for glob in globs)
+
+    def skips(self, relative: str, is_folder: bool) -> bool:
+        wanted = last_word(self.globs, f"{self.under}/{relative}".lstrip("/"), is_folder)
+        if wanted is not None or (self._only_globs and not is_folder):
             return not wanted
-        if ignored and ignored(relative, is_folder):
+        if self.ignore_files and self.ignore_files.skips(relative, is_folder):
             return True
-        if typed and not is_folder:
-            return not last_word(typed, relative, False)
-        return not hidden and last_name(relative).startswith(".")
+        if self.type_globs and not is_folder:
+            return not last_word(self.type_globs, relative, False)
+        return not self.hidden and last_name(relative).startswith(".")
 
-    return skips
+
+class RsyncRules(Filter):
+    """`rules` holds (whether it excludes, pattern), and the first that fits decides.
+
+    `name` is the top folder's name in the transfer; empty if only its contents are sent.
+    """
+
+    __slots__ = ("name", "rules")
+
+    def __init__(self, rules: list[tuple[bool, str]], name: str) -> None:
+        self.rules = rules
+        self.name = name
+
+    def skips(self, relative: str, is_folder: bool) -> bool:
+        path = relative if self.name in ("", ".") else f"{self.name}/{relative}"
+        for excludes, pattern in self.rules:
+            at_any_depth = "/" in pattern.rstrip("/") and not pattern.startswith("/")
+            if fits(f"**/{pattern}" if at_any_depth else pattern, path, is_folder):
+                return excludes
+        return False
+
+
+class ToolGlobs(Filter):
+    """Skips what is `excluded` and, if there are `included` patterns, the files that fit none."""
+
+    __slots__ = ("excluded", "included")
+
+    def __init__(self, included: list[str], excluded: list[str]) -> None:
+        self.included = included
+        self.excluded = excluded
+
+    def skips(self, relative: str, is_folder: bool) -> bool:
+        if self.included and not is_folder and not last_word(self.included, relative, False):
+            return True
+        return bool(last_word(self.excluded, relative, is_folder))

@@ -32,7 +32,7 @@ def entries(
     disk: Disk, top: str, walk: Walk, allowance: Allowance, into: Callable[[str], bool]
 ) -> Iterator[tuple[str, str, str]]:
     """Yield (relative folder, name, kind), shallowest first. A relative folder is empty or ends
-    in a slash. `walk.skips` is applied to folders only: it is dear, and few files matter."""
+    in a slash. Filters are applied to folders only: they are slow, and few files matter."""
     level = [""]
     for _ in range(walk.depth):
         deeper: list[str] = []
@@ -41,7 +41,7 @@ def entries(
             allowance.left -= len(children) + 1
             for name, kind in children.items():
                 if kind == FOLDER:
-                    if walk.skips and walk.skips(folder + name, True):
+                    if walk.filters and walk.skips(folder + name, True):
                         continue
                     if into(folder + name):
                         deeper.append(f"{folder}{name}/")
@@ -62,6 +62,6 @@ def reaches(disk: Disk, top: str, walk: Walk, names: list[str]) -> bool:
         kind = disk.find(relative, top, follow=False).kind
         if kind == MISSING or (kind != FOLDER and count < len(names)):
             return False
-        if walk.skips and walk.skips(relative, kind == FOLDER):
+        if walk.skips(relative, kind == FOLDER):
             return False
     return True

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..fs.paths import UNSET
 from .expand.words import fields, string
 from .programs.dispatch import launch
+from .programs.record import ParsedCommand
 from .redirects import redirected
 from .syntax.parser import DECLARERS
 from .syntax.tree import Assignment, Text, literal
@@ -65,7 +66,7 @@ def dispatch(
     if body and shell.calls.count(body) < _MOST_RECURSION:
         return _call(shell, state, words, body)
     if name in _MODULES:
-        shell.effects.commands.append(words)
+        shell.effects.commands.append(ParsedCommand(words, state))
         module = __import__(f"{__package__}.builtins.{_MODULES[name]}", fromlist=["BUILTINS"])
         state.status = True
         return module.BUILTINS[name](shell, state, words) or [state]

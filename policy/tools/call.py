@@ -89,6 +89,10 @@ def effects_of(call: Call, project: Project) -> Effects:
             interpret(command, call.cwd, project, effects)
         except ShellError as error:
             effects.unread = error
+        if effects.discards:
+            from ..discards import with_discarded_files
+
+            effects.accesses = with_discarded_files(effects, project)
     elif call.tool == "PowerShell":
         effects.unread = LanguageError("PowerShell is not analysed")
     elif call.tool in ("Glob", "Grep"):

@@ -10,9 +10,9 @@ from ..fs.paths import as_sent, expand_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Iterator, Sequence
 
-    from ..access import Effects
+    from ..access import Effects, Filter
     from ..project import Project
     from .call import Call
 
@@ -97,15 +97,15 @@ def _use(verb: str | None, key: list[str], given: dict[str, object]) -> tuple[st
     if verb in (_MOVE, DELETE):
         return DELETE, Walk()
     if verb in (_COPY, _SEARCH):
-        return READ, Walk(skips=_left_out(given))
+        return READ, Walk(filters=[_left_out(given)])
     if verb == _TREE:
         return LIST, Walk()
     return (verb, None) if verb and not _any_of(key, _SOURCE_WORDS) else (READ, None)
 
 
-def _left_out(given: dict[str, object]) -> Callable[[str, bool], bool]:
+def _left_out(given: dict[str, object]) -> Filter:
     """What a search skips, by keys such as `include_glob` and `excludePatterns`."""
-    from ..fs.gitignore import last_word
+    from ..fs.gitignore import ToolGlobs
 
     def globs(words: str) -> list[str]:
         values = (value for key, value in given.items() if _any_of(_words(key), words))
@@ -114,12 +114,7 @@ def _left_out(given: dict[str, object]) -> Callable[[str, bool], bool]:
 
     excluded = globs("exclude ignore")
     only = [glob for glob in globs("include glob") if glob not in excluded]
-
-    def skips(relative: str, is_folder: bool) -> bool:
-        unwanted = bool(only) and not is_folder and not last_word(only, relative, False)
-        return unwanted or bool(last_word(excluded, relative, is_folder))
-
-    return skips
+    return ToolGlobs(only, excluded)
 
 
 def _paths(

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from os.path import normpath
 
-from ..access import LIST, READ, Access, Walk
+from ..access import LIST, READ, Access, Exclusion, Walk
 from ..errors import ShellError
-from ..fs.gitignore import fits, ripgrep_skips
-from ..fs.paths import expand_home, join, last_name, parent
+from ..fs.gitignore import RipgrepRules
+from ..fs.paths import expand_home, join, parent
 from ..shell.expand.braces import expand_braces
 from ..shell.expand.globs import expand_glob, has_wildcard
 
@@ -25,7 +25,7 @@ def grep(call: Call, project: Project, effects: Effects) -> None:
         part for word in given.split() for part in ([word] if "{" in word else word.split(","))
     ]
     kind = call.text("type", "")
-    skips = ripgrep_skips(
+    rules = RipgrepRules(
         project.disk,
         project.disk.real(path),
         project.disk.real(call.cwd),
@@ -34,12 +34,9 @@ def grep(call: Call, project: Project, effects: Effects) -> None:
         hidden=True,
         ignore_files=True,
     )
-
-    def without(found: list[tuple[str, bool]]) -> str:
-        exclusions = dict.fromkeys(f"!{last_name(relative)}" for relative, _ in found)
-        return f'the same Grep with glob "{" ".join([*words, *exclusions])}"'
-
-    effects.add(Access(READ, path, call.cwd, project.disk, walk=Walk(skips=skips, without=without)))
+    exclusion = Exclusion(words, ["!{name}"], at=len(words), tool="Grep")
+    walk = Walk(filters=[rules], exclusion=exclusion)
+    effects.add(Access(READ, path, call.cwd, project.disk, walk=walk))
 
 
 def glob(call: Call, project: Project, effects: Effects) -> None:
@@ -56,7 +53,7 @@ def _glob_one(pattern: str, folder: str, project: Project, effects: Effects) -> 
     rest = "/".join(pieces[fixed:])
     # ripgrep fits a pattern with no slash at any depth.
     anchored = f"/{rest}" if "/" in pattern else rest
-    walk = Walk(shows=lambda relative: fits(anchored, relative, False))
+    walk = Walk(sought=anchored)
     instead = "Search a folder that does not hold it, or use a narrower pattern."
     for top in dict.fromkeys((normpath(start), start)):  # Either reading of `link/..`.
         effects.add(Access(LIST, top, folder, disk))

@@ -5,7 +5,6 @@ Each is tried in a place that allows just that and, unless it is text, in one th
 """
 
 import re
-from importlib import import_module
 
 import pytest
 
@@ -74,7 +73,7 @@ def test_each_argument_is_judged_as_what_it_is(world, command):
         assert mark[0] == "T" or predict(world, spelt(mark.start())).denied, spelt(mark.start())
 
 
-TABLES = [import_module(f"{dispatch.__package__}.tables.{name}").ROWS for name in dispatch.TABLES]
+TABLES = list(dispatch.tables())
 CLAUSES = set(re.findall(r"(?<=  )[a-z]+(?= +\S)", notation.__doc__))
 
 
@@ -87,10 +86,8 @@ def test_every_row_is_in_the_notation(table):
         )
         assert row.clauses.keys() <= CLAUSES, name
         assert all(option.startswith("-") for option in row.takes), name
-        for module, _, function in (each.rpartition(".") for each in row.clauses.get("by", ())):
-            assert callable(
-                getattr(import_module(f"{dispatch.__package__}.handlers.{module}"), function)
-            )
+        for handler in row.clauses.get("by", ()):
+            assert callable(dispatch.find_handler(handler)), name
 
 
 def test_no_program_has_two_rows():

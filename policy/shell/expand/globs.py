@@ -117,12 +117,11 @@ def _names(
 def _folders_below(
     path: str, cwd: str, disk: Disk, effects: Effects, options: Collection[str]
 ) -> list[str]:
+    from ...fs.filters import HiddenNames
     from ...fs.walk import Allowance, entries
 
-    def hidden(relative: str, _: bool) -> bool:
-        return "dotglob" not in options and relative.rpartition("/")[2].startswith(".")
-
-    walk, allowance = Walk(skips=hidden), Allowance()
+    walk = Walk(filters=[] if "dotglob" in options else [HiddenNames()])
+    allowance = Allowance()
     effects.add(Access(LIST, path or ".", cwd, disk, walk=walk))
     below = entries(disk, disk.real(path or ".", cwd), walk, allowance, lambda _: True)
     folders = [f"{path}{folder}{name}/" for folder, name, kind in below if kind == FOLDER]

@@ -7,20 +7,19 @@ from ...fs.disk import FILE
 from ...fs.paths import UNKNOWN, is_known, join, last_name, parent
 from .invocation import Invocation
 from .notation import Row, read_arguments
+from .record import ParsedCommand
 from .tables import core
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
     from ..interpreter import Interpreter
     from ..state import State
 
-# Searched in this order, and loaded only as far as needed.
-TABLES = ("core", "development", "remote")
 _UNPACKERS = ("tar", "bsdtar", "unzip", "7z", "sh", "bash")
 _UNKNOWN_PROGRAM = "guess* | whole"
-# Variables through which a command can hand a program a path, or git a command.
+# Variables through which a command can give a program a path, or git a command.
 _PATH_VARIABLES = {
     **dict.fromkeys(("BASH_ENV", "ENV_FILE", "DOTENV_CONFIG_PATH", "KUBECONFIG"), "read"),
     **dict.fromkeys(("PYTHONPATH", "NODE_PATH", "PERL5LIB", "RUBYLIB", "LD_PRELOAD"), "guess"),
@@ -31,68 +30,74 @@ _PATH_VARIABLES = {
 
 
 def launch(shell: Interpreter, state: State, words: list[str]) -> None:
+    """Record a program's run, and note what it does."""
     shell.budget.step()
     shell.budget.descend()
-    shell.effects.commands.append(words)
+    command = ParsedCommand(words, state)
+    shell.effects.commands.append(command)
     program, name = words[0], last_name(words[0])
     if "@" in name[1:] or "==" in name:  # As npx and uvx take it, with a version.
         name = name.partition("==")[0].partition("@")[0]
-        shell.effects.commands.append([name, *words[1:]])
+        command.spellings.append([name, *words[1:]])
+    command.program = name
     # `./install` is the project's own script, not the system's program of that name.
     text = find_row(name) if "/" not in program or parent(program).endswith("bin") else None
     call = Invocation(shell, state, words, Row(text or _UNKNOWN_PROGRAM))
+    call.spellings = command.spellings
     state.status = True if text and call.is_on("sure") else None
     out = state.out
-    for variable in state.exported & _PATH_VARIABLES.keys():
-        role, value = _PATH_VARIABLES[variable], state.text(variable)
-        if role != "shell":
-            for path in value.split(":"):
-                call.use(role, path)
-        elif name == "git":
-            call.run([f"{variable}=", "sh", "-c", value])
+    _use_variables(call, name)
     if not _runs_own_text(call):
         apply(call, name)
+    _record_arguments(command, call)
     if state.out is out and not call.is_on("quiet"):
         state.print(UNKNOWN)
     shell.has_built |= name in _UNPACKERS or (name != "git" and name not in core.ROWS)
     shell.budget.depth -= 1
 
 
-def apply(call: Invocation, name: str, rows: Callable[[str], str | None] | None = None) -> None:
+def apply(call: Invocation, name: str) -> None:
     """Do what the call's row says, going on to the row of its subcommand if it has one."""
     if "sub" in call.row.clauses:
         before = read_arguments(call.row, call.words[1:], stops=True)
         if before.operands:
             name = f"{name} {before.operands[0]}"
-            if before.operands != call.words[1:]:  # So that `git push` also means `git -C x push`.
-                call.shell.effects.commands.append(name.split() + before.operands[1:])
-            if text := (rows or find_row)(name):
+            if before.operands != call.words[1:]:  # So that `npm ci` also means `npm -C x ci`.
+                call.spellings.append(name.split() + before.operands[1:])
+            if text := find_row(name):
                 call.given = before
                 call.use_options()
-                inner = Invocation(call.shell, call.state, before.operands, Row(text, call.row))
-                inner.cwd = call.cwd
-                apply(inner, name, rows)
+                apply(call.hand_over(before.operands, Row(text, call.row)), name)
                 return
     if handler := call.row.clauses.get("by"):
-        module, _, function = handler[0].rpartition(".")
-        getattr(__import__(f"{__package__}.handlers.{module}", fromlist=[function]), function)(call)
-    else:
-        call.use_options()
-        call.use_operands()
-        if call.is_on("script") and call.state.stdin is not UNKNOWN:
-            if not call.given.has("-c") and not (
-                call.given.operands and "command" in call.row.operands
-            ):
-                call.run(["sh"])
+        find_handler(handler[0])(call)
+        return
+    call.use_options()
+    call.use_operands()
+    if call.is_on("script") and call.state.stdin is not UNKNOWN:
+        has_command = call.given.operands and "command" in call.row.operands
+        if not has_command and not call.given.has("-c"):
+            call.run(["sh"])
+
+
+def tables() -> Iterator[dict[str, str]]:
+    """Yield the tables in the order that they are searched, loading each only when it is due."""
+    yield core.ROWS
+    from .tables import development
+
+    yield development.ROWS
+    from .tables import remote
+
+    yield remote.ROWS
 
 
 def find_row(name: str) -> str | None:
-    """`python3.12` has the row of `python`, `gcc-13` that of `gcc`. `=other` is another's row."""
+    """The text of a program's or a subcommand's row.
+
+    `python3.12` has the row of `python`, `gcc-13` that of `gcc`. `=other` is another's row.
+    """
     for each in dict.fromkeys((name, name.rstrip("0123456789.").removesuffix("-"))):
-        for table in TABLES:
-            rows: dict[str, str] = __import__(
-                f"{__package__}.tables.{table}", fromlist=["ROWS"]
-            ).ROWS
+        for rows in tables():
             if text := rows.get(each):
                 return find_row(text[1:]) if text[0] == "=" else text
     if " " in name:
@@ -102,12 +107,42 @@ def find_row(name: str) -> str | None:
     return None
 
 
+def find_handler(name: str) -> Callable[[Invocation], None]:
+    """Load the function that a `by` clause names: `search.ls.fd` is in `handlers/search/ls.py`.
+
+    Rows are text, so that a table loads no handler. A test checks that each name resolves.
+    """
+    module, _, function = name.rpartition(".")
+    return getattr(__import__(f"{__package__}.handlers.{module}", fromlist=[function]), function)
+
+
 def _other_name(program: str) -> str:
-    for table in TABLES:
-        text = __import__(f"{__package__}.tables.{table}", fromlist=["ROWS"]).ROWS.get(program, "")
+    for rows in tables():
+        text = rows.get(program, "")
         if text.startswith("="):
             return text[1:]
     return program.rstrip("0123456789.")
+
+
+def _use_variables(call: Invocation, name: str) -> None:
+    """Judge the paths and commands that the program is given through its environment."""
+    for variable in call.state.exported & _PATH_VARIABLES.keys():
+        role, value = _PATH_VARIABLES[variable], call.state.text(variable)
+        if role != "shell":
+            for path in value.split(":"):
+                call.use(role, path)
+        elif name == "git":
+            call.run([f"{variable}=", "sh", "-c", value])
+
+
+def _record_arguments(command: ParsedCommand, call: Invocation) -> None:
+    """Copy the arguments into the record. It is done last, as a handler may read them anew."""
+    while call.subcommand:
+        command.leading_options += call.given.pairs()
+        call = call.subcommand
+        command.subcommand.append(call.words[0])
+    command.options, command.operands = call.given.pairs(), call.given.operands
+    command.cwd = call.cwd
 
 
 def _runs_own_text(call: Invocation) -> bool:

@@ -60,7 +60,7 @@ class Row:
 
     def roles(self, count: int, *, first_given: bool = False) -> list[str]:
         """The role of each of `count` operands. Roles after the `*` are counted from the end."""
-        roles = self.operands[first_given:]
+        roles = self.operands[1:] if first_given else self.operands
         star = next((n for n, role in enumerate(roles) if role.endswith("*")), None)
         if star is None:
             return (roles + ["text"] * count)[:count]
@@ -86,7 +86,13 @@ class Arguments:
         return [value for option, value in self.items if option in options]
 
     def last(self, *options: str) -> str:
-        return ["", *self.all(*options)][-1]
+        """The value that one of these options was last given, or else nothing."""
+        values = self.all(*options)
+        return values[-1] if values else ""
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """The (option, value) pairs in order, without the operands."""
+        return [item for item in self.items if item[0]]
 
 
 def read_arguments(row: Row, words: list[str], *, stops: bool = False) -> Arguments:
@@ -111,16 +117,9 @@ def read_arguments(row: Row, words: list[str], *, stops: bool = False) -> Argume
 
 
 def _options(row: Row, word: str, rest: list[str]) -> list[tuple[str, str]]:
-    takes = row.takes
-    name, equals, value = word.partition("=")
-    if word in takes or word.startswith("--") or "whole" in row.clauses:
-        if not equals and word not in takes and word[:2] in takes and word[1] != "-":
-            return [(word[:2], word[2:])] if word[1].isupper() or word[2] in "/.~" else [(word, "")]
-        if not equals:
-            return [(word, _value(row, word, rest))]
-        if name not in takes and len(name) > 3:  # A long option may be cut short.
-            name = next((option for option in takes if option.startswith(name)), name)
-        return [(name, value)]
+    """The options in one word. A value that stands apart is taken off the end of `rest`."""
+    if word in row.takes or word.startswith("--") or "whole" in row.clauses:
+        return [_whole_option(row, word, rest)]
     found: list[tuple[str, str]] = []
     for at, letter in enumerate(word[1:], 2):
         option = "-" + letter
@@ -128,6 +127,20 @@ def _options(row: Row, word: str, rest: list[str]) -> list[tuple[str, str]]:
             return [*found, (option, word[at:] or _value(row, option, rest))]
         found.append((option, ""))
     return found
+
+
+def _whole_option(row: Row, word: str, rest: list[str]) -> tuple[str, str]:
+    takes = row.takes
+    name, equals, value = word.partition("=")
+    if equals:
+        if name not in takes and len(name) > 3:  # A long option may be cut short.
+            name = next((option for option in takes if option.startswith(name)), name)
+        return name, value
+    if word not in takes and word[:2] in takes and word[1] != "-":
+        # `-Ipath` and `-o./out` have their value joined on, but `-output` is another option.
+        is_joined = word[1].isupper() or word[2] in "/.~"
+        return (word[:2], word[2:]) if is_joined else (word, "")
+    return word, _value(row, word, rest)
 
 
 def _role(row: Row, option: str) -> str | None:

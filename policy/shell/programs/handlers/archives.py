@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ....access import DELETE, READ, WRITE, Walk
+from ....access import DELETE, READ, WRITE, Exclusion, Walk
 from ....fs.disk import FILE, FOLDER
-from ....fs.paths import UNKNOWN, glob_match, join, last_name
+from ....fs.paths import UNKNOWN, join, last_name
 from ...redirects import leave_file
 from ..notation import read_arguments
 
@@ -18,15 +18,8 @@ _SUFFIXES = {"gz": ".gz", "pi": ".gz", "bz": ".bz2", "xz": ".xz", "zs": ".zst", 
 
 
 def tar(call: Invocation) -> None:
-    words = call.words[1:]
-    if words and not words[0].startswith("-"):  # Old style: the values follow all the letters.
-        letters, *rest = words
-        words = list[str]()
-        for option in (f"-{letter}" for letter in letters):
-            words += [option, rest.pop(0)] if option in call.row.takes and rest else [option]
-        words += rest
-        call.words = [call.words[0], *words]
-    given = call.given = read_arguments(call.row, words)
+    call.words = _with_dashes(call)
+    given = call.given = read_arguments(call.row, call.words[1:])
     call.use_options()
     archive = given.last("-f", "--file")
     packs = given.has("-c", "-r", "-u", "--create", "--append", "--update")
@@ -38,14 +31,11 @@ def tar(call: Invocation) -> None:
         if option in ("-C", "--directory"):
             call.use("enter", value)
         elif option in ("", "-T", "--files-from"):
-            call.use("read" if option else "text", value)
-            names = call.text_of(value).replace("\0", "\n").split("\n") if option else [value]
-            members += filter(None, names)
-            for name in filter(None, names) if packs else ():
-                walk = None if given.has("--no-recursion") else call.walk(name)
-                call.touch(READ, name, follow=call.is_on("follow"), walk=walk)
-                if given.has("--remove-files"):
-                    call.touch(DELETE, name, follow=False, walk=walk)
+            names = _names_in(call, value) if option else [value]
+            for name in filter(None, names):
+                members.append(name)
+                if packs:
+                    _add_to_tar(call, name)
     if packs and archive:
         leave_file(call.state, archive, _MEMBERS + "\0".join(members))
     if unpacks:
@@ -53,32 +43,53 @@ def tar(call: Invocation) -> None:
         _unpack(call, ".", [] if renames else members or _members(call, archive))
 
 
+def _with_dashes(call: Invocation) -> list[str]:
+    """tar's words, with the old style `cf FILE` written as `-c -f FILE`."""
+    program, *words = call.words
+    if not words or words[0].startswith("-"):
+        return call.words
+    letters, *rest = words
+    options: list[str] = []
+    for letter in letters:
+        options.append(f"-{letter}")
+        if f"-{letter}" in call.row.takes and rest:
+            options.append(rest.pop(0))
+    return [program, *options, *rest]
+
+
+def _names_in(call: Invocation, file: str) -> list[str]:
+    call.use("read", file)
+    return call.text_of(file).replace("\0", "\n").split("\n")
+
+
+def _add_to_tar(call: Invocation, name: str) -> None:
+    walk = None if call.given.has("--no-recursion") else call.walk(name)
+    call.touch(READ, name, follow=call.is_on("follow"), walk=walk)
+    if call.given.has("--remove-files"):
+        call.touch(DELETE, name, follow=False, walk=walk)
+
+
 def zip_up(call: Invocation) -> None:
+    from ....fs.filters import ZipExcludes
+
     words = call.words[1:]
     cut = next((n for n, word in enumerate(words) if word in ("-x", "--exclude")), len(words))
     excluded = [word for word in words[cut + 1 :] if not word.startswith("-")]
-    given = call.given = read_arguments(
-        call.row, words[:cut] + [w for w in words[cut + 1 :] if w not in excluded]
-    )
+    later_options = [word for word in words[cut + 1 :] if word.startswith("-")]
+    given = call.given = read_arguments(call.row, words[:cut] + later_options)
     call.use_options()
     archive, *members = given.operands or [""]
     call.use("write", archive)
     if given.has("-@"):
         members += filter(None, call.text_of("-").split("\n"))
+    follow = not given.has("-y", "--symlinks")
     for member in () if given.has("-d") else members:
-        start = "" if member == "." else member.removeprefix("./").rstrip("/") + "/"
-
-        def skips(relative: str, is_folder: bool, start: str = start) -> bool:
-            path = start + relative + "/" * is_folder
-            return any(glob_match(pattern.removeprefix("./"), path) for pattern in excluded)
-
-        def without(found: list[tuple[str, bool]], start: str = start) -> str:
-            patterns = [start + relative + "/*" * is_folder for relative, is_folder in found]
-            return call.with_words([*(["-x"] if cut == len(words) else []), *patterns])
-
-        follow = not given.has("-y", "--symlinks")
-        recursive = given.has("-r", "-R", "--recurse-paths")
-        walk = Walk(follow=follow, skips=skips, without=without) if recursive else None
+        walk = None
+        if given.has("-r", "-R", "--recurse-paths"):
+            under = "" if member == "." else member.removeprefix("./").rstrip("/") + "/"
+            first = ["-x"] if cut == len(words) else []
+            exclusion = Exclusion(call.words, ["{path}"], ["{path}/*"], first=first, under=under)
+            walk = Walk(follow=follow, filters=[ZipExcludes(excluded, under)], exclusion=exclusion)
         call.touch(READ, member, follow=follow, walk=walk)
         if given.has("-m", "--move"):
             call.touch(DELETE, member, follow=False, walk=walk)
@@ -106,7 +117,8 @@ def seven_zip(call: Invocation) -> None:
 def python_archive(call: Invocation) -> None:
     call.use_options()
     if call.given.has("-e", "--extract"):
-        _unpack(call, [".", *call.given.operands][-1], [])
+        operands = call.given.operands
+        _unpack(call, operands[-1] if operands else ".", [])
     else:
         call.use_operands()
 

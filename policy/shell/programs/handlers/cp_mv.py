@@ -16,7 +16,7 @@ def cp(call: Invocation) -> None:
     given, recursive = call.given, call.is_on("recursive")
     keeps_links = recursive or given.has("-P", "-d", "--no-dereference")
     follow = not keeps_links or call.is_on("follow") or given.has("-H")
-    for source, target in _pairs(call):
+    for source, target in _pairs(call, call.given.operands):
         if given.has("-s", "--symbolic-link"):
             _symlink(call, source, target)
             continue
@@ -29,7 +29,9 @@ def cp(call: Invocation) -> None:
 def copy(call: Invocation, source: str, target: str, walk: Walk | None, *, follow: bool) -> None:
     call.touch(READ, source, follow=follow, walk=walk)
     node = _as_moved(call, source, follow)
-    onto = Walk(onto=call.real(source), skips=walk.skips) if walk and node.kind == FOLDER else None
+    onto = None
+    if walk and node.kind == FOLDER:
+        onto = Walk(onto=call.real(source), filters=walk.filters)
     call.touch(WRITE, target, follow=node.kind != LINK, walk=onto)
     if node.kind == MISSING:
         call.state.status = None
@@ -40,7 +42,7 @@ def copy(call: Invocation, source: str, target: str, walk: Walk | None, *, follo
 
 
 def mv(call: Invocation) -> None:
-    for source, target in _pairs(call):
+    for source, target in _pairs(call, call.given.operands):
         move(call, source, target)
 
 
@@ -61,9 +63,11 @@ def move(call: Invocation, source: str, target: str) -> None:
 
 def ln(call: Invocation) -> None:
     given = call.given
-    if len(given.operands) == 1 and not given.has("-t", "--target-directory"):
-        given.operands.append(".")
-    for source, target in _pairs(call, follow=not given.has("-n", "-h", "--no-dereference")):
+    operands = given.operands
+    if len(operands) == 1 and not given.has("-t", "--target-directory"):
+        operands = [*operands, "."]
+    follow = not given.has("-n", "-h", "--no-dereference")
+    for source, target in _pairs(call, operands, follow=follow):
         if given.has("-s", "--symbolic"):
             _symlink(call, call.real(source) if given.has("-r", "--relative") else source, target)
         else:
@@ -71,7 +75,7 @@ def ln(call: Invocation) -> None:
 
 
 def hard_link(call: Invocation, source: str, target: str) -> None:
-    """A second name for a file opens it to whatever is later done to that name."""
+    """Judge the source as read and written, since the new name opens it to both."""
     call.touch(READ, source)
     call.touch(WRITE, source)
     call.touch(WRITE, target, follow=False)
@@ -82,7 +86,7 @@ def install(call: Invocation) -> None:
         for path in call.given.operands:
             make_folder(call, path)
         return
-    for source, target in _pairs(call):
+    for source, target in _pairs(call, call.given.operands):
         copy(call, source, target, None, follow=True)
 
 
@@ -95,10 +99,10 @@ def _symlink(call: Invocation, points_at: str, link: str) -> None:
         call.state.status = None
 
 
-def _pairs(call: Invocation, *, follow: bool = True) -> list[tuple[str, str]]:
+def _pairs(call: Invocation, sources: list[str], *, follow: bool = True) -> list[tuple[str, str]]:
     """Each source, with the path that it gets."""
     given = call.given
-    folder, sources = given.last("-t", "--target-directory"), given.operands
+    folder = given.last("-t", "--target-directory")
     if not folder:
         if len(sources) < 2:  # An unknown word may be several, but a lone one is only a source.
             return [(source, UNKNOWN) for source in sources]

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from ....access import READ, WRITE
 from ..dispatch import apply, find_row
-from ..invocation import Invocation
 from ..notation import Row
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..invocation import Invocation
 
 
 def run(call: Invocation) -> None:
-    """A mount is judged as its folder alone: mounting the project is the usual way to work."""
+    """Judge each mount as its folder alone, since mounting the project is the usual way."""
     call.use_options()
     for volume in call.given.all("-v", "--volume"):
         host, colon, rest = volume.partition(":")
@@ -17,11 +20,8 @@ def run(call: Invocation) -> None:
             _mount(call, host, "ro" in rest.partition(":")[2].split(","))
     for mount in map(_settings, call.given.all("--mount")):
         if mount.get("type") == "bind":
-            _mount(
-                call,
-                mount.get("source", mount.get("src", "")),
-                "readonly" in mount or "ro" in mount,
-            )
+            source = mount.get("source", mount.get("src", ""))
+            _mount(call, source, "readonly" in mount or "ro" in mount)
 
 
 def build(call: Invocation) -> None:
@@ -41,9 +41,9 @@ def compose(call: Invocation) -> None:
         call.use("read", file)
     words = call.given.operands
     if words:
-        call.shell.effects.commands.append(["docker", "compose", *words])
+        call.spellings.append(["docker", "compose", *words])
         if text := find_row(f"docker compose {words[0]}"):
-            apply(Invocation(call.shell, call.state, words, Row(text)), "")
+            apply(call.hand_over(words, Row(text)), "")
 
 
 def _mount(call: Invocation, path: str, read_only: bool) -> None:

@@ -16,7 +16,7 @@ def shell(call: Invocation) -> None:
     words = ["-" + word[1:] if word in ("+o", "+e", "+x") else word for word in call.words[1:]]
     given = call.given = read_arguments(call.row, words)
     call.use_options()
-    operands = given.operands[given.operands[:1] == ["-"] :]
+    operands = _after_lone_dash(given.operands)
     if given.has("-c"):
         text, arguments = "".join(operands[:1]), operands[1:] or call.words[:1]
     elif operands and not given.has("-s"):
@@ -49,7 +49,7 @@ def shell(call: Invocation) -> None:
 
 def env(call: Invocation) -> None:
     call.use_options()
-    operands = call.given.operands[call.given.operands[:1] == ["-"] :]
+    operands = _after_lone_dash(call.given.operands)
     for name in call.given.all("-u", "--unset"):
         operands.insert(0, f"{name}=")
     if line := call.given.last("-S", "--split-string"):
@@ -80,19 +80,11 @@ def after_dashes(call: Invocation) -> None:
 
 def xargs(call: Invocation) -> None:
     from ...loops import one_by_one
-    from ...syntax.escapes import unescape
 
     call.use_options()
     given, command = call.given, call.given.operands or ["echo"]
-    text = call.text_of(given.last("-a", "--arg-file") or "-")
     replaces = given.has("-I", "-J", "-i", "--replace")
-    divider = "\0" if given.has("-0", "--null") else unescape(given.last("-d", "--delimiter"))
-    if divider:  # Where we cannot tell how a program ends its lines, we end them in newlines.
-        items = text.split(divider) if divider in text else text.split("\n")
-    else:
-        text = text.replace("\0", "\n")  # Some xargs stop at a NUL; none passes it on.
-        items = [line.strip() for line in text.split("\n")] if replaces else _unquoted(text)
-    items = list(filter(None, items))
+    items = _xargs_items(call, whole_lines=replaces)
     call.shell.budget.expanded(len(items), 0)
     size = given.last("-n", "--max-args", "-L", "--max-lines")
     if replaces:
@@ -102,10 +94,26 @@ def xargs(call: Invocation) -> None:
     elif size == "1" and items:
         for item in one_by_one(call.shell, items):
             call.run([*command, item], stdin="")
+    elif items and given.has("-n") and size.isdecimal() and len(size) < 6 and int(size):
+        for start in range(0, len(items), int(size)):
+            call.run(command + items[start : start + int(size)], stdin="")
     else:
-        step = int(size) if size.isdecimal() and len(size) < 6 and given.has("-n") else 0
-        for start in range(0, len(items) or 1, step or len(items) or 1):
-            call.run(command + items[start : start + (step or len(items))], stdin="")
+        call.run(command + items, stdin="")
+
+
+def _xargs_items(call: Invocation, *, whole_lines: bool) -> list[str]:
+    """Divide xargs's input into arguments."""
+    from ...syntax.escapes import unescape
+
+    given = call.given
+    text = call.text_of(given.last("-a", "--arg-file") or "-")
+    divider = "\0" if given.has("-0", "--null") else unescape(given.last("-d", "--delimiter"))
+    if divider:  # Where we cannot tell how a program ends its lines, we end them in newlines.
+        items = text.split(divider if divider in text else "\n")
+    else:
+        text = text.replace("\0", "\n")  # Some xargs stop at a NUL; none passes it on.
+        items = [line.strip() for line in text.split("\n")] if whole_lines else _unquoted(text)
+    return [item for item in items if item]
 
 
 def parallel(call: Invocation) -> None:
@@ -121,6 +129,11 @@ def parallel(call: Invocation) -> None:
     for item in one_by_one(call.shell, [item for item in items if item not in ("", ":::")]):
         command = line.replace("{}", quote(item)) if "{}" in line else f"{line} {quote(item)}"
         call.run(["sh", "-c", command if line else item], stdin="")
+
+
+def _after_lone_dash(operands: list[str]) -> list[str]:
+    """A copy of the operands, without a first one that is `-`."""
+    return operands[1:] if operands[:1] == ["-"] else list(operands)
 
 
 def _unquoted(text: str) -> list[str]:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from .....access import DELETE, READ, WRITE, Walk
+from .....access import CHANGED, DELETE, IGNORED, READ, UNTRACKED, WRITE, Discard, Exclusion, Walk
 from .....fs.disk import A_FOLDER, FOLDER, MISSING
-from .....fs.paths import UNKNOWN, glob_match, is_known, join, last_name, within
+from .....fs.paths import UNKNOWN, is_known, join, last_name, within
 from .....project import repository
 from ...dispatch import apply
-from ...invocation import Invocation
 from ...notation import Row
 from ...tables.git import CHANGING, COMMAND_SETTINGS, ROWS
 
@@ -15,25 +14,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
+    from ...invocation import Invocation
+
 
 def git(call: Invocation) -> None:
     call.use_options()
     given, words = call.given, call.given.operands
     if not words:
         return
-    call.shell.effects.commands.append(["git", *words])
-    for setting in given.all("-c"):
-        key, _, value = setting.partition("=")
-        if key == f"alias.{words[0]}":
-            call.run(
-                ["sh", "-c", value[1:]] if value[:1] == "!" else ["git", *value.split(), *words[1:]]
-            )
-        elif key.lower() in COMMAND_SETTINGS.split():
-            call.use("shell", value)
-    changes = words[0] in CHANGING.split() and words[:2] not in (
-        ["stash", "list"],
-        ["stash", "show"],
-    )
+    call.spellings.append(["git", *words])
+    _use_settings(call, words)
+    shows_stash = words[:2] in (["stash", "list"], ["stash", "show"])
+    changes = words[0] in CHANGING.split() and not shows_stash
     for option, variable in (("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")):
         if path := given.last(option) or call.state.passes_on(variable):
             call.touch(WRITE if changes else READ, path)
@@ -42,13 +34,24 @@ def git(call: Invocation) -> None:
     if changes and (top := _top(call)):
         if not any(within(tree, top) for tree in call.shell.project.trees()):
             call.touch(WRITE, top)
-    inner = Invocation(call.shell, call.state, words, Row(ROWS.get(words[0], "text*")))
-    inner.cwd = call.cwd
-    apply(inner, "")
+    apply(call.hand_over(words, Row(ROWS.get(words[0], "text*"))), "")
+
+
+def _use_settings(call: Invocation, words: list[str]) -> None:
+    """Judge the commands that `-c` gives: an alias for this subcommand, a pager and the like."""
+    for setting in call.given.all("-c"):
+        key, _, value = setting.partition("=")
+        if key == f"alias.{words[0]}":
+            if value.startswith("!"):
+                call.run(["sh", "-c", value[1:]])
+            else:
+                call.run(["git", *value.split(), *words[1:]])
+        elif key.lower() in COMMAND_SETTINGS.split():
+            call.use("shell", value)
 
 
 def history(call: Invocation) -> None:
-    """`REV:path` shows a file as it was, which is as closed as the file."""
+    """Judge the paths that are named. `REV:path` shows an old copy, as closed as the file."""
     call.use_options()
     for word in call.given.operands:
         _, colon, path = word.partition(":")
@@ -64,23 +67,18 @@ def history(call: Invocation) -> None:
 def grep(call: Invocation) -> None:
     call.use_options()
     given = call.given
-    words = given.operands[not call.is_on("given") :]
+    words = given.operands if call.is_on("given") else given.operands[1:]
     specs = given.after_dashes or [
         word for word in words if call.find(word).kind != MISSING or "*" in word
     ]
-    everything = given.has("--no-index", "--no-exclude-standard") and not given.has(
-        "--exclude-standard"
-    )
-
-    def without(found: list[tuple[str, bool]]) -> str:
-        added = ["--"] * ("--" not in call.words and not specs) + [f":!{path}" for path, _ in found]
-        return "git " + call.with_words(added, at=len(call.words))
-
+    searches_ignored = given.has("--no-index", "--no-exclude-standard")
+    walk = _matching(call, specs, ignored=searches_ignored and not given.has("--exclude-standard"))
+    command = ["git", *call.words]
+    first = [] if specs or "--" in command else ["--"]
+    walk.exclusion = Exclusion(command, [":!{path}"], at=len(command), first=first)
     for spec in specs:
         call.touch(READ, spec, follow=False)
-    call.touch(
-        READ, ".", walk=Walk(skips=_skips(call, specs, ignored=not everything), without=without)
-    )
+    call.touch(READ, ".", walk=walk)
 
 
 def ls_files(call: Invocation) -> None:
@@ -102,7 +100,7 @@ def add(call: Invocation) -> None:
     call.use_options()
     call.use_operands()
     if not call.given.has("-u", "--update", "-n", "--dry-run"):
-        call.shell.staged += _places(call, call.given.operands)
+        call.shell.staged = call.shell.staged + _places(call, call.given.operands)
 
 
 def remove(call: Invocation) -> None:
@@ -121,17 +119,17 @@ def checkout(call: Invocation) -> None:
     paths = named if given.after_dashes is None else given.after_dashes
     _rewrite(call, paths)
     if paths or given.has("-f", "--force"):
-        _discard(call, paths, "changed")
+        _discard(call, paths, CHANGED)
 
 
 def switch(call: Invocation) -> None:
     if call.given.has("-f", "--force", "--discard-changes"):
-        _discard(call, [], "changed")
+        _discard(call, [], CHANGED)
 
 
 def reset(call: Invocation) -> None:
     if call.given.has("--hard"):
-        _discard(call, [], "changed")
+        _discard(call, [], CHANGED)
 
 
 def stash(call: Invocation) -> None:
@@ -141,9 +139,12 @@ def stash(call: Invocation) -> None:
     if action in ("push", "save"):
         paths = given.after_dashes or (operands[1:] if action == "push" else [])
         _rewrite(call, paths)
-        everything = given.has("-a", "--all")
-        new = ["untracked"] * (everything or given.has("-u", "--include-untracked"))
-        _discard(call, paths, "changed", *new, *["ignored"] * everything)
+        kinds = [CHANGED]
+        if given.has("-a", "--all"):
+            kinds += [UNTRACKED, IGNORED]
+        elif given.has("-u", "--include-untracked"):
+            kinds.append(UNTRACKED)
+        _discard(call, paths, *kinds)
 
 
 def clean(call: Invocation) -> None:
@@ -151,7 +152,9 @@ def clean(call: Invocation) -> None:
     if not given.has("-n", "--dry-run"):
         for path in given.operands:
             call.touch(DELETE, path, follow=call.find(path, follow=False).kind == FOLDER)
-        kinds = ["untracked"] * (not given.has("-X")) + ["ignored"] * given.has("-x", "-X")
+        kinds = [] if given.has("-X") else [UNTRACKED]
+        if given.has("-x", "-X"):
+            kinds.append(IGNORED)
         _discard(call, given.operands or ["."], *kinds, spared=given.all("-e", "--exclude"))
 
 
@@ -166,16 +169,16 @@ def apply_patch(call: Invocation) -> None:
 
 def init(call: Invocation) -> None:
     call.use_options()
-    _new_repository(call, [".", *call.given.operands][-1])
+    operands = call.given.operands
+    _new_repository(call, operands[-1] if operands else ".")
 
 
 def clone(call: Invocation) -> None:
     call.use_options()
     source, *rest = call.given.operands or [UNKNOWN]
     call.touch(READ, _local(source))
-    _new_repository(
-        call, rest[0] if rest else last_name(source.replace(":", "/")).removesuffix(".git")
-    )
+    name = last_name(source.replace(":", "/")).removesuffix(".git")
+    _new_repository(call, rest[0] if rest else name)
 
 
 def worktree(call: Invocation) -> None:
@@ -240,18 +243,26 @@ def _new_repository(call: Invocation, path: str) -> None:
 
 
 def _rewrite(call: Invocation, paths: list[str]) -> None:
-    """The whole tree is git's own business, but a part that is named is judged."""
+    """Judge each part of the tree that is named. The whole tree is git's own business."""
     for path in _named(call, paths):
         if call.real(path) not in (_top(call), call.shell.project.root) and path[:1] != ":":
             call.touch(WRITE, path, follow=False, walk=_tracked(call, path))
 
 
 def _discard(call: Invocation, paths: list[str], *kinds: str, spared: Sequence[str] = ()) -> None:
-    top = _top(call)
-    if top and kinds:
-        from .discard import judge_discard
-
-        judge_discard(call, top, _places(call, paths), kinds, spared)
+    """Record that files of these kinds are lost. Which they are is asked of git later."""
+    if top := _top(call):
+        effects = call.shell.effects
+        discard = Discard(
+            top,
+            _places(call, paths),
+            list(kinds),
+            spared=list(spared),
+            staged=call.shell.staged,
+            disk=call.state.disk,
+            position=len(effects.accesses),
+        )
+        effects.discards.append(discard)
 
 
 def _places(call: Invocation, specs: list[str]) -> list[str]:
@@ -267,49 +278,38 @@ def _named(call: Invocation, specs: list[str]) -> list[str]:
 
 
 def _files(call: Invocation, specs: list[str]) -> Callable[[], list[str]]:
-    """Git's files are taken to be all that are not ignored. They are listed only on demand."""
+    """A function that lists git's files, which are taken to be all that are not ignored."""
     from .....fs.walk import Allowance, entries
     from ....limits import MAX_MATCHES
 
-    disk, top, skips = call.state.disk, call.cwd, _skips(call, specs, ignored=True)
+    disk, top, walk = call.state.disk, call.cwd, _matching(call, specs, ignored=False)
 
     def names() -> list[str]:
         allowance = Allowance()
-        found = entries(disk, top, Walk(skips=skips), allowance, lambda _: True)
         files = [
-            at + name for at, name, kind in found if kind != FOLDER and not skips(at + name, False)
+            folder + name
+            for folder, name, kind in entries(disk, top, walk, allowance, lambda _: True)
+            if kind != FOLDER and not walk.skips(folder + name, False)
         ]
-        return files[:MAX_MATCHES] + [UNKNOWN] * (allowance.spent or len(files) > MAX_MATCHES)
+        if allowance.spent or len(files) > MAX_MATCHES:
+            return [*files[:MAX_MATCHES], UNKNOWN]
+        return files
 
     return names
 
 
 def _tracked(call: Invocation, path: str) -> Walk:
-    from .....fs.gitignore import ignored_by
+    """A walk of the files below `path` that are not ignored."""
+    from .....fs.gitignore import IgnoreFiles
 
-    return Walk(skips=ignored_by(call.state.disk, call.real(path)))
+    return Walk(filters=[IgnoreFiles(call.state.disk, call.real(path))])
 
 
-def _skips(call: Invocation, specs: list[str], *, ignored: bool) -> Callable[[str, bool], bool]:
-    """What pathspecs, and perhaps the ignore files, leave out below the working folder."""
-    is_ignored = _tracked(call, ".").skips if ignored else None
-    marks = (":!", ":^", ":(exclude)")
-    left_out = [
-        spec.removeprefix(mark) for spec in specs for mark in marks if spec.startswith(mark)
-    ]
-    wanted = [spec for spec in specs if not spec.startswith(":")]
+def _matching(call: Invocation, specs: list[str], *, ignored: bool) -> Walk:
+    """A walk of what pathspecs match below the working folder, with `ignored` files or without."""
+    from .....fs.filters import Pathspecs
 
-    def named(spec: str, relative: str) -> bool:
-        spec = call.real(spec, follow=False)
-        return within(join(call.cwd, relative), spec) or glob_match(spec, join(call.cwd, relative))
-
-    def skips(relative: str, is_folder: bool) -> bool:
-        if last_name(relative) == ".git" or any(named(spec, relative) for spec in left_out):
-            return True
-        if wanted and not any(named(spec, relative) for spec in wanted):
-            place = join(call.cwd, relative)
-            if not is_folder or not any("*" in s or within(call.real(s), place) for s in wanted):
-                return True
-        return bool(is_ignored and is_ignored(relative, is_folder))
-
-    return skips
+    walk = Walk(filters=[Pathspecs(specs, call.state.disk, call.cwd)])
+    if not ignored:
+        walk.filters += _tracked(call, ".").filters
+    return walk

@@ -4,38 +4,31 @@ from __future__ import annotations
 
 from .....access import DELETE, Walk
 from .....fs.disk import FOLDER, LINK, MISSING
+from .....fs.find_terms import Pruned, Visit
 from .....fs.paths import UNKNOWN, is_known, join, last_name, parent
 from .....fs.walk import Allowance, entries
 from ....limits import MAX_MATCHES
 from ....loops import one_by_one
-from .find_expression import Expression, Visit
+from .find_expression import Expression
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from .....fs.disk import Disk
+    from .....fs.find_terms import Term
     from ...invocation import Invocation
+
+_LEADING_OPTIONS = ("-H", "-L", "-P", "-E", "-X", "-s", "-x", "-d", "-O2", "-O3", "--")
 
 
 def find(call: Invocation) -> None:
     words = call.words[1:]
     options: list[str] = []
-    while words and words[0] in (
-        "-H",
-        "-L",
-        "-P",
-        "-E",
-        "-X",
-        "-s",
-        "-x",
-        "-d",
-        "-O2",
-        "-O3",
-        "--",
-    ):
+    while words and words[0] in _LEADING_OPTIONS:
         options.append(words.pop(0))
-    count = next(
-        (n for n, w in enumerate(words) if w.startswith("-") or w in ("(", "!")), len(words)
-    )
+    starts = (n for n, word in enumerate(words) if word.startswith("-") or word in ("(", "!"))
+    count = next(starts, len(words))
     roots, expression = words[:count] or ["."], Expression(words[count:], call.shell.budget)
     follow = "-L" in options or "-follow" in words
     search = _Search(call, expression, follow, follow or "-H" in options)
@@ -44,20 +37,25 @@ def find(call: Invocation) -> None:
     for file in expression.outputs:
         call.use("write", file)
     for action in expression.actions:
-        if action[0] in ("-print", "-print0"):
-            end = "\0" if action[0] == "-print0" else "\n"
-            call.state.print(lambda a=action, e=end: "".join(p + e for p in search.found(roots, a)))
-        elif action[0] == "-delete" or len(action) > 1:
+        name = action.words[0]
+        if name in ("-print", "-print0"):
+            _print_found(call, search, roots, action)
+        elif name == "-delete" or len(action.words) > 1:
             # With no match now, there may be one by the time it runs.
             stand_ins = [
                 join(root, "{}") for root in roots if call.find(root).kind in (FOLDER, MISSING)
             ]
-            _act(call, action, search.found(roots, action) or stand_ins)
+            _act(call, action.words, search.found(roots, action) or stand_ins)
         else:
             call.state.print(UNKNOWN)
 
 
-def _act(call: Invocation, action: list[str], paths: list[str]) -> None:
+def _print_found(call: Invocation, search: _Search, roots: list[str], action: Term) -> None:
+    end = "\0" if action.words[0] == "-print0" else "\n"
+    call.state.print(lambda: "".join(path + end for path in search.found(roots, action)))
+
+
+def _act(call: Invocation, action: Sequence[str], paths: list[str]) -> None:
     name, *command = action
     if name == "-delete":
         for path in paths:
@@ -90,13 +88,13 @@ class _Search:
         self.follows_root = follows_root
 
     def walk(self, root: str) -> Walk:
-        def pruned(relative: str, is_folder: bool) -> bool:
-            return is_folder and self._visit(join(root, relative), FOLDER).pruned
+        walk = Walk(follow=self.follow, depth=self.expression.max_depth)
+        if self.expression.prunes:
+            walk.filters = (Pruned(self.expression.terms, root, self.disk, self.cwd),)
+        return walk
 
-        skips = pruned if self.expression.prunes else None
-        return Walk(follow=self.follow, skips=skips, depth=self.expression.max_depth)
-
-    def found(self, roots: list[str], action: list[str]) -> list[str]:
+    def found(self, roots: list[str], action: Term) -> list[str]:
+        """The paths for which the action may be taken."""
         paths: list[str] = []
         for root in roots:
             kind = self.disk.find(root, self.cwd, follow=self.follows_root).kind
@@ -109,27 +107,28 @@ class _Search:
                 paths += self._below(root, action)
         return paths
 
-    def _below(self, root: str, action: list[str]) -> list[str]:
+    def _below(self, root: str, action: Term) -> list[str]:
         paths: list[str] = []
         allowance, top = Allowance(), self.disk.real(root, self.cwd)
-        walk = self.walk(root)
-        pruned, walk.skips = walk.skips, None  # A folder that is pruned may itself be a match.
+        pruning = self.walk(root)
+        walk = Walk(depth=pruning.depth)  # Unfiltered: a folder that is pruned may be a match.
 
         def into(relative: str) -> bool:
-            return not (pruned and pruned(relative, True))
+            return not pruning.skips(relative, True)
 
         for folder, name, kind in entries(self.disk, top, walk, allowance, into):
             path = join(root, folder + name)
             if kind == LINK and self.follow:
                 kind = self.disk.find(path, self.cwd).kind
                 paths += [join(path, UNKNOWN)] if kind == FOLDER else []
-            if folder.count("/") + 1 >= self.expression.min_depth and self._visit(path, kind).takes(
-                action
-            ):
+            deep_enough = folder.count("/") + 1 >= self.expression.min_depth
+            if deep_enough and self._visit(path, kind).takes(action):
                 paths.append(path)
                 if len(paths) >= MAX_MATCHES:
                     break
-        return paths + [join(root, UNKNOWN)] * (allowance.spent or len(paths) >= MAX_MATCHES)
+        if allowance.spent or len(paths) >= MAX_MATCHES:
+            paths.append(join(root, UNKNOWN))
+        return paths
 
     def _visit(self, path: str, kind: str) -> Visit:
-        return self.expression.visit(Visit(path, kind, self.disk, self.cwd))
+        return Visit(self.expression.terms, path, kind, self.disk, self.cwd)

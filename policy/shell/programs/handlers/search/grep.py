@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .....access import LIST, READ, Walk
+from .....access import LIST, READ, Exclusion, Walk
 from .....fs.disk import FOLDER
 from .....fs.paths import UNKNOWN, glob_match, is_known, join, last_name
 from ....state import read
@@ -17,30 +17,26 @@ _NAMES_ONLY = ("-l", "-L", "--files-with-matches", "--files-without-match")
 def grep(call: Invocation) -> None:
     call.use_options()
     given = call.given
-    paths = given.operands[not call.is_on("given") :]
+    paths = given.operands if call.is_on("given") else given.operands[1:]
     follow = given.has("-R", "--dereference-recursive")
     recursive = (
-        follow or given.has("-r", "--recursive") or "recurse" in given.all("-d", "--directories")
+        follow
+        or given.has("-r", "--recursive")
+        or "recurse" in given.all("-d", "--directories")
+        or last_name(call.words[0]) == "rgrep"
     )
-    recursive = recursive or last_name(call.words[0]) == "rgrep"
-    rules = [item for item in given.items if item[0] in ("--include", "--exclude")]
+    exclusion = Exclusion(call.words, ["--exclude={name}"], ["--exclude-dir={name}"])
+    walk = Walk(follow=follow, exclusion=exclusion)
+    if given.has("--include", "--exclude", "--exclude-dir"):
+        from .....fs.filters import GrepRules
 
-    def skips(relative: str, is_folder: bool) -> bool:
-        name = last_name(relative)
-        if is_folder:
-            return any(glob_match(each.rstrip("/"), name) for each in given.all("--exclude-dir"))
-        # The last rule that fits decides. If none does, a leading --include leaves the file out.
-        fitting = [option for option, pattern in rules if glob_match(pattern, name)]
-        return fitting[-1] == "--exclude" if fitting else bool(rules) and rules[0][0] == "--include"
-
-    def without(found: list[tuple[str, bool]]) -> str:
-        added = (f"--exclude{'-dir' * folder}={last_name(path)}" for path, folder in found)
-        return call.with_words(list(dict.fromkeys(added)))
-
-    walk = Walk(follow=follow, skips=skips, without=without) if recursive else None
-    for path in paths or ["."] * recursive:
-        if path != "-" and not (rules and call.find(path).kind != FOLDER and skips(path, False)):
-            call.touch(READ, path, walk=walk)
+        files = [item for item in given.items if item[0] in ("--include", "--exclude")]
+        walk.filters = (GrepRules(files, given.all("--exclude-dir")),)
+    for path in ["."] if recursive and not paths else paths:
+        # The rules for files also apply to one that is named.
+        is_skipped = walk.skips(path, False) and call.find(path).kind != FOLDER
+        if path != "-" and not is_skipped:
+            call.touch(READ, path, walk=walk if recursive else None)
     if given.has(*_NAMES_ONLY):
         _print_some_of(call, paths or ["."])
     elif not paths and not recursive and call.state.out is not None:
@@ -48,27 +44,21 @@ def grep(call: Invocation) -> None:
 
 
 def ripgrep(call: Invocation) -> None:
-    from .....fs.gitignore import ripgrep_skips
+    from .....fs.gitignore import RipgrepRules
     from ....expand.braces import expand_braces
     from .ls import depth
 
     call.use_options()
     given = call.given
-    paths = given.operands[not call.is_on("given") :]
-    if given.has("--type-list", "--version", "--help") or (
-        not paths and call.state.stdin is not UNKNOWN
-    ):
+    paths = given.operands if call.is_on("given") else given.operands[1:]
+    reads_input = not paths and call.state.stdin is not UNKNOWN
+    if reads_input or given.has("--type-list", "--version", "--help"):
         return
     globs = given.all("-g", "--glob", "--iglob")
     unrestricted = len(given.all("-u", "--unrestricted"))
-
-    def without(found: list[tuple[str, bool]]) -> str:
-        return call.with_words(
-            list(dict.fromkeys(f"--glob=!{last_name(path)}" for path, _ in found))
-        )
-
+    exclusion = Exclusion(call.words, ["--glob=!{name}"])
     for path in paths or ["."]:
-        skips = ripgrep_skips(
+        rules = RipgrepRules(
             call.state.disk,
             call.real(path),
             call.cwd,
@@ -77,7 +67,7 @@ def ripgrep(call: Invocation) -> None:
             hidden=unrestricted > 1 or given.has("--hidden", "-."),
             ignore_files=not unrestricted and not given.has("--no-ignore", "--no-ignore-vcs"),
         )
-        walk = Walk(follow=given.has("-L", "--follow"), skips=skips, without=without)
+        walk = Walk(follow=given.has("-L", "--follow"), filters=[rules], exclusion=exclusion)
         walk.depth = depth(given.last("-d", "--max-depth"), walk.depth)
         if path != "-":
             call.touch(LIST if given.has("--files") else READ, path, walk=walk)
@@ -86,13 +76,13 @@ def ripgrep(call: Invocation) -> None:
 
 
 def _print_some_of(call: Invocation, paths: list[str]) -> None:
-    """Which files hold the pattern we cannot tell, but each is one of these or below one."""
+    """Print names that stand for the matching files: each is one of these, or below one."""
     names = (join(path, UNKNOWN) if call.find(path).kind == FOLDER else path for path in paths)
     call.state.print("".join(name + "\n" for name in names))
 
 
 def _print_lines(call: Invocation) -> None:
-    """As a filter in a pipe. Any pattern but plain text and anchors lets all through."""
+    """Print what grep keeps of its input. Any pattern but plain text and anchors keeps all."""
     given, stdin = call.given, call.state.stdin
     if given.has("-o", "-c", "-n", "-q", "-b", "-f"):
         return
@@ -104,18 +94,20 @@ def _print_lines(call: Invocation) -> None:
     if not plain or given.has("-i", "-w", "-x", "-A", "-B", "-C", "-z"):
         call.state.print(stdin)
         return
-    globs = [
-        "*" * (choice[:1] != "^")
-        + choice.removeprefix("^").removesuffix("$").replace(".", "?").replace("\\?", ".")
-        + "*" * (choice[-1:] != "$")
-        for choice in choices
-    ]
+    globs, inverted = [_as_glob(choice) for choice in choices], given.has("-v")
 
-    def kept(line: str) -> bool:
-        return not is_known(line) or any(glob_match(glob, line) for glob in globs) != given.has(
-            "-v"
-        )
+    def is_kept(line: str) -> bool:
+        return not is_known(line) or any(glob_match(glob, line) for glob in globs) != inverted
 
-    call.state.print(
-        lambda: "".join(line + "\n" for line in read(stdin).splitlines() if kept(line))
-    )
+    def kept_lines() -> str:
+        return "".join(line + "\n" for line in read(stdin).splitlines() if is_kept(line))
+
+    call.state.print(kept_lines)
+
+
+def _as_glob(pattern: str) -> str:
+    """The shell pattern for a regular expression of plain text, dots and anchors."""
+    start = "" if pattern.startswith("^") else "*"
+    end = "" if pattern.endswith("$") else "*"
+    text = pattern.removeprefix("^").removesuffix("$")
+    return start + text.replace(".", "?").replace("\\?", ".") + end

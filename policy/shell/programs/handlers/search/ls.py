@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .....fs.disk import FOLDER
-from .....fs.paths import UNKNOWN, is_known, join, last_name
+from .....fs.paths import UNKNOWN, is_known, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,9 +23,8 @@ def ls(call: Invocation) -> None:
         if walk:
             walk.follow = given.has("-L")
         call.look_in(path, walk, follow=follow)
-    if given.has("-l", "-R", "-g", "-o", "-n", "-s", "-i", "-F", "-m") or not is_known(
-        "".join(paths)
-    ):
+    prints_more_than_names = given.has("-l", "-R", "-g", "-o", "-n", "-s", "-i", "-F", "-m")
+    if prints_more_than_names or not is_known("".join(paths)):
         return
     disk, cwd = call.state.disk, call.cwd
 
@@ -52,7 +51,7 @@ def tree(call: Invocation) -> None:
 
 
 def fd(call: Invocation) -> None:
-    from .....fs.gitignore import ignored_by
+    from .....fs.gitignore import IgnoreFiles
     from ...notation import read_arguments
 
     words = call.words[1:]
@@ -63,13 +62,13 @@ def fd(call: Invocation) -> None:
         walk = _visible(call.walk(path), given.has("-H", "--hidden", "-u"))
         walk.depth = depth(given.last("-d", "--max-depth"), walk.depth)
         if not given.has("-I", "--no-ignore", "-u"):
-            walk.also_skip(ignored_by(call.state.disk, call.real(path), (".fdignore", ".ignore")))
+            own_files = (".fdignore", ".ignore")
+            walk.filters += (IgnoreFiles(call.state.disk, call.real(path), own_files),)
         call.look_in(path, walk)
         command, found = words[cut + 1 :], join(path, UNKNOWN)
         if command:
-            call.run(
-                [word.replace("{}", found) for word in command] + [found] * ("{}" not in command)
-            )
+            appended = [] if "{}" in command else [found]
+            call.run([word.replace("{}", found) for word in command] + appended)
         else:
             call.state.print(found + "\n")
 
@@ -80,5 +79,7 @@ def depth(text: str, otherwise: int) -> int:
 
 def _visible(walk: Walk, shows_hidden: bool) -> Walk:
     if not shows_hidden:
-        walk.also_skip(lambda relative, _: last_name(relative).startswith("."))
+        from .....fs.filters import HiddenNames
+
+        walk.filters += (HiddenNames(),)
     return walk

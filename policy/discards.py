@@ -1,0 +1,81 @@
+"""Find whether git would throw away the scope or the hook entries before they are committed.
+
+`git status` would tell, but it runs the filters that a repository names, and the agent can write
+those. So git is asked only what it has stored, and the files are compared here.
+"""
+
+from __future__ import annotations
+
+import os
+
+from ..common.git import is_checkout_of, run_git
+from .access import CHANGED, IGNORED, UNTRACKED, WRITE, Access
+from .fs.gitignore import last_word
+from .fs.paths import join, parent, within
+from .project import LOCAL_SETTINGS_FILE, SCOPE_FILE, SETTINGS_FILE, WRAPPER_FILE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from .access import Discard, Effects
+    from .project import Project
+
+_COMMITTED = "committed"
+_INSTEAD = (
+    "Git would discard it, as it is not committed. Name only the paths you mean, or commit it"
+    " first: git add .claude && git commit -m 'Guard the project' .claude"
+)
+
+
+def with_discarded_files(effects: Effects, project: Project) -> list[Access]:
+    """The call's accesses, with a write, in its turn, of each guard file that git would discard."""
+    accesses = list(effects.accesses)
+    for discard in reversed(effects.discards):
+        accesses[discard.position : discard.position] = [
+            Access(WRITE, file, discard.tree, discard.disk, follow=False, instead=_INSTEAD)
+            for file in _discarded(discard, project)
+        ]
+    return accesses
+
+
+def _discarded(discard: Discard, project: Project) -> Iterator[str]:
+    for tree in project.trees():
+        if tree != discard.tree and os.path.lexists(join(tree, ".git")):
+            continue  # It is another working tree.
+        for name in (SCOPE_FILE, SETTINGS_FILE, LOCAL_SETTINGS_FILE):
+            file = join(tree, name)
+            if not os.path.isfile(file) or not _covers(discard, file):
+                continue
+            with open(file, "rb") as stream:
+                data = stream.read()
+            if name != SCOPE_FILE and WRAPPER_FILE.encode() not in data:
+                continue  # These settings do not hold our hook entries.
+            kind = _kind(discard.tree, file, data, project.home)
+            if kind == UNTRACKED and any(within(file, place) for place in discard.staged):
+                kind = CHANGED
+            if kind in discard.kinds:
+                yield file
+
+
+def _covers(discard: Discard, file: str) -> bool:
+    """Whether the file is in one of the discard's places, and no pattern spares it."""
+    if not within(file, discard.tree) or not any(within(file, at) for at in discard.places):
+        return False
+    relative, spared = file[len(discard.tree) :].lstrip("/"), discard.spared
+    return not (last_word(spared, relative, False) or last_word(spared, parent(relative), True))
+
+
+def _kind(top: str, file: str, data: bytes, home: str) -> str:
+    """How git sees a file. If git cannot be run this raises, so that the call is refused."""
+
+    def ask(*words: str) -> list[str]:
+        return (run_git(top, *words, "--", file, environ={"HOME": home}) or "").split()
+
+    blobs = ask("ls-tree", "HEAD")[2:3]
+    if blobs:
+        stored = os.fsencode(os.readlink(file)) if os.path.islink(file) else data
+        return _COMMITTED if is_checkout_of(stored, blobs) else CHANGED
+    if ask("ls-files"):
+        return CHANGED
+    return IGNORED if ask("check-ignore") else UNTRACKED
