@@ -10,8 +10,9 @@ from ...common.findings import OK, WARNING, Finding
 from ...common.git import git
 from ...policy import accepted
 from ...policy.errors import ScopeError
+from ...policy.fs.disk import repository
 from ...policy.fs.paths import expand_home
-from ...policy.project import SCOPE_FILE, SETTINGS_FILE, Project, repository
+from ...policy.project import SCOPE_FILE, SETTINGS_FILE, Project
 from ...policy.scope.compile import compile_scope
 from ...policy.scope.path_rule import split_pattern
 from ...policy.user_level import UserLevel

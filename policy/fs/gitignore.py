@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...common.text import without_bom
 from ..access import Filter
-from ..project import read_text, repository
+from .disk import read_text, repository
 from .paths import glob_match, join, last_name, parent, prefix_lengths, within
 
 TYPE_CHECKING = False

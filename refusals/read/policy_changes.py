@@ -2,7 +2,8 @@
 
 from ...common.git import lines
 from ...ledger.read import entries
-from ...policy.project import SCOPE_FILE, SETTINGS_FILE, Project, repository
+from ...policy.fs.disk import repository
+from ...policy.project import SCOPE_FILE, SETTINGS_FILE, Project
 from ..masking import masked
 from .ledger import PERMISSIONS, SCOPE, Ledgers, PolicyChange
 

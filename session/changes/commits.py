@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from ...common.git import git, lines
-from ...policy.project import read_text
+from ...policy.fs.disk import read_text
 
 # How the reflog starts an entry for a commit that was made here, not one that arrived.
 _MADE = ("commit", "cherry-pick", "revert", "am")

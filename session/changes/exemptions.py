@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from ...common.git import commit_of
-from ...policy.project import read_text
+from ...policy.fs.disk import read_text
 from .commits import blobs_in, others_blobs
 from .fingerprints import is_one_of
 from .snapshot import Snapshot, tree_of

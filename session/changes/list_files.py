@@ -8,9 +8,8 @@ from collections.abc import Callable, Collection, Iterator
 from ...common.errors import HedgerowError
 from ...common.git import git, lines
 from ...common.text import without_bom
-from ...policy.fs.disk import Disk
+from ...policy.fs.disk import Disk, read_text, repository
 from ...policy.fs.paths import join, last_name, parent, within
-from ...policy.project import read_text, repository
 
 # Running a project's tests writes these, whether or not the project has an ignore file.
 _CACHES = frozenset(

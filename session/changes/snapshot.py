@@ -10,9 +10,9 @@ from itertools import takewhile
 from ...common.git import commit_of
 from ...install.default_paths import TEMP_FOLDERS
 from ...policy.accepted import Policy
-from ...policy.fs.disk import Disk
+from ...policy.fs.disk import Disk, repository
 from ...policy.fs.paths import join, parent, star_match, within
-from ...policy.project import Project, repository
+from ...policy.project import Project
 from ...policy.scope.builtin import PACKAGE, PACKAGE_FOLDERS, client_folder
 from ...policy.scope.path_rule import Rule, first_covering
 from ...policy.user_level import UserLevel

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from ...common.git import commit_of
+from ...policy.fs.disk import repository
 from ...policy.fs.paths import within
-from ...policy.project import Project, repository
+from ...policy.project import Project
 from .baseline import Baseline
 from .commits import blobs_in
 from .fingerprints import Marks, is_one_of, same

@@ -13,8 +13,9 @@ from ....common import strict_json
 from ....common.errors import InputError
 from ....common.json_types import is_object
 from ....common.text import decode
+from ....policy.fs.disk import repository
 from ....policy.fs.paths import join, parent
-from ....policy.project import LOCAL_SETTINGS_FILE, SETTINGS_FILE, Project, repository
+from ....policy.project import LOCAL_SETTINGS_FILE, SETTINGS_FILE, Project
 from ....policy.scope.builtin import MANAGED_SETTINGS, client_folder
 from ..argv import parse_flags
 from .validity import wrong_key

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from .....access import CHANGED, DELETE, IGNORED, READ, UNTRACKED, WRITE, Discard, Exclusion, Walk
-from .....fs.disk import A_FOLDER, FOLDER, MISSING
+from .....fs.disk import A_FOLDER, FOLDER, MISSING, repository
 from .....fs.paths import UNKNOWN, is_known, join, last_name, within
-from .....project import repository
 from ...dispatch import apply
 from ...notation import Row
 from ...tables.git import CHANGING, COMMAND_SETTINGS, ROWS
