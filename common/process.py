@@ -1,12 +1,18 @@
-"""Run an outside program on a note: the operator's anchor command, or ssh-keygen."""
+"""Run other programs without being held up by them, or by what they leave running."""
 
 from __future__ import annotations
 
 import os
+import select
 import signal
 import subprocess
 import tempfile
+import time
+from collections.abc import Iterator
 from dataclasses import dataclass
+
+_BLOCK = 1 << 16
+_MOST_BLOCKS_LEFT = 64  # More than any pipe holds.
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,31 @@ def run(argv: list[str], text: str, seconds: float, folder: str | None = None) -
         err.seek(0)
         return Ended(
             f"ended with exit {process.returncode}" if process.returncode else None,
-            out.read(1 << 16).decode(errors="replace"),
-            err.read(1 << 16).decode(errors="replace").strip().rpartition("\n")[2][:300],
+            out.read(_BLOCK).decode(errors="replace"),
+            err.read(_BLOCK).decode(errors="replace").strip().rpartition("\n")[2][:300],
         )
+
+
+def output_of(process: subprocess.Popen[bytes], seconds: float | None = None) -> Iterator[bytes]:
+    """Yield a child's output until it ends, even if something that it started holds the pipe open.
+
+    After `seconds` this raises TimeoutExpired, with the child still running.
+    """
+    assert process.stdout
+    pipe, began = process.stdout.fileno(), time.monotonic()
+
+    def left() -> float | None:
+        return None if seconds is None else seconds - (time.monotonic() - began)
+
+    while process.poll() is None:
+        if seconds is not None and time.monotonic() - began > seconds:
+            raise subprocess.TimeoutExpired(process.args, seconds)
+        if select.select([pipe], [], [], 0.05)[0]:
+            if data := os.read(pipe, _BLOCK):
+                yield data
+            else:
+                process.wait(left())
+    for _ in range(_MOST_BLOCKS_LEFT):
+        if not select.select([pipe], [], [], 0)[0] or not (data := os.read(pipe, _BLOCK)):
+            return
+        yield data

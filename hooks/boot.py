@@ -18,7 +18,7 @@ def main() -> None:
     # Loading modules makes no garbage, and looking for it would take a millisecond.
     __import__("gc").set_threshold(50_000)
     try:
-        __import__("hedgerow.hooks.fast_import")
+        __import__("hedgerow.hooks.fast_import", fromlist=["install"]).install()
         __import__("hedgerow.hooks.dispatch", fromlist=["serve"]).serve(sys.argv[1], sys.argv[3])
     except Exception as error:
         with open(3, "wb") as wrapper:

@@ -27,7 +27,7 @@ def handler_for(word: str) -> Callable[[Event], int | None]:
     """Import the one handler that `word` needs, and return it."""
     match word:
         case "pre-tool-use":
-            from .pre_tool_use import handle as handler
+            from .pre_tool_use import guard as handler
         case "post-tool-use":
             from .post_tool_use import call_ran as handler
         case "post-tool-use-failure":

@@ -21,7 +21,28 @@ else:
 
 _PACKAGE = __file__.rsplit("/", 2)[0]
 _SUFFIX = f".{sys.implementation.cache_tag}.pyc"
-_MOST = 1 << 16
+_LARGEST_FILE = 1 << 16
+
+# The packages that a call may load whose `__init__.py` holds only a docstring, parents first.
+# Making one by hand is quicker than importing it. Any other is imported as usual.
+EMPTY_PACKAGES = (
+    "clients",
+    "clients.claude",
+    "common",
+    "ledger",
+    "policy",
+    "policy.fs",
+    "policy.scope",
+    "policy.shell",
+    "policy.shell.builtins",
+    "policy.shell.expand",
+    "policy.shell.programs",
+    "policy.shell.programs.handlers",
+    "policy.shell.programs.handlers.git",
+    "policy.shell.programs.handlers.search",
+    "policy.shell.programs.tables",
+    "policy.shell.syntax",
+)
 
 
 class Loader:
@@ -47,18 +68,29 @@ class Loader:
 
 
 def _fresh_code(stem: str) -> object:
-    """The test is Python's own: the header holds the source's time and size (PEP 552)."""
+    """Return the bytecode of `stem`.py, or None if it is missing or older than the source.
+
+    The test is Python's own: the header holds the source's time and size (PEP 552).
+    """
     folder, _, name = stem.rpartition("/")
     try:
         source = posix.stat(stem + ".py")
         descriptor = posix.open(f"{folder}/__pycache__/{name}{_SUFFIX}", posix.O_RDONLY)
-        data = posix.read(descriptor, _MOST)
+        data = posix.read(descriptor, _LARGEST_FILE)
         posix.close(descriptor)
     except OSError:
         return None
     stamp = int(source.st_mtime) & 0xFFFFFFFF | source.st_size << 32
     fresh = data[:16] == MAGIC_NUMBER + bytes(4) + stamp.to_bytes(8, "little")
-    return marshal.loads(data[16:]) if fresh and len(data) < _MOST else None
+    return marshal.loads(data[16:]) if fresh and len(data) < _LARGEST_FILE else None
 
 
-sys.meta_path.insert(0, Loader())
+def install() -> None:
+    """Make the empty packages, and put the loader before Python's own."""
+    for name in EMPTY_PACKAGES:
+        fullname = "hedgerow." + name
+        package = sys.modules[fullname] = type(sys)(fullname)
+        package.__path__ = [f"{_PACKAGE}/{name.replace('.', '/')}"]
+        parent, _, last = fullname.rpartition(".")
+        setattr(sys.modules[parent], last, package)
+    sys.meta_path.insert(0, Loader())

@@ -13,17 +13,15 @@ from ..policy.decision import DENY, decide
 from ..policy.errors import PolicyError, ScopeError
 from ..policy.fs.paths import shown
 from ..policy.tools.call import Call
+from .event import EXIT_DENY, EXIT_SILENT, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..policy.decision import Decision
-    from .event import Event
-
-# The private exit codes of wrapper.sh. Python ends with neither by accident.
-EXIT_SILENT, EXIT_DENY = 86, 87
 
 
-def handle(event: Event) -> int:
+def guard(event: Event) -> int:
+    """PreToolUse: judge the call and record it. Return the exit code for the wrapper."""
     try:
         reason = _answer(event)
     except LedgerError as error:
@@ -51,8 +49,11 @@ def _answer(event: Event) -> str | None:
         return _failed(event, error)
     refusal = decision.refusal
     paths = [shown(access.path) for access in decision.effects.accesses[:100]]
-    extra = _details(decision) | ({"drift": True} if policy.drifted else {})
-    rule, fingerprint = refusal and refusal.rule, sha256_hex(policy.identity)
+    extra = _details(decision)
+    if policy.drifted:
+        extra["drift"] = True
+    rule = refusal.rule if refusal else None
+    fingerprint = sha256_hex(policy.identity)
     _record(event, decision.answer, rule, fingerprint, list(dict.fromkeys(paths)), extra)
     if refusal is None or decision.answer != DENY:
         return None
@@ -62,6 +63,7 @@ def _answer(event: Event) -> str | None:
 
 
 def _details(decision: Decision) -> dict[str, object]:
+    """Return the fields that only some `call` entries have."""
     extra: dict[str, object] = {"unresolved": True} if decision.unresolved else {}
     if refusal := decision.refusal:
         from ..policy.causes import cause_of_refusal
@@ -73,15 +75,15 @@ def _details(decision: Decision) -> dict[str, object]:
 
 
 def _failed(event: Event, error: Exception) -> str:
-    """A call that could not be judged is refused, and that is recorded too."""
+    """Record a call that could not be judged, and return the reason for refusing it."""
     if isinstance(error, PolicyError):
         rule, cause = error.rule, str(error)
     else:
         rule = "crash"
         cause = (
             f"its guard crashed ({error!a:.300}). Try a simpler call. If all fail, a person must"
+            " reinstall hedgerow and run `hedgerow install`."
         )
-        cause += " reinstall hedgerow and run `hedgerow install`."
     try:
         event.project.make_state()
         _record(event, DENY, rule, None, [], {})

@@ -7,8 +7,8 @@ from ...policy.project import WRAPPER_FILE
 DEADLINE = 10  # Seconds until a hook is killed, and the call refused.
 TIMEOUT = 30  # Claude Code's own limit. Above ours, since old clients run a call when it passes.
 
-# Claude Code's name for each event that is only recorded, and the wrapper's. The wrapper's name,
-# with `_` for `-`, is a module in hooks/.
+# Claude Code's name for each event that is only recorded, and the wrapper's. hooks/dispatch.py
+# maps the wrapper's word to its handler.
 RECORDING: dict[str, str] = {
     "PostToolUse": "post-tool-use",
     "PostToolUseFailure": "post-tool-use-failure",

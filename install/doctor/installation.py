@@ -23,7 +23,7 @@ from ..managed import alterable
 from ..probe import PROBE_PREFIX
 from ..wrapper import wrapper_text
 
-PER_CALL_FOLDERS = ("hooks", "ledger", "policy")
+PER_CALL_FOLDERS = ("common", "hooks", "ledger", "policy")
 GRACE = 300  # Seconds for which Claude Code may go on writing a transcript after its last hook.
 
 

@@ -22,10 +22,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from ...common import strict_json
+from ...common.errors import InputError
 from ..errors import ScopeError
 from ..fs.paths import expand_home
 from ..project import Project
-from . import schema_errors, strict_json
+from . import schema_errors
 from .builtin import SYSTEM_RULE
 from .path_rule import split_pattern
 from .schema import Rules, ScopeFile
@@ -41,6 +43,8 @@ def compile_scope(project: Project, source: str, file: str | None = None) -> dic
     file = file or project.scope_file
     try:
         scope = ScopeFile.model_validate(strict_json.parse(source, file))
+    except InputError as error:
+        raise ScopeError(str(error)) from None
     except ValidationError as error:
         raise ScopeError(schema_errors.describe(error, file)) from None
     agents = {"": Rules(), **(scope.agents or {})}

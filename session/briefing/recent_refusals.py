@@ -1,7 +1,6 @@
 """An agent's own most repeated recent refusals, from the end of the ledger."""
 
 import json
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from ...clients.claude.permissions.bash_syntax import CommandSyntax
 from ...clients.claude.permissions.load import Permissions
 from ...clients.claude.permissions.predict import RUNS, answer
 from ...install.probe import PROBE_PREFIX
-from ...ledger import layout, read
+from ...ledger import read, tail
 from ...ledger.entries import name
 from ...policy.accepted import Policy
 from ...policy.decision import SILENT, decide
@@ -67,15 +66,8 @@ def _refusals(state: str, agent: str | None) -> Iterator[read.Entry]:
 
 
 def _last_lines(state: str) -> Iterator[bytes]:
-    left = TAIL_BYTES
     try:
-        for path in reversed(layout.segments(state).values()):
-            with open(path, "rb") as file:
-                file.seek(max(0, file.seek(0, os.SEEK_END) - left))
-                data = file.read(left)
-            yield from reversed(data.split(b"\n"))
-            if not (left := left - len(data)):
-                return
+        yield from tail.lines_backwards(state, TAIL_BYTES)
     except OSError:
         return  # The rest of the briefing is worth having. The gate reports a damaged ledger.
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ...common.child import output_of
+from ...common.process import output_of
 from ..context import RUN_VARIABLE
 
 TAIL_LINES, TAIL_CHARACTERS = 40, 3000

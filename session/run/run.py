@@ -20,7 +20,7 @@ from pathlib import Path
 from ...clients.claude.launch import Command
 from ...clients.claude.stream import Stream, lines_of, message_on
 from ...clients.claude.stream_output import Outlet, Output, json_line
-from ...common.child import output_of
+from ...common.process import output_of
 from ...ledger.format import now
 from ...policy.scope.store import write_whole
 from ..context import RUN_VARIABLE

@@ -1,5 +1,6 @@
 """The recording hooks, started from the installed settings as Claude Code starts them."""
 
+import ast
 import json
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ import pytest
 from hedgerow.clients.claude.hook_entries import ANSWERING, RECORDING, TIMEOUTS
 from hedgerow.common import lean
 from hedgerow.hooks.dispatch import handler_for
+from hedgerow.hooks.fast_import import EMPTY_PACKAGES
 from hedgerow.hooks.session_end import VERDICT_SECONDS
 from hedgerow.ledger.checkpoint import LONGEST_SECONDS
 
@@ -67,6 +69,13 @@ def test_each_event_word_has_a_handler_of_its_own():
     assert len(set(map(handler_for, words))) == len(words)
     with pytest.raises(ValueError, match="no-such-event"):
         handler_for("no-such-event")
+
+
+@pytest.mark.parametrize("name", EMPTY_PACKAGES)
+def test_a_package_that_the_hook_does_not_import_holds_no_code(name):
+    file = Path(lean.__file__).parents[1].joinpath(*name.split("."), "__init__.py")
+    module = ast.parse(file.read_text())
+    assert ast.get_docstring(module) and len(module.body) == 1
 
 
 def test_recording_hooks_never_block(book):
