@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from ..common.errors import HedgerowError
 from ..common.text import printable as printable
-from ..policy.errors import PolicyError, ScopeError
+from ..policy.errors import ScopeError
 from ..policy.project import SCOPE_FILE, Project
 
 
@@ -39,7 +39,7 @@ def run(app: Callable[[], object]) -> None:
     signal.signal(signal.SIGPIPE, _end_if_unread)
     try:
         app()
-    except (HedgerowError, PolicyError) as error:
+    except HedgerowError as error:
         fail(str(error))
     except OSError as error:
         fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))

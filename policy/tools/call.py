@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from os.path import normpath
 
-from ...common.lean_json import is_array, is_object, loads
+from ...common.json_types import is_array, is_object
+from ...common.lean import loads
 from ..access import READ, WRITE, Access, Effects
 from ..errors import CallError, LanguageError, ShellError
 from ..fs.paths import as_sent, expand_home, join

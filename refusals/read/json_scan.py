@@ -9,7 +9,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import IO, Any, cast
+from typing import IO, Any
 
 Record = dict[str, Any]
 
@@ -75,19 +75,3 @@ def _stop(error: Exception, text: str, start: int) -> int:
     if not isinstance(error, json.JSONDecodeError):
         return max(text.find("\n", start), 0) or len(text)
     return len(text) if error.msg.startswith("Unterminated") else error.pos
-
-
-def fields(value: object) -> Record:
-    return cast(Record, value) if isinstance(value, dict) else {}
-
-
-def items(value: object) -> list[Any]:
-    return cast("list[Any]", value) if isinstance(value, list) else []
-
-
-def string(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def number(value: object) -> int | None:
-    return value if type(value) is int and 0 <= value < 1 << 53 else None
