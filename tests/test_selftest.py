@@ -47,7 +47,7 @@ def test_a_refusal_is_exit_2_with_a_json_deny(guard):
     assert json.loads(answer.out)["hookSpecificOutput"]["permissionDecision"] == "deny"
 
 
-def test_a_refusal_names_the_path_the_rule_and_the_door(guard):
+def test_a_refusal_names_the_path_the_rule_and_what_to_do_instead(guard):
     reason = guard.bash("cat live/build.txt").reason
     assert "~/site/public_html/build.txt" in reason
     assert "closed[0]" in reason
@@ -89,7 +89,7 @@ def test_a_teammate_without_hedgerow_is_told_how_to_install_it(guard):
     assert "make install" in answer.reason
 
 
-# Walls.
+# What is off limits.
 
 
 def test_a_file_outside_the_scope_cannot_be_read(guard):
@@ -185,7 +185,7 @@ def test_tightening_is_immediate_and_loosening_waits_for_accept(site):
     assert site.bash("cat .env").silent
 
 
-def test_each_agent_has_its_own_walls(site):
+def test_each_agent_has_its_own_scope(site):
     site.accept(agents={"web": {}, "ads": {"closed": ["src"]}})
     assert site.bash("ls src", HEDGEROW_AGENT="web").silent
     assert site.bash("ls src", HEDGEROW_AGENT="ads").denied
@@ -246,7 +246,7 @@ def test_a_torn_entry_is_kept_and_chained_over(site):
 # The start and the end of a run.
 
 
-def test_the_agent_is_told_its_walls_at_the_start(site):
+def test_the_agent_is_told_its_scope_at_the_start(site):
     told = json.loads(start(site).out)["hookSpecificOutput"]["additionalContext"]
     assert "~/site/public_html" in told
     assert "Fetch the live page by its URL" in told

@@ -137,7 +137,7 @@ def test_the_state_folder_is_readable_but_for_the_runs_that_it_keeps(site):
     assert predict(site, f"grep -r x {site.state}").denied
 
 
-def test_a_closed_script_can_be_the_door(world):
+def test_a_closed_script_can_be_what_to_run_instead(world):
     closed = [{"path": "~/site/private/release", "run": True}, "~/site/private"]
     assert not predict(world, "../private/release --now", closed=closed).denied
     assert "may be run" in predict(world, "cat ../private/release", closed=closed).reason

@@ -59,7 +59,7 @@ WRONG_TEXTS = [
 
 
 @pytest.mark.parametrize(("keys", "words"), WRONG_SHAPES + WRONG_TEXTS)
-def test_a_mistake_gets_its_key_and_its_mend(world, keys, words):
+def test_a_mistake_gets_its_key_and_its_fix(world, keys, words):
     assert words in complaint(world, json.dumps(LEAST | keys))
 
 
@@ -82,7 +82,7 @@ def test_a_required_key_is_named(world, key):
         ('"read" []', ":4:8: not JSON"),
     ],
 )
-def test_a_slip_is_named_by_line(world, line, words):
+def test_a_json_mistake_is_named_by_line(world, line, words):
     assert words in complaint(world, f'{{\n"version": 1,\n"write": ["http://a#b"],\n{line}\n}}')
 
 

@@ -91,7 +91,7 @@ def test_state_is_private_and_follows_xdg(fresh):
         (None, "touch ~/scratch2/x", "outside"),
     ],
 )
-def test_an_agents_walls_add_and_its_openings_replace(world, agent, command, rule):
+def test_an_agents_restrictions_add_and_its_openings_replace(world, agent, command, rule):
     assert predict(world, command, agent=agent, agents=AGENTS).rule == rule
 
 

@@ -1,4 +1,4 @@
-"""The model of the permission list against a real Claude Code. "Unsure" counts as a miss."""
+"""The model of the permission rules against a real Claude Code. "Unsure" counts as a miss."""
 
 import pytest
 from permissions.asking import BATCHES, ask_client, ask_model, groups

@@ -115,7 +115,7 @@ def test_a_short_write_is_an_error_and_the_next_writer_recovers(book):
 
 
 @pytest.mark.parametrize("stand_in", [os.mkdir, os.mkfifo, lambda at: os.symlink(os.devnull, at)])
-def test_a_segment_that_is_no_file_is_an_error_with_a_mend(book, stand_in):
+def test_a_segment_that_is_no_file_is_an_error_with_a_fix(book, stand_in):
     (file,) = book.add().segments
     file.unlink()
     stand_in(file)

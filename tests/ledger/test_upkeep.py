@@ -123,7 +123,7 @@ def test_earlier_ledgers_are_remembered_through_archives_and_further_damage(book
     assert book.verify(book.anchor()).intact
 
 
-def test_set_aside_mends_a_ledger_that_cannot_be_written(book):
+def test_set_aside_replaces_a_ledger_that_cannot_be_written(book):
     (file,) = book.add().segments
     file.unlink()
     file.mkdir()

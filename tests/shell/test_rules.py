@@ -59,7 +59,7 @@ def test_a_rule_never_matches_text(world, command):
     assert not predict(world, command, refuse=REFUSE).denied
 
 
-def test_a_rule_gives_its_door(world):
+def test_a_rule_says_what_to_do_instead(world):
     assert "Instead: Run ./release." in predict(world, "git push", refuse=REFUSE).reason
 
 
@@ -170,7 +170,7 @@ def test_a_packages_own_env_file_does_not_pin_node_modules(fresh):
     assert "name the parts" in predict(fresh, "mv packages apps", closed=closed).reason
 
 
-def test_an_unknown_program_may_be_handed_the_interpreter_that_the_guard_shares(fresh):
+def test_an_unknown_program_may_be_passed_the_interpreter_that_the_guard_shares(fresh):
     (fresh.project / "python").symlink_to(sys.executable)
     assert not predict(fresh, "pyright --pythonpath python").denied
     assert predict(fresh, "cp README.md python").rule == "own"

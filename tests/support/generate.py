@@ -167,7 +167,7 @@ class _Grammar:
     def statement(self, at, barred, depth):
         if not depth:
             return self.action(at, barred)
-        form = self.pick([self.moved, self.moved, self.nested, self.looped, self.handed_on])
+        form = self.pick([self.moved, self.moved, self.nested, self.looped, self.passed_on])
         return form(at, barred, depth - 1)
 
     def moved(self, at, barred, depth):
@@ -242,7 +242,7 @@ class _Grammar:
             forms += [f"for (({i} = 0; {i} < 2; {i}++)); do {inner}; done"]
         return self.pick(forms)
 
-    def handed_on(self, at, barred, depth):
+    def passed_on(self, at, barred, depth):
         """A statement given as text to this shell or another."""
         if self.chance(0.3):
             text = shlex.quote(self.statement(at, barred, depth))

@@ -9,7 +9,7 @@ The roles are those of `notation.py`, one for each argument, and a few more:
     spawn    a command: a list of words, or a line         dotenv read, and by default `.env`
 """
 
-# A function that we do not know may be handed a path if its name is like one of these.
+# A function that we do not know may take a path if its name is like one of these.
 FILE_VERB = r"(read|load|open|save|export|from_?file|to_?file)(?!s$|.*str)"
 
 
