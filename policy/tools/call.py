@@ -51,18 +51,18 @@ class Call:
         )
 
     def text(self, key: str, default: str | None = None) -> str:
-        """A string of the tool's input. Without a default, it is required."""
+        """Return a string of the tool's input. Without a default, it is required."""
         if default is not None and self.input.get(key) in (None, ""):
             return default
         return _text(self.input, key, "tool_input.")
 
     def tidy(self, path: str, project: Project) -> str:
-        """A path as Claude Code's own tools take it: `..` is collapsed as text, before any link."""
+        """Return a path as Claude Code's own tools take it: `..` is collapsed before any link."""
         return normpath(join(self.cwd, expand_home(path.strip(), project.home)))
 
 
 def call_from(tool: str, text: str, cwd: str) -> Call:
-    """A call as a person types it: a command, a path, a pattern, or the whole input as JSON."""
+    """Make a call from what a person types: a command, a path, a pattern or the input as JSON."""
     if tool in ("Bash", "Monitor", "PowerShell"):
         given: object = {"command": text}
     elif text.lstrip().startswith('{"') or text == "{}":
@@ -70,14 +70,15 @@ def call_from(tool: str, text: str, cwd: str) -> Call:
             given = loads(text)
         except (ValueError, RecursionError) as error:
             raise CallError(f"the tool's input is not JSON ({error}).") from None
+    elif tool in FILE_TOOLS:
+        given = {FILE_TOOLS[tool][0]: text}
     else:
-        key = FILE_TOOLS[tool][0] if tool in FILE_TOOLS else "pattern" if tool == "Glob" else "path"
-        given = {key: text}
+        given = {"pattern" if tool == "Glob" else "path": text}
     return Call({"tool_name": tool, "tool_input": given, "cwd": cwd})
 
 
 def effects_of(call: Call, project: Project) -> Effects:
-    """Each kind of tool is imported only when it is called, to keep the others quick."""
+    """Return all that a call may do. Each tool's reader is imported only when it is needed."""
     effects = Effects()
     if call.tool in FILE_TOOLS:
         key, kind = FILE_TOOLS[call.tool]
@@ -96,14 +97,18 @@ def effects_of(call: Call, project: Project) -> Effects:
             effects.accesses = with_discarded_files(effects, project)
     elif call.tool == "PowerShell":
         effects.unread = LanguageError("PowerShell is not analysed")
-    elif call.tool in ("Glob", "Grep"):
-        from .search import glob, grep
+    elif call.tool == "Glob":
+        from .search import glob
 
-        (glob if call.tool == "Glob" else grep)(call, project, effects)
+        glob(call, project, effects)
+    elif call.tool == "Grep":
+        from .search import grep
+
+        grep(call, project, effects)
     else:
-        from .mcp import other
+        from .mcp import add_accesses
 
-        other(call, project, effects)
+        add_accesses(call, project, effects)
     return effects
 
 
@@ -117,14 +122,16 @@ def _text(fields: dict[str, object], key: str, prefix: str) -> str:
 
 
 def _check_nesting(payload: object) -> None:
-    """How deep Python itself reads differs between versions; our limit does not."""
+    """Refuse input that is nested too deeply. Python's own limit differs between versions."""
     level = [payload]
     for _ in range(MAX_NESTING):
-        level = [
-            inner
-            for value in level
-            for inner in (value.values() if is_object(value) else value if is_array(value) else ())
-        ]
-        if not level:
+        deeper: list[object] = []
+        for value in level:
+            if is_object(value):
+                deeper += value.values()
+            elif is_array(value):
+                deeper += value
+        if not deeper:
             return
+        level = deeper
     raise CallError("the hook's input is nested too deeply.")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .call import Call
 
 _MOVE, _COPY, _SEARCH, _TREE = "move", "copy", "search", "tree"
+_CHANGING = (WRITE, DELETE, _MOVE)
 _VERBS = {
     READ: "read get cat view open show load fetch upload attach parse analyze analyse describe"
     " stat info head tail diff log status",
@@ -49,7 +50,8 @@ _SETTING_WORDS = "cwd working root project workspace"
 _DATA_KEYS = "body content contents data json headers query variables properties metadata"
 
 
-def other(call: Call, project: Project, effects: Effects) -> None:
+def add_accesses(call: Call, project: Project, effects: Effects) -> None:
+    """Add an access for each local path in the tool's input."""
     server, _, tool = call.tool.rpartition("__")
     name = _words(tool)
     verb = _verb(name, call.input)
@@ -75,23 +77,29 @@ def other(call: Call, project: Project, effects: Effects) -> None:
 
 
 def _verb(name: list[str], given: dict[str, object]) -> str | None:
-    """The first verb, as later words are mostly nouns. In `find_and_replace` it is the last."""
-    found = [
-        (verb, word == "replace" or before in ("and", "or"))
-        for before, word in zip(["", *name], name, strict=False)
-        for verb, words in _VERBS.items()
-        if word in words.split()
-    ]
-    changes = [verb for verb, counts in found if counts and verb in (WRITE, DELETE, _MOVE)]
+    """Return what a tool does, by its name.
+
+    That is the first verb, as later words are mostly nouns. A change that is joined on counts
+    for more, as in `find_and_replace`.
+    """
     if name == ["search", "files"] and not _any_of(list(given), "regex query text content"):
         return _TREE  # The reference file server's, which matches names.
-    return changes[0] if changes else found[0][0] if found else None
+    first = None
+    for before, word in zip(["", *name], name, strict=False):
+        for verb, words in _VERBS.items():
+            if word not in words.split():
+                continue
+            if verb in _CHANGING and (word == "replace" or before in ("and", "or")):
+                return verb
+            first = first or verb
+    return first
 
 
 def _use(verb: str | None, key: list[str], given: dict[str, object]) -> tuple[str, Walk | None]:
+    """Return the kind of access to the path under a key, and its walk if it is recursive."""
     if _any_of(key, _SETTING_WORDS) and verb != _SEARCH:
-        changes = verb in (WRITE, DELETE, _MOVE) and not _any_of(key, "cwd working")
-        return WRITE if changes else LIST, None
+        changes = verb in _CHANGING and not _any_of(key, "cwd working")
+        return (WRITE if changes else LIST), None
     if _any_of(key, _TARGET_WORDS) and (verb in (_MOVE, _COPY) or "target" not in key):
         return WRITE, None
     if verb in (_MOVE, DELETE):
@@ -100,11 +108,13 @@ def _use(verb: str | None, key: list[str], given: dict[str, object]) -> tuple[st
         return READ, Walk(filters=[_left_out(given)])
     if verb == _TREE:
         return LIST, Walk()
-    return (verb, None) if verb and not _any_of(key, _SOURCE_WORDS) else (READ, None)
+    if verb is None or _any_of(key, _SOURCE_WORDS):
+        return READ, None
+    return verb, None
 
 
 def _left_out(given: dict[str, object]) -> Filter:
-    """What a search skips, by keys such as `include_glob` and `excludePatterns`."""
+    """Return what a search skips, by keys such as `include_glob` and `excludePatterns`."""
     from ..fs.gitignore import ToolGlobs
 
     def globs(words: str) -> list[str]:
@@ -120,26 +130,40 @@ def _left_out(given: dict[str, object]) -> Filter:
 def _paths(
     fields: dict[str, object], name: list[str], home: str, outer: Sequence[str] = ()
 ) -> Iterator[tuple[list[str], str]]:
-    """Each value that names a local path, with the words of its key."""
-    beside = [*outer, *fields]
-    in_repository = _any_of(beside, _REPOSITORY_KEYS)
-    remote = in_repository or _any_of(beside, _REMOTE_KEYS) or _any_of(name, _ROUTE_TOOLS)
+    """Yield each value that names a local path, at any depth, with the words of its key."""
+    keys = [*outer, *fields]
+    remote_keys = _remote_keys(name, keys)
     for key, value in fields.items():
-        words = [word.removesuffix("s").replace("directorie", "directory") for word in _words(key)]
-        elsewhere = (remote and words == ["path"]) or (in_repository and words == ["file", "path"])
-        elsewhere = elsewhere and not _any_of(name, _TRANSFERS)
+        words = [_singular(word) for word in _words(key)]
         for item in value if is_array(value) else [value]:
             if is_object(item) and key not in _DATA_KEYS.split():
-                yield from _paths(item, name, home, beside)
+                yield from _paths(item, name, home, keys)
             elif not isinstance(item, str) or not item or "\n" in item or not words:
                 continue
-            elif item.startswith("file://") and (_names_path(words) or words[-1] in ("url", "uri")):
-                from urllib.parse import unquote, urlsplit
+            elif item.startswith("file://"):
+                if _names_path(words) or words[-1] in ("url", "uri"):
+                    from urllib.parse import unquote, urlsplit
 
-                yield words, unquote(urlsplit(item).path)
+                    yield words, unquote(urlsplit(item).path)
             elif _names_path(words) and "://" not in item and not _any_of(words, _NOT_LOCAL):
-                if not elsewhere or item.startswith(("~/", "../", home + "/")):
+                plainly_local = item.startswith(("~/", "../", home + "/"))
+                if plainly_local or words not in remote_keys:
                     yield words, item
+
+
+def _remote_keys(name: list[str], keys: list[str]) -> list[list[str]]:
+    """Return the keys, as words, whose path is on another machine in a call with these keys."""
+    if _any_of(name, _TRANSFERS):
+        return []
+    if _any_of(keys, _REPOSITORY_KEYS):
+        return [["path"], ["file", "path"]]
+    if _any_of(keys, _REMOTE_KEYS) or _any_of(name, _ROUTE_TOOLS):
+        return [["path"]]
+    return []
+
+
+def _singular(word: str) -> str:
+    return word.removesuffix("s").replace("directorie", "directory")
 
 
 def _names_path(words: list[str]) -> bool:
@@ -156,9 +180,11 @@ def _any_of(words: list[str], wanted: str) -> bool:
 
 
 def _words(name: str) -> list[str]:
-    """The lower-case words of a snake_case, kebab-case or camelCase name."""
-    spaced = "".join(
-        f" {c}" if c.isupper() and before.islower() else c if c.isalnum() else " "
-        for before, c in zip(" " + name, name, strict=False)
-    )
-    return spaced.lower().split()
+    """Return the lower-case words of a snake_case, kebab-case or camelCase name."""
+    spaced: list[str] = []
+    for before, character in zip(" " + name, name, strict=False):
+        if character.isupper() and before.islower():
+            spaced.append(" " + character)
+        else:
+            spaced.append(character if character.isalnum() else " ")
+    return "".join(spaced).lower().split()

@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 
 
 def grep(call: Call, project: Project, effects: Effects) -> None:
+    """Add the recursive read that a Grep call makes."""
     path = call.tidy(call.text("path", "."), project)
-    given = call.text("glob", "")
-    words = [
-        part for word in given.split() for part in ([word] if "{" in word else word.split(","))
-    ]
+    words: list[str] = []
+    for word in call.text("glob", "").split():
+        words += [word] if "{" in word else word.split(",")  # In braces, a comma divides no globs.
     kind = call.text("type", "")
     rules = RipgrepRules(
         project.disk,
@@ -40,6 +40,7 @@ def grep(call: Call, project: Project, effects: Effects) -> None:
 
 
 def glob(call: Call, project: Project, effects: Effects) -> None:
+    """Add the listings that a Glob call makes."""
     folder = call.tidy(call.text("path", "."), project)
     for pattern in _alternatives(call.text("pattern"), effects):
         _glob_one(expand_home(pattern, project.home), folder, project, effects)
@@ -64,6 +65,7 @@ def _glob_one(pattern: str, folder: str, project: Project, effects: Effects) -> 
 
 
 def _alternatives(pattern: str, effects: Effects) -> list[str]:
+    """Return the patterns that braces expand to. With too many, the call is marked unread."""
     try:
         return ["".join(pieces) for pieces in expand_braces(list(pattern))]
     except ShellError as error:
