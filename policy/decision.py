@@ -64,27 +64,6 @@ class Decision:
         self.unresolved = unresolved
 
 
-def decide(policy: Policy, call: Call) -> Decision:
-    """Answer a call. It must pass each scope of the policy."""
-    facts = _Facts(call, effects_of(call, policy.scopes[0].project))
-    observed = None
-    for scope in policy.scopes:
-        refusal = _first_refusal(RULES, scope, facts)
-        if refusal and scope.observing:
-            observed = observed or refusal
-            refusal = _first_refusal(RULES_WHILE_OBSERVING, scope.guard_only(), facts)
-        if refusal:
-            return Decision(DENY, facts.effects, refusal, facts.unresolved)
-    return Decision(OBSERVE if observed else SILENT, facts.effects, observed, facts.unresolved)
-
-
-def _first_refusal(rules: Sequence[_CallRule], scope: Scope, facts: _Facts) -> Refusal | None:
-    for rule in rules:
-        if refusal := rule(scope, facts):
-            return refusal
-    return None
-
-
 def _changes_the_guard(scope: Scope, facts: _Facts) -> Refusal | None:
     """Refuse a command such as `hedgerow accept`."""
     if commands := facts.effects.meddling:
@@ -148,6 +127,27 @@ def _unreadable_and_names_own_file(scope: Scope, facts: _Facts) -> Refusal | Non
 RULES = (_changes_the_guard, _refused_command_or_tool, _refused_path, _unreadable, _unresolved)
 # Observe mode only records what those refuse, but the guard still protects itself.
 RULES_WHILE_OBSERVING = (_changes_the_guard, _changes_own_file, _unreadable_and_names_own_file)
+
+
+def decide(policy: Policy, call: Call) -> Decision:
+    """Answer a call. It must pass each scope of the policy."""
+    facts = _Facts(call, effects_of(call, policy.scopes[0].project))
+    observed = None
+    for scope in policy.scopes:
+        refusal = _first_refusal(RULES, scope, facts)
+        if refusal and scope.observing:
+            observed = observed or refusal
+            refusal = _first_refusal(RULES_WHILE_OBSERVING, scope.guard_only(), facts)
+        if refusal:
+            return Decision(DENY, facts.effects, refusal, facts.unresolved)
+    return Decision(OBSERVE if observed else SILENT, facts.effects, observed, facts.unresolved)
+
+
+def _first_refusal(rules: Sequence[_CallRule], scope: Scope, facts: _Facts) -> Refusal | None:
+    for rule in rules:
+        if refusal := rule(scope, facts):
+            return refusal
+    return None
 
 
 class _Facts:

@@ -6,7 +6,6 @@ import os
 
 from .errors import ScopeError
 from .fs.disk import FILE, MISSING, Disk, repository
-from .fs.disk import read_text as read_text
 from .fs.paths import join, last_name, parent, within
 
 TYPE_CHECKING = False

@@ -17,7 +17,8 @@ from ...ledger import layout
 from ...ledger.errors import LedgerError
 from ...ledger.read import Entry, last_entries
 from ...ledger.verify import verify
-from ...policy.project import Project, read_text
+from ...policy.fs.disk import read_text
+from ...policy.project import Project
 from ...policy.scope.builtin import PACKAGE, client_folder
 from ..managed import alterable
 from ..probe import PROBE_PREFIX

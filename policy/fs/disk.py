@@ -6,7 +6,6 @@ so each access is judged against the disk of its own moment. Nothing here writes
 
 from __future__ import annotations
 
-import errno
 import os
 import stat
 
@@ -84,7 +83,7 @@ class Disk:
             elif here in DESCRIPTORS:
                 # These would show the hook's own descriptors, not those of the call.
                 if any(pending):
-                    raise OSError(errno.EBADF, "it goes through an open descriptor", place)
+                    raise _os_error("EBADF", "it goes through an open descriptor", place)
                 node = A_FILE
             elif here in _OWN_PROCESS and name == "cwd":
                 node = Node(LINK, cwd)
@@ -93,7 +92,7 @@ class Disk:
             if node.kind == LINK and (follow or pending):
                 links += 1
                 if links > MAX_LINKS:
-                    raise OSError(errno.ELOOP, "its links loop", place)
+                    raise _os_error("ELOOP", "its links loop", place)
                 visited.append(place)
                 pending += node.text.split("/")[::-1]
                 if node.text.startswith("/"):
@@ -103,7 +102,7 @@ class Disk:
                     missing += 1
                 here = place
                 if len(here) > _LONGEST_PATH:
-                    raise OSError(errno.ENAMETOOLONG, "it is too long", here[:100])
+                    raise _os_error("ENAMETOOLONG", "it is too long", here[:100])
         return [*visited, here or "/"]
 
     def real(self, path: str, cwd: str = "/", *, follow: bool = True) -> str:
@@ -241,6 +240,12 @@ def read_text(file: str) -> str:
             os.close(descriptor)
     except (OSError, UnicodeEncodeError):
         return ""
+
+
+def _os_error(code: str, problem: str, place: str) -> OSError:
+    import errno  # Few calls get here, and the others should not pay for the import.
+
+    return OSError(getattr(errno, code), problem, place)
 
 
 def _look(place: str) -> Node:
