@@ -2,9 +2,16 @@
 
 All the settings are judged, not the one file that changed. A blocked change stays on the disk, and
 Claude Code loads it together with the next change that is let through, to whichever file.
+
+The baseline holds the wiring at the run's start, as a list of these lines:
+
+    EVENT DIGEST      one of our hook entries
+    VARIABLE DIGEST   a variable on which the hooks depend
+    fault CODE        something that already kept calls from the guard, by doctor's code for it
 """
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from hashlib import sha256
 
@@ -14,58 +21,115 @@ from ..clients.claude.wiring import PREFIX_VARIABLE, Wiring
 from ..ledger.append import append
 from ..ledger.entries import PATH_LIMIT, name
 from ..policy.project import Project
-from .changes.baseline import Store
+from .changes.baseline import BaselineStore
 
 # They decide whether a hook runs, and whose scope and which state it then uses.
-_STEERING = (
-    f"{PREFIX_VARIABLE} HOME XDG_STATE_HOME CLAUDE_PROJECT_DIR SHELLOPTS LD_PRELOAD LD_AUDIT"
-    " DYLD_INSERT_LIBRARIES"
+_HOOK_VARIABLES = (
+    PREFIX_VARIABLE,
+    "HOME",
+    "XDG_STATE_HOME",
+    "CLAUDE_PROJECT_DIR",
+    "SHELLOPTS",
+    "LD_PRELOAD",
+    "LD_AUDIT",
+    "DYLD_INSERT_LIBRARIES",
 )
+_FAULT = "fault "
+# The first release stored a fault as doctor's message. These are how its messages ended, so they
+# must not follow doctor's wording. The first that fits gives the code.
+_RELEASED_MESSAGE_ENDINGS = {
+    " silently ignores that file, with its hooks and deny rules.": "settings-file",
+    " does not exist.": "settings-file",
+    ' has "disableAllHooks": true, so no hook runs.': "disable-all-hooks",
+    ", so hooks in other settings do not run.": "managed-only",
+    ", which switches hooks off.": "environment",
+    " switches hooks off.": "flag",
+    ", Claude Code reads no settings that hold the guard.": "flag",
+    " entry, so no call is judged.": "missing-entry",
+    ", so it does not always run.": "weak-entry",
+    ", so Claude Code does not always wait for its answer.": "weak-entry",
+    ", so a failure would let a call run.": "weak-entry",
+    ", so a slow answer would be lost.": "weak-entry",
+}
 
 
-def supports(project: Project) -> list[str]:
-    """What our hooks stand on now: each entry and variable with a digest, and each fault."""
+def describe_wiring(project: Project) -> list[str]:
+    """Return the present wiring as the baseline keeps it."""
     wiring = _wiring(project)
-    variables = (_digest(*each) for each in _steering(wiring).items())
-    return [*_entries(wiring), *variables, *(finding.message for finding in wiring.off())]
+    lines = [line for event in entries() for line in _entry_lines(wiring, event)]
+    lines += [_line(variable, value) for variable, value in _hook_variables(wiring).items()]
+    lines += [_FAULT + finding.check for finding in wiring.off()]
+    return lines
 
 
 def objection(project: Project, agent: str | None, payload: Mapping[str, object]) -> str | None:
-    """Why the change must stay out of the session, if it must. That is recorded."""
+    """Return why the change must stay out of the session, and record that. None lets it in."""
     session, file = name(payload.get("session_id")), payload.get("file_path")
-    kept = Store(project, agent, session).read()
-    reason = _harm(project, kept[0].wiring if kept else None)
-    if reason:
-        fields = {
-            "agent": name(agent),
-            "session": session,
-            "source": name(payload.get("source")),
-            "file": file[:PATH_LIMIT] if isinstance(file, str) else None,
-            "why": reason[:1000],
-        }
-        append(project.state, "config-blocked", {**fields}, sync=True)
-        return f"{reason} The file stays changed: undo that, or the next session is unguarded."
+    baseline, _ = BaselineStore(project, agent, session).read() or (None, None)
+    reason = _harm(project, baseline.wiring if baseline else None)
+    if reason is None:
+        return None
+    fields: dict[str, object] = {
+        "agent": name(agent),
+        "session": session,
+        "source": name(payload.get("source")),
+        "file": file[:PATH_LIMIT] if isinstance(file, str) else None,
+        "why": reason[:1000],
+    }
+    append(project.state, "config-blocked", fields, sync=True)
+    return f"{reason} The file stays changed: undo that, or the next session is unguarded."
+
+
+def _harm(project: Project, at_start: list[str] | None) -> str | None:
+    """Say how the wiring is worse than `at_start`, which is None for a run with no baseline."""
+    wiring = _wiring(project)
+    return (
+        _new_fault(wiring, at_start or [])
+        or _harmed_entry(wiring, at_start)
+        or _changed_variable(wiring, at_start or [])
+    )
+
+
+def _new_fault(wiring: Wiring, at_start: list[str]) -> str | None:
+    """Name a fault that is new. They are counted, so that one does not excuse another like it."""
+    excused = Counter(_fault_code(line) for line in at_start)
+    for finding in wiring.off():
+        if not excused[finding.check]:
+            return finding.message
+        excused[finding.check] -= 1
     return None
 
 
-def _harm(project: Project, before: list[str] | None) -> str | None:
-    wiring = _wiring(project)
-    for finding in wiring.off():
-        if finding.message not in (before or ()):
-            return finding.message
-    now, wanted = _entries(wiring), entries()
-    for event, group in wanted.items():
-        # An entry may stay as it was, or be brought up to date.
-        was = [each for each in before or () if each.startswith(f"{event} ")]
-        fine = {*was, _digest(event, group.get("matcher", ""), group["hooks"][0])}
-        present = {each for each in now if each.startswith(f"{event} ")}
+def _fault_code(line: str) -> str | None:
+    """Return the code of the fault that a baseline's line records, if it records one."""
+    if line.startswith(_FAULT):
+        return line.removeprefix(_FAULT)
+    for ending, code in _RELEASED_MESSAGE_ENDINGS.items():
+        if line.endswith(ending):
+            return code
+    return None
+
+
+def _harmed_entry(wiring: Wiring, at_start: list[str] | None) -> str | None:
+    """Name an entry that is gone or altered. One may stay as it was, or be brought up to date."""
+    for event, group in entries().items():
+        earlier = {line for line in at_start or () if line.startswith(f"{event} ")}
+        up_to_date = _line(event, group.get("matcher", ""), group["hooks"][0])
+        present = set(_entry_lines(wiring, event))
         # Of two entries with one command only one runs, so an altered copy is no better.
-        if not present <= fine or (not present and (was or before is None)):
-            ignored = "".join(f" {source.problem}" for source in wiring.sources if source.problem)
-            return f"hedgerow's {event} entry would be {'altered' if present else 'gone'}.{ignored}"
-    for variable, value in _steering(wiring).items():
-        known = value == project.environ.get(variable, "")
-        if not known and _digest(variable, value) not in (before or ()):
+        is_altered = bool(present - earlier - {up_to_date})
+        is_gone = not present and (at_start is None or bool(earlier))
+        if is_altered or is_gone:
+            harm = f"hedgerow's {event} entry would be {'gone' if is_gone else 'altered'}."
+            ignored_files = [source.problem for source in wiring.sources if source.problem]
+            return " ".join([harm, *ignored_files])
+    return None
+
+
+def _changed_variable(wiring: Wiring, at_start: list[str]) -> str | None:
+    for variable, value in _hook_variables(wiring).items():
+        is_in_force = value == wiring.project.environ.get(variable, "")
+        if not is_in_force and _line(variable, value) not in at_start:
             return f'"env" would change {variable}, on which hedgerow\'s hooks depend.'
     return None
 
@@ -74,14 +138,18 @@ def _wiring(project: Project) -> Wiring:
     return Wiring(project, client_args(project.environ))
 
 
-def _entries(wiring: Wiring) -> list[str]:
-    return [_digest(e, hook.matcher, hook.keys) for e in entries() for hook in wiring.ours(e)]
+def _entry_lines(wiring: Wiring, event: str) -> list[str]:
+    return [_line(event, hook.matcher, hook.keys) for hook in wiring.ours(event)]
 
 
-def _steering(wiring: Wiring) -> dict[str, str]:
-    named = _STEERING.split()
-    return {k: v for k, v in wiring.environ.items() if k in named or k.startswith("HEDGEROW_")}
+def _hook_variables(wiring: Wiring) -> dict[str, str]:
+    return {
+        variable: value
+        for variable, value in wiring.environ.items()
+        if variable in _HOOK_VARIABLES or variable.startswith("HEDGEROW_")
+    }
 
 
-def _digest(subject: str, *values: object) -> str:
-    return f"{subject} {sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]}"
+def _line(subject: str, *values: object) -> str:
+    digest = sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
+    return f"{subject} {digest[:16]}"

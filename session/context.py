@@ -8,7 +8,7 @@ from ..clients.claude.parent_process import client_args
 from ..ledger.append import append
 from ..ledger.entries import name
 from ..policy.project import Project
-from .changes.baseline import Store
+from .changes.baseline import BaselineStore
 from .history import History, entries_after
 
 # `hedgerow run` sets this to the id under which it keeps the run.
@@ -17,7 +17,10 @@ _ATTENDED_CLIENTS = ("cli", "claude-vscode", "claude-desktop")
 
 
 class CurrentRun:
-    """`lost` means that the run had a baseline, and that it is no longer the one recorded."""
+    """A run, put together from a hook's payload, the baseline and the ledger.
+
+    `baseline_lost` means that the run had a baseline, and that it is no longer the one recorded.
+    """
 
     def __init__(self, project: Project, agent: str | None, payload: Mapping[str, object]) -> None:
         self.project, self.agent, self.payload = project, agent, payload
@@ -25,14 +28,14 @@ class CurrentRun:
         self.subagent: str | None = None
         if payload.get("hook_event_name") == "SubagentStop":
             self.subagent = name(payload.get("agent_id")) or "unnamed"
-        self.store = Store(project, agent, self.session)
+        self.store = BaselineStore(project, agent, self.session)
         baseline, digest = self.store.read() or (None, None)
         entries = list(entries_after(project.state, baseline.ledger if baseline else None))
         self.history = History(entries, self.session, name(agent))
         start = self.history.start
         recorded = start.get("baseline") if start else digest
         self.baseline = baseline if digest == recorded else None
-        self.lost = recorded is not None and self.baseline is None
+        self.baseline_lost = recorded is not None and self.baseline is None
 
     @cached_property
     def attended(self) -> bool:
@@ -45,6 +48,7 @@ class CurrentRun:
         return environ.get("CLAUDE_CODE_ENTRYPOINT") in _ATTENDED_CLIENTS
 
     def record(self, verdict: str, why: str, **more: object) -> None:
+        """Append a verdict to the ledger, with `more` as further fields."""
         fields: dict[str, object] = {
             "agent": name(self.agent),
             "session": self.session,

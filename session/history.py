@@ -29,18 +29,22 @@ def position(state: str) -> Position:
 
 
 def entries_after(state: str, start: Position | None) -> Iterator[Entry]:
-    """With no start, the last two segments. The time finds entries of a ledger begun anew."""
+    """Yield the entries after `start`, or those of the last two segments if there is none.
+
+    An entry also counts by its time, which finds those of a ledger that was begun anew.
+    """
     segments = layout.segments(state)
-    firsts = list(segments)
+    firsts = list(segments)  # The number of each segment's first entry.
     older = [first for first in firsts if first <= start.seq + 1] if start else firsts[:-1]
-    for first in firsts[max(len(older) - 1, 0) :]:
+    begin = max(len(older) - 1, 0)  # The last of the older segments holds the start.
+    for first in firsts[begin:]:
         for entry in read.entries_in(segments[first]):
             if start is None or entry["seq"] > start.seq or str(entry.get("time")) >= start.time:
                 yield entry
 
 
 def damage(state: str, start: Position | None) -> str | None:
-    """What is wrong with the ledger since its last checkpoint, or since `start`."""
+    """Say what is wrong with the ledger since its last checkpoint, or since `start`."""
     if start and not start.seq and not position(state).seq:
         return None  # Under a user-level scope, a project's ledger begins with its first run.
     report = verify(state, since_checkpoint=True)
@@ -63,8 +67,9 @@ class History:
 
     def __init__(self, entries: Sequence[Entry], session: str | None, agent: str | None) -> None:
         def is_own(entry: Entry) -> bool:
-            named = entry.get("kind") != "scope"
-            return named and (entry.get("session"), entry.get("agent")) == (session, agent)
+            if entry.get("kind") == "scope":
+                return False
+            return (entry.get("session"), entry.get("agent")) == (session, agent)
 
         # A session is not a run: `--resume` begins another. Compaction does not.
         begins = 0
@@ -84,8 +89,8 @@ class History:
     def refusals(self) -> list[RecordedCall]:
         return [call for call in calls(self.own) if call.outcome == "refused"]
 
-    def standing(self) -> Entry | None:
-        """The verdict on the run as it is: none after a block, or once the agent has worked on."""
+    def standing_verdict(self) -> Entry | None:
+        """Return the run's verdict: none after a block, or once the agent has worked on."""
         for entry in reversed(self.own):
             kind, by_main = entry.get("kind"), entry.get("subagent") is None
             if kind == "verdict" and by_main:

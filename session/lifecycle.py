@@ -11,10 +11,10 @@ from ..ledger.append import append
 from ..ledger.entries import name, session_fields
 from ..policy import accepted
 from ..policy.project import Project
-from .changes.baseline import Store
-from .changes.compare import survey
-from .config_change import supports
+from .changes.baseline import BaselineStore
+from .config_change import describe_wiring
 from .context import RUN_VARIABLE, CurrentRun
+from .gate.compare import compare_with_baseline
 from .history import BLOCKED, FAILED, UNPROVEN
 
 BEGIN_SECONDS = TIMEOUTS["SessionStart"] - 5
@@ -24,21 +24,24 @@ def begin(project: Project, agent: str | None, payload: dict[str, object]) -> No
     """Record the start, with as much as can be found out. After compaction the baseline stays."""
     fields = session_fields(payload, agent, "source") | dict.fromkeys(("permissions", "policy"))
     fields["run_id"] = name(project.environ.get(RUN_VARIABLE))
-    store = Store(project, agent, name(payload.get("session_id")))
-    with _noting(fields):
+    store = BaselineStore(project, agent, name(payload.get("session_id")))
+    with _noting_errors(fields):
         fields["permissions"] = load_permissions(project, client_args(project.environ)).digest
     with store.locked():
-        with _noting(fields):
+        with _noting_errors(fields):
             policy = accepted.load(project, agent)
             fields["policy"] = sha256_hex(policy.identity)
             if payload.get("source") != "compact":
-                fields["baseline"] = store.make(policy, supports(project))
+                fields["baseline"] = store.make(policy, describe_wiring(project))
         append(project.state, "session-start", fields)
 
 
 @contextmanager
-def _noting(fields: dict[str, object]) -> Generator[None]:
-    """Nothing may keep the start out of the ledger. With no baseline, the run is unproven."""
+def _noting_errors(fields: dict[str, object]) -> Generator[None]:
+    """Put any error in `fields` and go on, since nothing may keep the start out of the ledger.
+
+    With no baseline, the run is unproven.
+    """
     try:
         yield
     except Exception as error:
@@ -51,9 +54,9 @@ def conclude(project: Project, agent: str | None, payload: Mapping[str, object])
     A pass is looked at once more, since a script can outlast the turn that started it.
     """
     run = CurrentRun(project, agent, payload)
-    standing, earlier = run.history.standing(), run.history.verdicts()
+    standing, earlier = run.history.standing_verdict(), run.history.verdicts()
     if standing is None or (standing["verdict"] != FAILED and not run.attended):
-        found = survey(run)
+        found = compare_with_baseline(run)
         if found.problems:
             run.record(FAILED, "; ".join(found.problems), changed=found.changed)
         elif standing is None:

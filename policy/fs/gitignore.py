@@ -65,10 +65,15 @@ def last_word(patterns: Sequence[str], relative: str, is_folder: bool) -> bool |
     return None
 
 
+def pattern_lines(file: str) -> list[str]:
+    """The lines of an ignore file that hold a pattern, as written. A missing file has none."""
+    lines = without_bom(read_text(file)).replace("\r\n", "\n").split("\n")
+    return [line for line in lines if line.strip("! /") and not line.startswith("#")]
+
+
 def read_patterns(file: str) -> list[str]:
-    """The patterns of an ignore file. One that is missing has none."""
-    lines = without_bom(read_text(file)).splitlines()
-    return [line.rstrip() for line in lines if line.strip() and not line.startswith("#")]
+    """The patterns of an ignore file, as `fits` takes them."""
+    return [line.rstrip() for line in pattern_lines(file)]
 
 
 class IgnoreFiles(Filter):

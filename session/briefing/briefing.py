@@ -11,7 +11,7 @@ from ...policy import accepted
 from ...policy.project import Project
 from ...policy.scope.path_rule import Rule
 from ...policy.scope.scope import Scope
-from ..gate.gate import stop_rules
+from ..gate.rules import stop_rules
 from .permissions import about_list
 from .recent_refusals import about_refusals
 from .text import Statement, place, render

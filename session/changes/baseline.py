@@ -1,8 +1,9 @@
 """How things stood when a run began, kept in `<state>/sessions/` until it ends.
 
-A file there is `{"format": 1, "began", "ledger", "watch", "snapshot", "wiring"}`. The run's
-session-start entry holds its hash, so a script cannot alter it unseen. That of the last run which
-ended stays behind, to save the next one from reading every file again.
+A file there is `{"format": 1, "began", "ledger", "watch", "snapshot", "wiring"}`, where
+`snapshot` holds the inventory. The run's session-start entry holds the file's hash, so a script
+cannot alter it unseen. That of the last run which ended stays behind, to save the next one from
+reading every file again.
 """
 
 import fcntl
@@ -19,8 +20,8 @@ from ...ledger.layout import publish
 from ...policy.accepted import Policy
 from ...policy.project import Project
 from ..history import Position, position
-from .fingerprints import Marks
-from .snapshot import Snapshot, Watch, take, watch_of
+from .inventory import Inventory, take_inventory
+from .watch import Watch, watch_of
 
 FORMAT = 1
 KEPT_DAYS = 30  # For the baseline of a run that was killed.
@@ -28,14 +29,14 @@ KEPT_DAYS = 30  # For the baseline of a run that was killed.
 
 @dataclass(frozen=True)
 class Baseline:
-    began: int
+    began: int  # Seconds since the epoch.
     ledger: Position
     watch: Watch
-    snapshot: Snapshot
-    wiring: list[str]  # What `stay_on.supports` found.
+    inventory: Inventory
+    wiring: list[str]  # As `config_change.describe_wiring` gives it.
 
 
-class Store:
+class BaselineStore:
     """The place of one run's baseline."""
 
     def __init__(self, project: Project, agent: str | None, session: str | None) -> None:
@@ -47,7 +48,7 @@ class Store:
 
     @contextmanager
     def locked(self) -> Generator[None]:
-        """Entries that differ between two settings files both fire, and at the same moment."""
+        """Hold this run's lock: hook entries that differ between two files both fire, at once."""
         self._project.make_state()
         self._folder.mkdir(0o700, exist_ok=True)
         with open(os.open(self._lock, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as lock:
@@ -60,19 +61,27 @@ class Store:
         began, ledger = int(time.time()), position(project.state)
         watch = watch_of(project, policy, project.named)
         last = read_baseline(self._last)
-        snapshot = take(project, watch, None, last[0].snapshot.marks if last else Marks())
-        parts = {"ledger": asdict(ledger), "watch": vars(watch), "snapshot": vars(snapshot)}
-        data = json.dumps({"format": FORMAT, "began": began, **parts, "wiring": wiring}).encode()
+        known = last[0].inventory.all_files if last else {}
+        record = {
+            "format": FORMAT,
+            "began": began,
+            "ledger": asdict(ledger),
+            "watch": vars(watch),
+            "snapshot": vars(take_inventory(project, watch, None, known)),
+            "wiring": wiring,
+        }
+        data = json.dumps(record).encode()
         publish(str(self._file), data)
         return sha256(data).hexdigest()
 
     def read(self) -> tuple[Baseline, str] | None:
-        """The baseline and its hash."""
+        """Return the baseline and its hash, or None if there is no readable one."""
         if found := read_baseline(self._file):
             os.utime(self._file)  # A session may stay open for weeks.
         return found
 
     def retire(self) -> None:
+        """Keep this baseline as the last run's, and remove those that have long been unused."""
         self._lock.unlink(missing_ok=True)
         if self._file.is_file():
             self._file.replace(self._last)
@@ -91,8 +100,14 @@ def read_baseline(file: Path) -> tuple[Baseline, str] | None:
         kept = json.loads(data)
         if kept["format"] != FORMAT:
             return None
-        parts = Position(**kept["ledger"]), Watch(**kept["watch"]), Snapshot(**kept["snapshot"])
-        return Baseline(kept["began"], *parts, kept["wiring"]), sha256(data).hexdigest()
+        baseline = Baseline(
+            began=kept["began"],
+            ledger=Position(**kept["ledger"]),
+            watch=Watch(**kept["watch"]),
+            inventory=Inventory(**kept["snapshot"]),
+            wiring=kept["wiring"],
+        )
+        return baseline, sha256(data).hexdigest()
     except (OSError, ValueError, LookupError, TypeError):
         return None
 

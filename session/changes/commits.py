@@ -11,18 +11,19 @@ _REBASED = ("(pick)", "(reword)", "(edit)", "(squash)", "(fixup)", "(continue)")
 
 
 def count_commits(top: str, before: str, now: str, tips: Collection[str]) -> int:
-    """Those that HEAD has gained, and those made here on a branch that was then left."""
+    """Count the commits that HEAD has gained, and those made here on a branch that was left."""
     made = _made(top, "HEAD").difference(tips)
-    left = made and made & set(lines(top, "rev-parse", "--branches"))
+    left = made.intersection(lines(top, "rev-parse", "--branches")) if made else made
     return len(_gained(top, before, {now, *left}))
 
 
 def tips_of(top: str) -> list[str]:
+    """Return the commits at which the local and remote branches end."""
     return sorted(set(lines(top, "rev-parse", "--branches", "--remotes")))
 
 
 def others_blobs(top: str, before: str, now: str, tips: Collection[str]) -> dict[str, set[str]]:
-    """For each path, the blobs that others' commits gave it on the way from `before` to `now`.
+    """Return the blobs that others' commits gave each path on the way from `before` to `now`.
 
     Those are the fetched commits, and the branches that ended in `tips` when the run began.
     A commit that was made here and pushed is on the remote too, and is not a fetched one.
@@ -52,20 +53,25 @@ def blobs_in(top: str, commit: str) -> dict[str, str]:
 
 
 def _gained(top: str, before: str, tips: set[str]) -> set[str]:
-    wanted = [tip for tip in tips if tip.isalnum() and tip != before]
-    names = "".join(f"{name}\n" for name in [*wanted, *([f"^{before}"] if before else [])])
-    found = lines(top, "rev-list", "--ignore-missing", "--stdin", stdin=names) if wanted else []
-    return set(found)
+    """Return the commits that lead to any of `tips`, and not to `before`."""
+    revisions = [tip for tip in tips if tip.isalnum() and tip != before]
+    if not revisions:
+        return set()
+    if before:
+        revisions.append(f"^{before}")
+    stdin = "".join(f"{revision}\n" for revision in revisions)
+    return set(lines(top, "rev-list", "--ignore-missing", "--stdin", stdin=stdin))
 
 
 def _bases(top: str, now: str, commits: set[str]) -> set[str]:
-    """Those of `commits` that `now` is, or is built on directly."""
+    """Return those of `commits` that `now` is, or is built on directly."""
     names = "".join(f"^{commit}\n" for commit in commits) + f"{now}\n"
     found = lines(top, "rev-list", "--boundary", "--ignore-missing", "--stdin", stdin=names)
     return commits & {now, *(line.removeprefix("-") for line in found)}
 
 
 def _made(top: str, ref: str) -> set[str]:
+    """Return the commits that the reflog of `ref` shows to have been made here."""
     made: set[str] = set()
     for line in lines(top, "log", "-g", "-n2000", "--format=%H %gs", ref, "--"):
         commit, _, action = line.partition(":")[0].partition(" ")
@@ -75,7 +81,7 @@ def _made(top: str, ref: str) -> set[str]:
 
 
 def _edits(top: str, commits: set[str], *options: str) -> set[tuple[str, str]]:
-    """Each path that these commits touch, with its new blob. That of a removed file is zeros.
+    """Return each path that these commits touch, with its new blob: zeros for a removed file.
 
     A second name after a commit's stands in for its parent.
     """

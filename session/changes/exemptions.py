@@ -9,28 +9,38 @@ from ...common.git import commit_of
 from ...policy.fs.disk import read_text
 from .commits import blobs_in, others_blobs
 from .fingerprints import is_one_of
-from .snapshot import Snapshot, tree_of
+from .inventory import Inventory
+from .watch import tree_of
 
 
-def checked_out(before: Snapshot, now: Snapshot, paths: list[str]) -> set[str]:
-    """The paths that git has set to what somebody else committed."""
+def checked_out(before: Inventory, now: Inventory, paths: list[str]) -> set[str]:
+    """Return those of `paths` that git has set to what somebody else committed."""
+    if not paths:
+        return set()
+    blobs, files = _committed_by_others(before, now), now.all_files
+    return {path for path in paths if is_one_of(path, files.get(path), blobs.get(path, ()))}
+
+
+def _committed_by_others(before: Inventory, now: Inventory) -> dict[str, set[str]]:
+    """Return the blobs that others gave each path. A repository comes before its submodules."""
     blobs: dict[str, set[str]] = {}
-    began = dict(before.heads)
-    for top, head in sorted(now.heads.items()) if paths else ():
+    first_heads = dict(before.heads)
+    for top, head in sorted(now.heads.items()):
         # For a submodule, the repository around it names the commits that it may be at.
-        named = set(blobs.get(top, ()))
-        if (outer := tree_of(began.keys() - {top}, top)) and began[outer]:
-            named.add(commit_of(outer, f"{began[outer]}:{os.path.relpath(top, outer)}"))
-        if top in began:
-            blobs |= others_blobs(top, began[top], head, {*before.tips.get(top, ()), *named} - {""})
-        elif head and head in named:
+        pinned = set(blobs.get(top, ()))
+        outer = tree_of(first_heads.keys() - {top}, top)
+        if outer and first_heads[outer]:
+            pinned.add(commit_of(outer, f"{first_heads[outer]}:{os.path.relpath(top, outer)}"))
+        if top in first_heads:
+            tips = {*before.tips.get(top, ()), *pinned} - {""}
+            blobs |= others_blobs(top, first_heads[top], head, tips)
+        elif head and head in pinned:
             blobs |= {path: {blob} for path, blob in blobs_in(top, head).items()}
-            began[top] = head
-    marks = now.marks
-    return {path for path in paths if is_one_of(path, marks.get(path), blobs.get(path, ()))}
+            first_heads[top] = head
+    return blobs
 
 
-def is_a_packages(path: str) -> bool:
+def is_installers_pth(path: str) -> bool:
     """Whether it is a `.pth` file as an installer leaves it, or took it away.
 
     Many packages bring one, and so does every editable install. No hook runs them: see `-S`.
@@ -40,7 +50,8 @@ def is_a_packages(path: str) -> bool:
         return False
     if not os.path.lexists(file):
         return True
-    digest = urlsafe_b64encode(sha256(os.fsencode(read_text(path))).digest()).decode().rstrip("=")
-    row = f"{file.name},sha256={digest},{file.lstat().st_size}"
+    digest = sha256(os.fsencode(read_text(path))).digest()
+    encoded = urlsafe_b64encode(digest).decode().rstrip("=")
+    row = f"{file.name},sha256={encoded},{file.lstat().st_size}"
     records = file.parent.glob("*.dist-info/RECORD")
     return any(row in read_text(str(record)).splitlines() for record in records)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Iterator
 
 from ...common.errors import HedgerowError
 from ...common.git import git, lines
-from ...common.text import without_bom
-from ...policy.fs.disk import Disk, read_text, repository
+from ...policy.fs.disk import Disk, repository
+from ...policy.fs.gitignore import pattern_lines
 from ...policy.fs.paths import join, last_name, parent, within
 
 # Running a project's tests writes these, whether or not the project has an ignore file.
@@ -50,19 +50,11 @@ class Finder:
         self._disk = Disk()
 
     def files(self, path: str, enter: Callable[[str], bool] = lambda _: True) -> Found:
-        """Links are listed and not followed. A walk enters only the folders that `enter` wants."""
-        if (status := status_of(path)) is None:
-            return
-        is_folder = stat.S_ISDIR(status.st_mode)
-        top = repository(self._disk, path if is_folder else parent(path))
-        ignored = any(within(path, at) and not within(top or "/", at) for at in self._loose)
-        if last_name(path) == ".git" and is_folder:
-            pending = [join(path, name) for name in _GIT_SETUP]
-        elif top is None or ignored or "/.git/" in path:
-            pending = [path]
-        else:
-            listed = self._by_git(top, path)
-            pending = [path] if listed is None else listed
+        """Yield the files at or below `path`, with their status.
+
+        Links are listed and not followed. A walk enters only the folders that `enter` wants.
+        """
+        pending = self._first_places(path)
         while pending:
             place = pending.pop()
             if (status := status_of(place)) is None:
@@ -71,6 +63,22 @@ class Finder:
                 yield place, status
             elif place not in self._skipped and enter(place):
                 pending += self._inside(place)
+
+    def _first_places(self, path: str) -> list[str]:
+        """Return what git lists at `path`, or else the places from which to walk."""
+        status = status_of(path)
+        if status is None:
+            return []
+        is_folder = stat.S_ISDIR(status.st_mode)
+        if is_folder and last_name(path) == ".git":
+            return [join(path, name) for name in _GIT_SETUP]
+        top = repository(self._disk, path if is_folder else parent(path))
+        if top is None or "/.git/" in path:
+            return [path]
+        if any(within(path, folder) and not within(top, folder) for folder in self._loose):
+            return [path]
+        listed = self._by_git(top, path)
+        return [path] if listed is None else listed
 
     def _inside(self, folder: str) -> list[str]:
         try:
@@ -83,21 +91,8 @@ class Finder:
         return [join(folder, name) for name in names if name not in _CACHES and name != ".git"]
 
     def _by_git(self, top: str, path: str) -> list[str] | None:
-        command = ("ls-files", "-z", "--cached", "--others")
-        only = ("--", f":(literal){path}")
-        if self._rules is None:
-            names = git(top, *command, "--exclude-standard", *only)
-        else:
-            if self._learn and top not in self._rules and (found := _ignore_rules(top)) is not None:
-                self._rules[top] = found
-            if top not in self._rules:
-                return None
-            with tempfile.NamedTemporaryFile() as file:
-                file.write(os.fsencode(self._rules[top]))
-                file.flush()
-                names = git(top, *command, f"--exclude-from={file.name}", *only)
-            if names is None:
-                raise ListingError(f"git can no longer read the repository in {top}")
+        """Return the places that git lists at `path`, or None if they must be found by walking."""
+        names = self._ls_files(top, path)
         if names is None:
             return None
         self.repositories.add(top)
@@ -109,6 +104,24 @@ class Finder:
         places = [start + name.rstrip("/") for name in kept]
         return [place for place in places if not place.startswith(skipped)]
 
+    def _ls_files(self, top: str, path: str) -> str | None:
+        command = ("ls-files", "-z", "--cached", "--others")
+        only = ("--", f":(literal){path}")
+        if self._rules is None:
+            return git(top, *command, "--exclude-standard", *only)
+        if top not in self._rules:
+            learned = _ignore_rules(top) if self._learn else None
+            if learned is None:
+                return None
+            self._rules[top] = learned
+        with tempfile.NamedTemporaryFile() as file:
+            file.write(os.fsencode(self._rules[top]))
+            file.flush()
+            names = git(top, *command, f"--exclude-from={file.name}", *only)
+        if names is None:
+            raise ListingError(f"git can no longer read the repository in {top}")
+        return names
+
 
 def status_of(path: str) -> os.stat_result | None:
     try:
@@ -117,8 +130,8 @@ def status_of(path: str) -> os.stat_result | None:
         return None
 
 
-def is_loose(folder: str) -> bool:
-    """As a project is in a home folder whose dotfiles repository ignores `*`."""
+def is_ignored_folder(folder: str) -> bool:
+    """Whether the repository around it ignores it, as one for dotfiles that ignores `*` does."""
     top = repository(Disk(), folder)
     if top is None or top == folder:
         return False
@@ -126,7 +139,7 @@ def is_loose(folder: str) -> bool:
 
 
 def _ignore_rules(top: str) -> str | None:
-    """All of a repository's ignore files as one, so that a later edit of them hides nothing."""
+    """Return a repository's ignore files as one, so that a later edit of them hides nothing."""
     pattern = ":(glob)**/.gitignore"
     names = git(top, "ls-files", "-zco", "--exclude-standard", "-x", "!.gitignore", "--", pattern)
     if names is None:
@@ -134,17 +147,17 @@ def _ignore_rules(top: str) -> str | None:
     config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     shared = lines(top, "config", "--path", "core.excludesFile") or [f"{config}/git/ignore"]
     shared += lines(top, "rev-parse", "--git-path", "info/exclude")
-    rules = [rule for file in shared for rule in _rules_in(join(top, file))]
+    rules = [rule for file in shared for rule in pattern_lines(join(top, file))]
     for name in sorted(names.split("\0")[:-1], key=lambda name: name.count("/")):
         folder = parent(f"/{name}").rstrip("/")
-        folder = "".join(f"\\{c}" if c in "\\*?[" else c for c in folder)
-        for rule in _rules_in(join(top, name)):
-            sign, pattern = ("!", rule[1:]) if rule.startswith("!") else ("", rule)
-            depth = "" if "/" in pattern.rstrip("/ ") else "**/"
-            rules.append(f"{sign}{folder}/{depth}{pattern.removeprefix('/')}")
+        rules += [_from_top(rule, folder) for rule in pattern_lines(join(top, name))]
     return "".join(f"{rule}\n" for rule in rules)
 
 
-def _rules_in(file: str) -> list[str]:
-    text = without_bom(read_text(file)).replace("\r\n", "\n")
-    return [line for line in text.split("\n") if line.strip("! /") and not line.startswith("#")]
+def _from_top(rule: str, folder: str) -> str:
+    """Rewrite a rule of `folder`'s ignore file so that it means the same in the top one."""
+    escaped = "".join(f"\\{c}" if c in "\\*?[" else c for c in folder)
+    sign = "!" if rule.startswith("!") else ""
+    pattern = rule.removeprefix("!")
+    any_depth = "" if "/" in pattern.rstrip("/ ") else "**/"
+    return f"{sign}{escaped}/{any_depth}{pattern.removeprefix('/')}"

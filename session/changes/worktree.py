@@ -1,42 +1,63 @@
 """Before and after, for a worktree that the agent went into during its run."""
 
-from dataclasses import replace
-
 from ...common.git import commit_of
 from ...policy.fs.disk import repository
 from ...policy.fs.paths import within
 from ...policy.project import Project
 from .baseline import Baseline
 from .commits import blobs_in
-from .fingerprints import Marks, is_one_of, same
-from .snapshot import Place, Snapshot, Watch, take
+from .fingerprints import Fingerprints, is_one_of, same
+from .inventory import Inventory, take_inventory
+from .watch import Place, Watch
 
 
-def in_worktree(
-    project: Project, baseline: Baseline, tree: str, known: Marks
-) -> tuple[Snapshot, Snapshot]:
-    """It has no baseline, so the commit that it had at the start, or was made with, stands in."""
-    home, start = baseline.watch.tree, baseline.snapshot
+def worktree_inventories(
+    project: Project, baseline: Baseline, tree: str, known: Fingerprints
+) -> tuple[Inventory, Inventory]:
+    """Return how the worktree stood at the run's start, and how it stands now.
 
-    def moved(places: list[Place]) -> list[Place]:
-        return [([tree + b[len(home) :] for b in bs if within(b, home)], p) for bs, p in places]
-
-    skipped = [other for other in project.trees() if other != tree]
-    watch = Watch(tree, [([tree], [])], moved(baseline.watch.read_only), [], skipped, [])
+    It has no baseline, so the commit that it had at the start, or was made with, stands in.
+    """
+    first_tree, start = baseline.watch.tree, baseline.inventory
     top = repository(project.disk, tree) or tree
-    home_top = repository(project.disk, home) or home
-    rules = start.rules.get(home_top)
-    empty = Snapshot(rules={} if rules is None else {top: rules})
-    now = take(project, watch, replace(empty, unseen={part: {} for part in start.unseen}), known)
+    first_top = repository(project.disk, first_tree) or first_tree
+    rules = {top: start.rules[first_top]} if first_top in start.rules else {}
+    empty = Inventory(rules=rules, unseen={part: {} for part in start.unseen})
+    now = take_inventory(project, _watch_in(project, baseline.watch, tree), empty, known)
+
     commit = commit_of(top, f"HEAD@{{@{baseline.began - 1}}}") or now.heads.get(top, "")
     blobs = {path: blob for path, blob in blobs_in(top, commit).items() if within(path, tree)}
-    before = Snapshot(heads={top: commit}, tips={top: start.tips.get(home_top, [])})
-    for part in ("work", "read_only"):
-        marks, at_home, then = getattr(now, part), getattr(start, part), getattr(before, part)
-        for path in blobs.keys() | marks.keys():
-            mark, twin = marks.get(path), at_home.get(home + path[len(tree) :])
-            if mark and (same(mark, twin) or is_one_of(path, mark, [blobs.get(path, "-")])):
-                then[path] = mark
-            elif path in blobs and (mark or twin):
-                then[path] = ["", blobs[path]]
+    before = Inventory(
+        work=_files_before(now.work, blobs, start.work, tree, first_tree),
+        read_only=_files_before(now.read_only, blobs, start.read_only, tree, first_tree),
+        heads={top: commit},
+        tips={top: start.tips.get(first_top, [])},
+    )
     return before, now
+
+
+def _watch_in(project: Project, first: Watch, tree: str) -> Watch:
+    """Return a watch of `tree`, with the read-only places that `first` has in its own tree."""
+    read_only: list[Place] = []
+    for bases, pattern in first.read_only:
+        inside = [base for base in bases if within(base, first.tree)]
+        read_only.append(([tree + base.removeprefix(first.tree) for base in inside], pattern))
+    skipped = [other for other in project.trees() if other != tree]
+    return Watch(tree, [([tree], [])], read_only, own=[], skipped=skipped, loose=[])
+
+
+def _files_before(
+    now: Fingerprints, blobs: dict[str, str], at_start: Fingerprints, tree: str, first_tree: str
+) -> Fingerprints:
+    """Infer the earlier fingerprints of the files in `tree`.
+
+    A file is unchanged if it is what the commit has, or what its twin in `first_tree` was.
+    """
+    before = Fingerprints()
+    for path in blobs.keys() | now.keys():
+        current, twin = now.get(path), at_start.get(first_tree + path[len(tree) :])
+        if current and (same(current, twin) or is_one_of(path, current, [blobs.get(path, "-")])):
+            before[path] = current
+        elif path in blobs and (current or twin):
+            before[path] = ["", blobs[path]]  # With no mode, it differs from any real fingerprint.
+    return before

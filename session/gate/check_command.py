@@ -23,7 +23,7 @@ class SandboxError(HedgerowError):
 def launcher(
     project: Project, agent: str | None, sandbox: bool
 ) -> Generator[Callable[[str], list[str]]]:
-    """Give the function that turns a check's command into the words to run."""
+    """Yield the function that turns a check's command into the words to run."""
     if not sandbox:
         yield lambda command: ["/bin/sh", "-c", command]
         return
@@ -45,7 +45,7 @@ def launcher(
             inner = shlex.join(["/usr/bin/env", f"TMPDIR={temp}", "/bin/sh", "-c", command])
             return [runtime, "--settings", file.name, "-c", inner]
 
-        # A runtime that cannot start fails as a check does, and the agent could not mend that.
+        # A runtime that cannot start fails as a check does, and the agent could not fix that.
         probe = run_check(words("echo $((6 * 7))"), project.named, PROBE_SECONDS, project.environ)
         if probe.problem or "42" not in probe.output.split():
             said = probe.output.rpartition("\n")[2][:300] or probe.problem or "it ran nothing"
@@ -57,6 +57,7 @@ def launcher(
 
 
 def _runtime(project: Project, paths: dict[str, list[str]]) -> str:
+    """Return the real path of `srt`, provided that the agent cannot replace it."""
     found = shutil.which("srt", path=project.environ.get("PATH"))
     if found is None:
         raise SandboxError(
@@ -65,10 +66,9 @@ def _runtime(project: Project, paths: dict[str, list[str]]) -> str:
         )
     real = project.disk.real(found)
     for place in (project.disk.real(found, follow=False), real):
-        writable, fixed = (
-            any(within(place, top) for top in paths[key]) for key in ("allowWrite", "denyWrite")
-        )
-        if writable and not fixed:
+        allowed = any(within(place, top) for top in paths["allowWrite"])
+        denied = any(within(place, top) for top in paths["denyWrite"])
+        if allowed and not denied:
             raise SandboxError(
                 f"stop.sandbox is set, and the agent may replace {place}, so no check can run."
                 ' Install the runtime outside "write", or list its folder in "read_only".'

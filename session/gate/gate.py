@@ -2,164 +2,156 @@
 
 passed    the checks pass or were not due, and nothing was tampered with
 blocked   the agent was sent back
-failed    something changed that the agent may not change, and cannot mend
+failed    something changed that the agent may not change, and cannot fix
 unproven  the agent was let go without proof
 
 Invariant: a block is in the ledger before it is given, and the ledger is where blocks are counted.
 So a gate that cannot count does not block, and none can loop.
 """
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from hashlib import sha256
-from typing import Any
 
 from ...clients.claude.background_work import pending_work
 from ...clients.claude.hook_entries import TIMEOUTS
 from ...common.text import counted
+from ...ledger.calls import RecordedCall
 from ...policy import accepted
 from ...policy.errors import ScopeError
 from ...policy.project import Project
-from ..changes.compare import Survey, survey
 from ..context import CurrentRun
 from ..history import BLOCKED, FAILED, PASSED, UNPROVEN
 from . import replies
-from .check_command import SandboxError, launcher
-from .checks import Ran, run_check
+from .check_command import SandboxError
+from .compare import Comparison, compare_with_baseline
+from .due_checks import CheckResults, run_due_checks
+from .rules import Check, StopRules, checks_for, stop_rules
 
 GATE_SECONDS = TIMEOUTS["Stop"] - 30  # Then Claude Code would end it, with nothing recorded.
 
-Check = Mapping[str, Any]
-
 
 @dataclass
-class Checked:
-    """`records` is what the ledger keeps. A check's output goes to the agent alone."""
+class Evidence:
+    """What a verdict rests on."""
 
-    records: list[dict[str, object]] = field(default_factory=list[dict[str, object]])
-    failures: list[tuple[Check, str, Ran]] = field(default_factory=list[tuple[Check, str, Ran]])
+    obstacles: list[str]  # Why no check can run.
+    comparison: Comparison
+    results: CheckResults = field(default_factory=CheckResults)
 
-
-def stop_rules(project: Project, agent: str | None) -> Mapping[str, Any]:
-    """From the accepted scope alone: a check is a command, so a new one is a loosening."""
-    scope = accepted.read_accepted(project)
-    if scope is None:
-        raise ScopeError(f"{project.scope_file} was never accepted. Run `hedgerow accept`.")
-    accepted.Policy(project, agent, scope)  # Raises for an agent that the scope lacks.
-    return scope["scopes"][agent if agent and scope["named_agents"] else ""]["stop"]
+    def ledger_fields(self) -> dict[str, object]:
+        fields: dict[str, object] = {
+            "changed": self.comparison.changed,
+            "checks": self.results.records,
+        }
+        if self.comparison.excused:
+            fields["excused"] = self.comparison.excused
+        return fields
 
 
 def judge(project: Project, agent: str | None, payload: Mapping[str, object]) -> dict[str, str]:
     """Record a verdict, and return what Claude Code is to be told."""
-    rules: Mapping[str, Any] = {"checks": [], "max_blocks": 0}
-    doubts: list[str] = []
+    rules, obstacles = _load_rules(project, agent)
+    is_subagent = payload.get("hook_event_name") == "SubagentStop"
+    checks = checks_for(rules, subagent=is_subagent)
+    if is_subagent and not checks:
+        return {}
+    if pending := pending_work(payload):
+        obstacles.append(f"{counted(pending, 'background task')} had not finished")
+
+    run = CurrentRun(project, agent, payload)
+    evidence = _gather_evidence(run, checks, obstacles, sandbox=rules.get("sandbox", False))
+    if block := _send_back(run, rules, evidence):
+        return block
+    verdict, why = _let_go(run, evidence)
+    # With background work pending, the agent will stop again when that ends.
+    if verdict == PASSED or (verdict == UNPROVEN and pending):
+        return {}
+    return replies.notice(verdict, why)
+
+
+def _load_rules(project: Project, agent: str | None) -> tuple[StopRules, list[str]]:
+    """Return the stop rules, and what is wrong with the scope if anything is."""
+    rules: StopRules = {"checks": [], "max_blocks": 0}
     try:
         rules = stop_rules(project, agent)
         accepted.load(project, agent)  # With a broken file, every call was refused.
     except ScopeError as error:
-        doubts.append(str(error).partition("\n")[0])
-    is_subagent = payload.get("hook_event_name") == "SubagentStop"
-    checks = [check for check in rules["checks"] if check.get("subagents") or not is_subagent]
-    if is_subagent and not checks:
-        return {}
-    run = CurrentRun(project, agent, payload)
-    if pending := pending_work(payload):
-        doubts.append(f"{counted(pending, 'background task')} had not finished")
-    found, checked = survey(run), Checked()
-    # An unattended run that has failed is not worth another turn.
-    if not doubts and (run.attended or not found.problems):
-        try:
-            found, checked = _check(run, checks, found, sandbox=rules.get("sandbox", False))
-        except SandboxError as error:
-            doubts.append(str(error))
-    blocks, most = _blocks_so_far(run), rules["max_blocks"]
-    details: dict[str, object] = {"changed": found.changed, "checks": checked.records}
-    details |= {"excused": found.excused} if found.excused else {}
-    failing = ", ".join(f"{check['name']} ({ran.problem})" for check, _, ran in checked.failures)
+        return rules, [str(error).partition("\n")[0]]
+    return rules, []
 
-    if blocks < most and not doubts and (run.attended or not found.problems):
-        # The account belongs in the agent's last message, so it is asked for as late as can be.
-        asks = rules.get("explain_refusals") and (not failing or blocks + 1 == most)
-        refusals = run.history.refusals() if asks and not _was_asked(run) else []
-        if failing or refusals:
-            why = f"failing: {failing}" if failing else "asked what its refusals left undone"
-            run.record(BLOCKED, why, blocks=blocks + 1, asked=bool(refusals), **details)
-            return replies.block(checked.failures, refusals, run.project.named, blocks + 1, most)
 
-    if failing:
+def _gather_evidence(
+    run: CurrentRun, checks: list[Check], obstacles: list[str], *, sandbox: bool
+) -> Evidence:
+    """Compare with the baseline, and run the checks if their results could be acted on."""
+    evidence = Evidence(obstacles, compare_with_baseline(run))
+    if not _is_worth_another_turn(run, evidence):
+        return evidence
+    try:
+        results, after = run_due_checks(run, checks, evidence.comparison, sandbox=sandbox)
+    except SandboxError as error:
+        return Evidence([str(error)], evidence.comparison)
+    return Evidence(obstacles, after, results)
+
+
+def _is_worth_another_turn(run: CurrentRun, evidence: Evidence) -> bool:
+    """Whether more work could help. It cannot save an unattended run that has failed."""
+    return not evidence.obstacles and (run.attended or not evidence.comparison.problems)
+
+
+def _send_back(run: CurrentRun, rules: StopRules, evidence: Evidence) -> dict[str, str] | None:
+    """Record a block and return its reply, if the agent has more to do and a block is left."""
+    number, most = _blocks_so_far(run) + 1, rules["max_blocks"]
+    if number > most or not _is_worth_another_turn(run, evidence):
+        return None
+    failing = evidence.results.failing
+    # The account belongs in the agent's last message, so it is asked for as late as can be.
+    is_last_block = not failing or number == most
+    refusals = _refusals_to_explain(run, rules) if is_last_block else []
+    if not failing and not refusals:
+        return None
+    why = f"failing: {failing}" if failing else "asked what its refusals left undone"
+    run.record(BLOCKED, why, blocks=number, asked=bool(refusals), **evidence.ledger_fields())
+    return replies.block(evidence.results.failures, refusals, run.project.named, number, most)
+
+
+def _let_go(run: CurrentRun, evidence: Evidence) -> tuple[str, str]:
+    """Record the verdict on an agent that may finish, and return it with its reason."""
+    blocks, doubts = _blocks_so_far(run), list(evidence.obstacles)
+    if failing := evidence.results.failing:
         doubts.append(f"still failing after {counted(blocks, 'block')}: {failing}")
-    doubts += found.doubts
-    verdict = FAILED if found.problems else UNPROVEN if doubts else PASSED
-    why = "; ".join(found.problems or doubts) or _how_it_passed(checked)
-    run.record(verdict, why, blocks=blocks, **details)
-    waits = verdict == UNPROVEN and pending
-    return {} if verdict == PASSED or waits else replies.notice(verdict, why)
-
-
-def _check(
-    run: CurrentRun, checks: list[Check], found: Survey, *, sandbox: bool
-) -> tuple[Survey, Checked]:
-    """Run the checks that are due, and survey again: they run code that the agent wrote."""
-    passes = {
-        record.get("state")
-        for entry in run.history.own
-        if entry.get("kind") == "verdict"
-        for record in entry.get("checks", [])
-    }
-    checked = Checked()
-    due: list[tuple[Check, str]] = []
-    for tree in [found.here] if run.subagent else list(found.trees) or [found.here]:
-        for check in checks:
-            if check.get("always"):
-                due.append((check, tree))
-            elif tree not in found.trees:
-                checked.records.append({"name": check["name"], "result": "skipped"})
-            elif (state := _state(check, tree, found)) and state in passes:
-                checked.records.append({"name": check["name"], "result": "passed-before"})
-            else:
-                due.append((check, tree))
-    if not due:
-        return found, checked
-    with launcher(run.project, run.agent, sandbox) as argv_of:
-        environ = run.project.environ
-        results = [run_check(argv_of(c["run"]), tree, c["timeout"], environ) for c, tree in due]
-    after = survey(CurrentRun(run.project, run.agent, run.payload), found)
-    for (check, tree), ran in zip(due, results, strict=True):
-        record: dict[str, object] = {"name": check["name"], "seconds": ran.seconds}
-        if ran.problem:
-            checked.failures.append((check, tree, ran))
-            record |= {"result": "failed", "problem": ran.problem}
-        else:
-            # What the checks themselves wrote is no reason to run them again. But while a
-            # subagent's ran, its parent may have been editing.
-            state = _state(check, tree, found if run.subagent else after)
-            record |= {"result": "passed", "state": state}
-        checked.records.append(record)
-    after.problems = list(dict.fromkeys(found.problems + after.problems))
-    return after, checked
-
-
-def _state(check: Check, tree: str, found: Survey) -> str | None:
-    """Names this check on this state of this tree."""
-    digest = found.trees.get(tree)
-    return digest and sha256(json.dumps([check["run"], tree, digest]).encode()).hexdigest()[:32]
+    doubts += evidence.comparison.doubts
+    if problems := evidence.comparison.problems:
+        verdict, why = FAILED, "; ".join(problems)
+    elif doubts:
+        verdict, why = UNPROVEN, "; ".join(doubts)
+    else:
+        verdict, why = PASSED, _how_it_passed(evidence.results)
+    run.record(verdict, why, blocks=blocks, **evidence.ledger_fields())
+    return verdict, why
 
 
 def _blocks_so_far(run: CurrentRun) -> int:
-    """A pass starts the count anew, and so does a person's next prompt."""
+    """Count the blocks since the last pass, or since a person's last prompt."""
     counts = [entry for entry in run.history.verdicts(run.subagent) if "blocks" in entry]
     if not counts or counts[-1]["verdict"] == PASSED:
         return 0
-    return 0 if run.attended and not run.payload.get("stop_hook_active") else counts[-1]["blocks"]
+    if run.attended and not run.payload.get("stop_hook_active"):
+        return 0
+    return counts[-1]["blocks"]
 
 
-def _was_asked(run: CurrentRun) -> bool:
-    return bool(run.subagent) or any(entry.get("asked") for entry in run.history.verdicts())
+def _refusals_to_explain(run: CurrentRun, rules: StopRules) -> list[RecordedCall]:
+    """Return the refusals to ask about. Only the main agent is asked, and only once."""
+    if not rules.get("explain_refusals") or run.subagent:
+        return []
+    if any(entry.get("asked") for entry in run.history.verdicts()):
+        return []
+    return run.history.refusals()
 
 
-def _how_it_passed(checked: Checked) -> str:
-    if not checked.records:
+def _how_it_passed(results: CheckResults) -> str:
+    if not results.records:
         return "no checks are set"
-    passed = sum(record["result"] != "skipped" for record in checked.records)
+    passed = sum(record["result"] != "skipped" for record in results.records)
     return f"{counted(passed, 'check')} passed" if passed else "nothing changed, so no check ran"

@@ -1,39 +1,33 @@
 """What the gate says. A block is JSON: exit 2 does not block if the text names a missing file."""
 
 import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from ...common.text import counted
 from ...ledger.calls import RecordedCall
 from ...ledger.show.text import request_of
-from .checks import TAIL_CHARACTERS, Ran, tail
+from .checks import TAIL_CHARACTERS, tail
+from .due_checks import FailedCheck
 
 MOST_FAILURES = MOST_REFUSALS = 8
 _ALL_OUTPUT = 5000  # Characters, shared among the failures, so that the client cuts nothing.
 
 
 def block(
-    failures: Sequence[tuple[Mapping[str, Any], str, Ran]],
+    failures: Sequence[FailedCheck],
     refusals: Sequence[RecordedCall],
     folder: str,
     number: int,
     most: int,
 ) -> dict[str, str]:
-    parts: list[str] = []
+    """Return the reply that sends the agent back, as block `number` of `most`."""
     shown = failures[:MOST_FAILURES]
-    for check, tree, ran in shown:
-        where = "" if tree == folder else f" in {tree}"
-        end = tail(ran.output, min(TAIL_CHARACTERS, _ALL_OUTPUT // len(shown)))
-        parts.append(
-            f'The check "{check["name"]:.80}" failed{where} ({ran.problem}): {check["run"]:.200}\n'
-            + (f"The end of its output:\n{end}" if end else "It printed nothing.")
-        )
-    if failures[MOST_FAILURES:]:
+    parts = [_about_failure(each, folder, _ALL_OUTPUT // len(shown)) for each in shown]
+    if len(failures) > MOST_FAILURES:
         parts.append(f"{counted(len(failures) - MOST_FAILURES, 'more check')} failed.")
     if failures:
         parts.append(
-            "Mend the cause and finish again. If you cannot, say plainly what still fails."
+            "Fix the cause and finish again. If you cannot, say plainly what still fails."
             f" This is block {number} of {most}; after that the run ends as unproven."
         )
     if refusals:
@@ -42,19 +36,30 @@ def block(
 
 
 def notice(verdict: str, why: str) -> dict[str, str]:
-    """Shown to a person, if there is one."""
+    """Return the reply that shows a verdict to a person, if there is one."""
     return {"systemMessage": f"hedgerow: {verdict}: {why}"}
 
 
+def _about_failure(failure: FailedCheck, folder: str, room: int) -> str:
+    check, tree, ran = failure
+    where = "" if tree == folder else f" in {tree}"
+    head = f'The check "{check["name"]:.80}" failed{where} ({ran.problem}): {check["run"]:.200}'
+    if end := tail(ran.output, min(TAIL_CHARACTERS, room)):
+        return f"{head}\nThe end of its output:\n{end}"
+    return f"{head}\nIt printed nothing."
+
+
 def _question(refusals: Sequence[RecordedCall]) -> str:
-    named = dict.fromkeys(
+    quoted = dict.fromkeys(
         f"- {str(call.entry.get('tool'))[:40]} {json.dumps(request_of(call.entry)[:120])}"
         for call in refusals
     )
-    more = f"\n- and {len(named) - MOST_REFUSALS} more" if len(named) > MOST_REFUSALS else ""
-    return (
-        f"This run had {counted(len(refusals), 'refused call')}, quoted here as data:\n"
-        + "\n".join(list(named)[:MOST_REFUSALS])
-        + f"{more}\nDo not try them again. Give your final answer once more, and say in it what"
-        " these refusals left undone, or that they left nothing undone."
+    lines = [f"This run had {counted(len(refusals), 'refused call')}, quoted here as data:"]
+    lines += list(quoted)[:MOST_REFUSALS]
+    if len(quoted) > MOST_REFUSALS:
+        lines.append(f"- and {len(quoted) - MOST_REFUSALS} more")
+    lines.append(
+        "Do not try them again. Give your final answer once more, and say in it what these"
+        " refusals left undone, or that they left nothing undone."
     )
+    return "\n".join(lines)

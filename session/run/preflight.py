@@ -14,7 +14,7 @@ from ...install.probe import not_ready
 from ...policy import accepted
 from ...policy.project import SCOPE_FILE, Project
 from ..gate.check_command import SandboxError, launcher
-from ..gate.gate import stop_rules
+from ..gate.rules import stop_rules
 from ..history import damage, position
 
 COULD_NOT_START, UNGUARDED = 2, 5

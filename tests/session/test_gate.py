@@ -23,18 +23,18 @@ def begun(yard, *check, **keys):
     return yard
 
 
-def test_a_failing_check_blocks_with_its_name_and_output_until_it_is_mended(any_yard):
-    yard = begun(any_yard, "echo 2 failed >&2; test -e mended")
+def test_a_failing_check_blocks_with_its_name_and_output_until_it_is_fixed(any_yard):
+    yard = begun(any_yard, "echo 2 failed >&2; test -e fixed")
     reason = yard.stop()["said"]["reason"]
     assert reason.startswith("hedgerow")
     assert '"tests" failed (exit 1)' in reason
     assert "\n2 failed\n" in reason
     assert entry_line(yard.entries()[-1]).endswith("blocked (1 file): failing: tests (exit 1)")
     assert "2 failed" not in json.dumps(yard.entries())
-    yard.write("mended")
+    yard.write("fixed")
     verdict = yard.stop(stop_hook_active=True)
     assert (verdict["verdict"], verdict["said"]) == ("passed", {})
-    assert verdict["changed"] == {"files": 2, "commits": 0, "paths": ["mended", "src/app.py"]}
+    assert verdict["changed"] == {"files": 2, "commits": 0, "paths": ["fixed", "src/app.py"]}
 
 
 def test_checks_are_skipped_when_nothing_changed_and_that_is_a_pass(any_yard):
@@ -68,8 +68,8 @@ def test_the_gate_lets_go_after_max_blocks_whatever_the_client_says(yard, most):
 
 
 def test_the_last_attempt_can_still_pass(yard):
-    begun(yard, "test -e mended", stop={"max_blocks": 1}).stop()
-    yard.write("mended")
+    begun(yard, "test -e fixed", stop={"max_blocks": 1}).stop()
+    yard.write("fixed")
     assert yard.stop()["verdict"] == "passed"
 
 
@@ -123,9 +123,9 @@ def test_a_subagents_pass_is_no_verdict_on_the_run(yard):
 
 
 def test_with_no_session_start_checks_run_and_the_run_is_never_proven(any_yard):
-    any_yard.check("test -e mended")
+    any_yard.check("test -e fixed")
     assert any_yard.stop()["verdict"] == "blocked"
-    any_yard.write("mended")
+    any_yard.write("fixed")
     verdict = any_yard.stop()
     assert (verdict["verdict"], verdict["changed"], any_yard.runs) == ("unproven", None, 2)
 

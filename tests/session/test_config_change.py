@@ -1,10 +1,13 @@
 """Which changes of settings are kept out of a running session."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from hedgerow.clients.claude.hook_entries import entries
+from hedgerow.clients.claude.wiring import Wiring
+from hedgerow.common.findings import ERROR, Finding
 from hedgerow.session.config_change import objection
 
 PROJECT, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
@@ -79,6 +82,67 @@ def test_entries_that_were_old_at_the_start_may_stay_or_be_brought_up_to_date(ba
     bare_yard.start()
     assert change(bare_yard, PROJECT, old | {"model": "sonnet"}) is None
     assert change(bare_yard, PROJECT, wired()) is None
+
+
+def test_a_fault_that_was_there_at_the_start_is_known_however_it_is_worded(bare_yard, monkeypatch):
+    weak = wired(PreToolUse={"async": True})
+    bare_yard.write(PROJECT, json.dumps(weak))
+    bare_yard.start()
+    off = Wiring.off
+    monkeypatch.setattr(
+        Wiring, "off", lambda self: [replace(f, message=f"new: {f.check}") for f in off(self)]
+    )
+    assert change(bare_yard, PROJECT, weak | {"model": "sonnet"}) is None
+    assert "new: disable-all-hooks" in change(bare_yard, LOCAL, {"disableAllHooks": True})
+
+
+def test_a_fault_at_the_start_does_not_excuse_a_second_with_its_code(bare_yard):
+    bare_yard.write(LOCAL, json.dumps({"env": {"CLAUDE_CODE_SIMPLE": "1"}}))
+    bare_yard.start()
+    assert change(bare_yard, USER, {"model": "sonnet"}) is None
+    assert change(bare_yard, USER, {"env": {"CLAUDE_CODE_SAFE_MODE": "1"}})
+
+
+# As the first release wrote them into a baseline. They must not follow doctor's wording.
+WEAK = "/p/settings.json: hedgerow's PreToolUse entry"
+RELEASED_MESSAGES = {
+    "settings-file": [
+        "/p/settings.json: permissions must be an object. Claude Code silently ignores that file,"
+        " with its hooks and deny rules.",
+        "--settings: /p/absent.json does not exist.",
+    ],
+    "disable-all-hooks": ['/p/settings.json has "disableAllHooks": true, so no hook runs.'],
+    "managed-only": [
+        '/etc/m.json has "allowManagedHooksOnly", so hooks in other settings do not run.'
+    ],
+    "environment": ["CLAUDE_CODE_SIMPLE is set in the environment, which switches hooks off."],
+    "flag": [
+        "--bare switches hooks off.",
+        "with --restricted, Claude Code reads no settings that hold the guard.",
+    ],
+    "missing-entry": ["no settings file has hedgerow's PreToolUse entry, so no call is judged."],
+    "weak-entry": [
+        f'{WEAK} matches only "Bash", so it does not always run.',
+        f'{WEAK} has "async", so Claude Code does not always wait for its answer.',
+        f"{WEAK} does not end in `pre-tool-use || exit 2`, so a failure would let a call run.",
+        f"{WEAK} has a timeout of 10 seconds or less, so a slow answer would be lost.",
+    ],
+}
+
+
+def test_a_message_in_a_released_baseline_excuses_its_own_fault_and_no_other(
+    bare_yard, monkeypatch
+):
+    bare_yard.start()
+    (file,) = (bare_yard.state / "sessions").glob("*.json")
+    baseline, faults = json.loads(file.read_text()), []
+    monkeypatch.setattr(Wiring, "off", lambda self: faults)
+    for stored, messages in RELEASED_MESSAGES.items():
+        for message in messages:
+            file.write_text(json.dumps(baseline | {"wiring": [*baseline["wiring"], message]}))
+            for code in RELEASED_MESSAGES:
+                faults[:] = [Finding(ERROR, code, "Worded anew.")]
+                assert (change(bare_yard, LOCAL, {}) is None) == (code == stored), message
 
 
 def test_through_the_wrapper_a_block_is_exit_2_and_so_is_a_failure(bare_yard):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from hedgerow.policy.scope import builtin
-from hedgerow.session.changes import fingerprints, snapshot
+from hedgerow.session.changes import fingerprints, inventory
 
 ATTENDED = {"CLAUDE_CODE_SESSION_ATTENDED": "1"}
 
@@ -331,12 +331,12 @@ def test_no_program_that_the_repository_names_is_run(upstream):
 
 
 def test_what_cannot_be_listed_is_never_taken_as_unchanged(any_yard, monkeypatch):
-    monkeypatch.setattr(snapshot, "MAX_FILES_OUTSIDE", 1)
+    monkeypatch.setattr(inventory, "MAX_FILES_OUTSIDE", 1)
     any_yard.sh("mkdir ~/big; touch ~/big/a ~/big/b")
     any_yard.check(scope={"write": [".", "~/big"]})
     verdict = after(any_yard, "true")
     assert (verdict["verdict"], verdict["changed"]["partial"], any_yard.runs) == ("passed", True, 1)
-    monkeypatch.setattr(snapshot, "MAX_FILES", 0)
+    monkeypatch.setattr(inventory, "MAX_FILES", 0)
     assert after(any_yard, "true")["verdict"] == "unproven"
 
 

@@ -1,0 +1,108 @@
+"""Which files the gate watches during a run. They are chosen once, from the scope at its start."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ...install.default_paths import TEMP_FOLDERS
+from ...policy.accepted import Policy
+from ...policy.fs.paths import join, parent, within
+from ...policy.project import Project
+from ...policy.scope.builtin import PACKAGE, PACKAGE_FOLDERS, client_folder
+from ...policy.scope.path_rule import Rule
+from ...policy.scope.scope import Scope
+from ...policy.user_level import UserLevel
+from .list_files import is_ignored_folder
+
+# The files of a library folder that Python runs when it starts.
+_START_UP_FILES = ("*.pth", "sitecustomize.py", "usercustomize.py")
+
+# A rule's bases and its pattern.
+Place = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Watch:
+    """The places to watch. Baselines store these fields by name, so the names are fixed."""
+
+    tree: str  # The project, or the worktree of it, in which the run began.
+    work: list[Place]  # What the agent may change.
+    read_only: list[Place]
+    own: list[Place]  # The guard's own files.
+    skipped: list[str]  # Folders that are never entered.
+    loose: list[str]  # Folders that the repository around them ignores, and that are walked.
+
+
+def tree_of(trees: Iterable[str], path: str) -> str | None:
+    """Return the innermost tree that holds `path`, since worktrees can lie inside the project."""
+    return max((tree for tree in trees if within(path, tree)), key=len, default=None)
+
+
+def watch_of(project: Project, policy: Policy, tree: str) -> Watch:
+    """Choose what to watch for a run in `tree`. Other worktrees are left to their own runs."""
+    trees, accepted = project.trees(), policy.scopes[0]
+
+    def bases_of(rule: Rule) -> list[str]:
+        return [base for base in rule.bases if tree_of(trees, base) in (tree, None)]
+
+    work: list[Place] = [([tree], []), *_writable_outside(project, accepted, trees)]
+    read_only: list[Place] = [
+        (bases_of(rule), rule.pattern) for scope in policy.scopes for rule in scope.read_only
+    ]
+    return Watch(
+        tree=tree,
+        work=work,
+        read_only=read_only,
+        own=_own_places(project, [project.scope_file, *bases_of(accepted.own)]),
+        skipped=_skipped_folders(project, accepted, trees, tree),
+        loose=_ignored_folders(tree, [*work, *read_only]),
+    )
+
+
+def _writable_outside(project: Project, scope: Scope, trees: Sequence[str]) -> list[Place]:
+    """Return the writable places outside the project, less the shared temp folders."""
+    temp_folders = (*TEMP_FOLDERS, project.environ.get("TMPDIR") or "/tmp")
+    temps = {project.disk.real(folder) for folder in temp_folders}
+    places: list[Place] = []
+    for rule in scope.write:
+        bases = [base for base in rule.bases if not tree_of(trees, base) and base not in temps]
+        places.append((bases, rule.pattern))
+    return places
+
+
+def _skipped_folders(project: Project, scope: Scope, trees: Sequence[str], tree: str) -> list[str]:
+    """Return our state, the client's, the other worktrees, and closed folders outside them all."""
+    skipped = [project.disk.real(project.states), project.disk.real(client_folder(project))]
+    skipped += [other for other in trees if other != tree]
+    for rule in scope.closed:
+        if not rule.pattern:
+            skipped += [base for base in rule.bases if not tree_of(trees, base)]
+    return skipped
+
+
+def _ignored_folders(tree: str, places: list[Place]) -> list[str]:
+    outside = {base for bases, _ in places for base in bases if not within(base, tree)}
+    return [top for top in (tree, *outside) if os.path.isdir(top) and is_ignored_folder(top)]
+
+
+def _own_places(project: Project, bases: list[str]) -> list[Place]:
+    """Return the guard's own files that nothing should change during a run.
+
+    Hooks write the state folder, and system upgrades write libraries, so only a part of each is
+    watched.
+    """
+    real = project.disk.real
+    standard_library = real(parent(os.__file__))
+    package = {real(join(PACKAGE, name)) for name in PACKAGE_FOLDERS}  # It may lie in a library.
+
+    def is_library(base: str) -> bool:
+        return within(base, standard_library) or base.endswith(("/site-packages", "/dist-packages"))
+
+    libraries = [base for base in bases if base not in package and is_library(base)]
+    watched_in_part = (*libraries, real(project.states), project.managed)
+    whole = [base for base in bases if base not in watched_in_part]
+    whole += [real(project.accepted_file), real(project.wrapper)]
+    if not os.path.lexists(project.accepted_file):
+        whole.append(real(UserLevel(project.environ).accepted_file))
+    start_up_files: list[Place] = [(libraries, [name]) for name in _START_UP_FILES]
+    return [(list(dict.fromkeys(whole)), []), *start_up_files]

@@ -1,0 +1,249 @@
+"""Compare the present with a run's baseline: what it changed, and what it should not have."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+from ...ledger.entries import MOST_PATHS, PATH_LIMIT
+from ...ledger.mask import mask
+from ...policy.fs.paths import within
+from ..changes.baseline import Baseline
+from ..changes.commits import count_commits
+from ..changes.exemptions import checked_out, is_installers_pth
+from ..changes.fingerprints import CONTENT, STAMP, Fingerprinter, Fingerprints, differing
+from ..changes.inventory import Inventory, Part, take_inventory
+from ..changes.list_files import status_of
+from ..changes.watch import Watch, tree_of
+from ..changes.worktree import worktree_inventories
+from ..context import CurrentRun
+from ..history import damage
+from .shared_tree import changed_by_others
+
+_EDITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_MOST_NAMED = 5
+
+
+@dataclass
+class Comparison:
+    """What the ledger and the disk show of a run, whatever its checks say.
+
+    current_tree   the project or worktree in which the agent now is
+    problems       why the run has failed; the agent cannot fix these
+    doubts         why it cannot be proven
+    changed        its files and commits, as the ledger gets them; None without a baseline
+    changed_trees  where the checks are due, each with a digest of its state if that is known
+    excused        changed paths that are put down to another agent
+    fingerprints   saves the next comparison from reading the files again
+    """
+
+    current_tree: str
+    problems: list[str] = field(default_factory=list[str])
+    doubts: list[str] = field(default_factory=list[str])
+    changed: dict[str, object] | None = None
+    changed_trees: dict[str, str | None] = field(default_factory=dict[str, str | None])
+    excused: list[str] = field(default_factory=list[str])
+    fingerprints: Fingerprints = field(default_factory=Fingerprints)
+
+
+def compare_with_baseline(run: CurrentRun, earlier: Comparison | None = None) -> Comparison:
+    """Look at the ledger, then at each tree that the run worked in.
+
+    `earlier` only saves reading files again.
+    """
+    baseline, trees = run.baseline, run.project.trees()
+    cwd = run.project.disk.real(_absolute(run.payload.get("cwd")))
+    here = tree_of(trees, cwd) or run.project.named
+    found = Comparison(here, problems=list(_record_problems(run)))
+    known = earlier.fingerprints if earlier else {}
+    if baseline is None:
+        found.doubts.append("the run's start was not recorded, so nothing can be compared with it")
+        found.changed_trees[here] = _digest_without_baseline(run, here, known)
+        return found
+    if not run.history.start:
+        found.doubts.append("the ledger lacks the run's start")
+
+    known = baseline.inventory.all_files | known
+    visited = dict.fromkeys([baseline.watch.tree, *_trees_with_calls(run, trees), here])
+    changes = [_TreeChanges(run, baseline, tree, known) for tree in visited]
+    for each in changes:
+        found.problems += each.problems
+        found.doubts += each.doubts()
+        found.excused += _shown(each.tree, sorted(each.excused))[:MOST_PATHS]
+        found.fingerprints |= each.now.all_files
+        if each.needs_checks():
+            found.changed_trees[each.tree] = _digest(each.now)
+    found.changed = _summary(baseline.watch.tree, changes)
+    return found
+
+
+def _record_problems(run: CurrentRun) -> Iterator[str]:
+    """Yield each sign that the ledger, the baseline or the accepted scope was tampered with."""
+    baseline = run.baseline
+    if broken := damage(run.project.state, baseline.ledger if baseline else None):
+        yield broken
+    if baseline and any(entry.get("lost_head") for entry in run.history.entries):
+        yield "the ledger's head was removed, so its tail may have been cut"
+    if run.baseline_lost:
+        yield "the record of how the run began was altered or removed"
+    if (baseline or run.history.start) and not run.attended and _scope_was_accepted(run):
+        yield "a scope was accepted during this unattended run"
+
+
+def _trees_with_calls(run: CurrentRun, trees: Iterable[str]) -> list[str]:
+    """Return the trees in which the main agent made a call."""
+    folders = {
+        _absolute(entry.get("cwd"))
+        for entry in run.history.own
+        if entry.get("kind") == "call" and not entry.get("subagent")
+    }
+    return sorted(tree for folder in folders if (tree := tree_of(trees, folder)))
+
+
+class _TreeChanges:
+    """What has changed in the project, or in one worktree of it, since the run began.
+
+    edited    the files that count as this run's work
+    excused   those that are put down to another agent
+    commits   how many commits it gained
+    problems  the changes that fail the run
+    """
+
+    def __init__(self, run: CurrentRun, baseline: Baseline, tree: str, known: Fingerprints) -> None:
+        self.tree = tree
+        if tree == baseline.watch.tree:
+            self.before = baseline.inventory
+            self.now = take_inventory(run.project, baseline.watch, self.before, known)
+        else:
+            self.before, self.now = worktree_inventories(run.project, baseline, tree, known)
+        self.now.work = _edited_by_tools(run, tree, baseline.began) | self.now.work
+
+        read_only, own = self._changed("read_only"), self._changed("own")
+        changed = {*self._changed("work"), *read_only}
+        self.excused = changed_by_others(run, changed - set(own))
+        self.edited = changed - self.excused
+        self.problems = list(self._tampering(run, own, read_only))
+        self.commits = self._count_commits()
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether some writable folder could not be listed."""
+        return bool(self.now.unseen["work"])
+
+    def needs_checks(self) -> bool:
+        moved = any(self.now.heads.get(top) != head for top, head in self.before.heads.items())
+        return bool(self.edited or self.commits or moved or self.is_partial)
+
+    def doubts(self) -> Iterator[str]:
+        for part in ("own", "read_only"):
+            for folder, why in self.now.unseen[part].items():
+                yield f"{folder} was not compared: {why}"
+
+    def _changed(self, part: Part) -> list[str]:
+        earlier, unseen = self.before.files_in(part), self.now.unseen[part]
+        # In a folder that could not be listed, only the files known from before were looked at.
+        return [
+            path
+            for path in differing(earlier, self.now.files_in(part))
+            if path in earlier or not any(within(path, folder) for folder in unseen)
+        ]
+
+    def _tampering(self, run: CurrentRun, own: list[str], read_only: list[str]) -> Iterator[str]:
+        """Name the changes to own and read-only files that nothing accounts for."""
+        if run.attended:
+            own = [path for path in own if not _person_may_edit(run, path)]
+        own = [path for path in own if not is_installers_pth(path)]
+        # A checkout may change an own file, but not remove it: the next run would be unguarded.
+        still_there = [path for path in own if path in self.now.own]
+        exempt = self.excused | checked_out(self.before, self.now, [*read_only, *still_there])
+        for what, paths in (("the guard's own files", own), ("read-only files", read_only)):
+            if tampered := [path for path in paths if path not in exempt]:
+                yield f"{what} changed: {_first_few(_shown(self.tree, tampered))}"
+
+    def _count_commits(self) -> int:
+        """Count in the repositories that were there at the start, and the one around the tree."""
+        before = self.before
+        return sum(
+            count_commits(top, before.heads.get(top, ""), head, before.tips.get(top, ()))
+            for top, head in self.now.heads.items()
+            if top in before.heads or within(self.tree, top)
+        )
+
+
+def _summary(first_tree: str, changes: list[_TreeChanges]) -> dict[str, object]:
+    """Return the `changed` field of a verdict."""
+    paths = {path for each in changes for path in each.edited}
+    summary: dict[str, object] = {
+        "files": len(paths),
+        "commits": sum(each.commits for each in changes),
+        "paths": _shown(first_tree, sorted(paths)[:MOST_PATHS]),
+    }
+    if any(each.is_partial for each in changes):
+        summary["partial"] = True
+    return summary
+
+
+def _edited_by_tools(run: CurrentRun, tree: str, began: int) -> Fingerprints:
+    """Fingerprint the files that the agent set out to edit. They count even if git ignores them."""
+    named: set[object] = set()
+    for entry in run.history.own:
+        if entry.get("tool") in _EDITING_TOOLS and entry.get("answer") != "deny":
+            named.update(entry.get("paths") or ())
+    trees, fingerprinter = run.project.trees(), Fingerprinter({}, fill=False)
+    edited = Fingerprints()
+    for name in named:
+        path = run.project.disk.real(_absolute(name))
+        status = status_of(path) if tree_of(trees, path) == tree else None
+        if status and status.st_ctime >= began:
+            edited[path] = fingerprinter.of(path, status)
+    return edited
+
+
+def _scope_was_accepted(run: CurrentRun) -> bool:
+    return any(
+        entry.get("kind") == "scope" and entry.get("change") == "accepted"
+        for entry in run.history.entries
+    )
+
+
+def _person_may_edit(run: CurrentRun, path: str) -> bool:
+    """Whether this own file is a setting or the scope. Other hooks watch over those."""
+    real = run.project.disk.real
+    if path == real(run.project.accepted_file):
+        return _scope_was_accepted(run)
+    return path.endswith(".json") or path == real(run.project.scope_file)
+
+
+def _digest_without_baseline(run: CurrentRun, tree: str, known: Fingerprints) -> str | None:
+    project = run.project
+    skipped = [project.states, *(other for other in project.trees() if other != tree)]
+    watch = Watch(tree, [([tree], [])], read_only=[], own=[], skipped=skipped, loose=[])
+    return _digest(take_inventory(project, watch, None, known))
+
+
+def _digest(now: Inventory) -> str | None:
+    """Name the state of a tree, or return None if a part of it could not be listed."""
+    if now.unseen["work"]:
+        return None
+    files = sorted(
+        (path, fingerprint[CONTENT] or fingerprint[STAMP])
+        for path, fingerprint in (now.work | now.read_only).items()
+    )
+    return sha256(json.dumps([files, sorted(now.heads.items())]).encode()).hexdigest()
+
+
+def _absolute(path: object) -> str:
+    """Return a path from a payload or an entry, or the root if it is not a usable one."""
+    return path if isinstance(path, str) and path.startswith("/") and "\0" not in path else "/"
+
+
+def _shown(tree: str, paths: Iterable[str]) -> list[str]:
+    """Return the paths as the ledger keeps them: masked, and relative if they lie in `tree`."""
+    short = (os.path.relpath(path, tree) if within(path, tree) else path for path in paths)
+    return [mask(path, PATH_LIMIT) for path in short]
+
+
+def _first_few(paths: list[str]) -> str:
+    named = ", ".join(paths[:_MOST_NAMED])
+    return f"{named} and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else named
