@@ -42,7 +42,7 @@ class Explanation:
             "door" if key == "instead" else key: value
             for key, value in asdict(self.claude_code).items()
         }
-        return asdict(self) | {"claude_code": prediction}
+        return {**asdict(self), "claude_code": prediction}
 
 
 def as_written(project: Project, agent: str | None) -> accepted.Policy:

@@ -4,7 +4,7 @@ Invariants:
 - Nothing is run and nothing is written.
 - Every command is judged at least once, even in a branch that we think is never taken. Such a
   branch leaves no mark on what follows. Only a function that is never called is passed over.
-- Each method is handed a state to change as it likes, and returns the states that can follow.
+- Each method is given a state to change as it likes, and returns the states that can follow.
 """
 
 from __future__ import annotations
@@ -128,7 +128,7 @@ class Interpreter:
         return states
 
     def in_subshell(self, state: State, body: Callable[[State], list[State]]) -> None:
-        """Of what `body` does, only the disk, the output and the status come back to `state`."""
+        """Follow `body` in a copy of `state`. Only the disk, output and status come back."""
         inner = state.copy()
         inner.traps = []
         ends: list[State] = []
@@ -144,7 +144,7 @@ class Interpreter:
         state.out = outs[0] if outs.count(outs[0]) == len(outs) else (UNKNOWN,)
 
     def substitute(self, body: Command, state: State) -> Stream:
-        """What a command prints."""
+        """Follow a command in a subshell, and return what it prints."""
         outer, state.out = state.out, ()
         self.in_subshell(state, lambda inner: self.run(body, inner))
         printed, state.out = state.printed(), outer
@@ -197,8 +197,9 @@ class Interpreter:
             state.stdin = stdin
             state.status = None if "pipefail" in state.options else state.status
             results = [state]
-        for result in results if pipeline.negated else ():
-            result.status = None if result.status is None else not result.status
+        if pipeline.negated:
+            for result in results:
+                result.status = None if result.status is None else not result.status
         return results
 
     def _if(self, command: tree.If, state: State) -> list[State]:

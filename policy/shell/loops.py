@@ -47,27 +47,33 @@ def one_by_one(shell: Interpreter, items: list[str]) -> Iterator[str]:
 def _each(
     shell: Interpreter, state: State, command: tree.For | tree.While, items: list[str]
 ) -> list[State]:
+    """Follow a loop once for each item."""
+    if not items:  # Judge the body all the same, and forget the result.
+        _one_pass(shell, command, UNKNOWN, [state.copy()], state.copy())
+        return [state]
     going, done = [state], list["State"]()
     if not all(map(is_known, items)):
         done.append(state.copy())  # There may be no item at all.
-    for item in one_by_one(shell, items) if items else [UNKNOWN]:
-        if not items:  # Judge the body all the same.
-            going, done = [state.copy()], [state]
-        spare = (going or done)[0].copy()
-        for way in (*going, spare):
-            if isinstance(command, tree.For):
-                way.assign(command.name, item)
-            else:
-                way.stdin = item + "\n"
-        if isinstance(command, tree.While):
-            going = [
-                way for way in shell.run_each(command.condition, going or [spare], spare) if going
-            ]
-        ends = shell.run_each(command.body, going, spare)
-        if not items:
-            return done
+    for item in one_by_one(shell, items):
+        ends = _one_pass(shell, command, item, going, (going or done)[0].copy())
         going, done = _sort(ends, done)
     return going + done
+
+
+def _one_pass(
+    shell: Interpreter, command: tree.For | tree.While, item: str, going: list[State], spare: State
+) -> list[State]:
+    """Follow the body for one item. If no state is still in the loop, judge it in `spare`."""
+    for way in (*going, spare):
+        if isinstance(command, tree.For):
+            way.assign(command.name, item)
+        else:
+            way.stdin = item + "\n"
+    if isinstance(command, tree.While):
+        after_reading = shell.run_each(command.condition, going or [spare], spare)
+        if going:
+            going = after_reading
+    return shell.run_each(command.body, going, spare)
 
 
 def _repeat(shell: Interpreter, state: State, command: tree.While) -> list[State]:
@@ -82,13 +88,19 @@ def _repeat(shell: Interpreter, state: State, command: tree.While) -> list[State
             way.variables == spare.variables and way.arguments == spare.arguments for way in going
         ):
             break
-        for way in going if number else ():
-            for name, value in way.variables.items():
-                if name not in ("PWD", "OLDPWD") and value != spare.variables.get(name):
-                    way.variables[name] = common_start(way.text(name), spare.text(name))
+        if number > 0:
+            for way in going:
+                _forget_changes(way, spare)
     for way in going + done:
         way.status = way.status if way.leaving else None
     return join_ways(going + done)
+
+
+def _forget_changes(state: State, before: State) -> None:
+    """Make unknown what differs in each variable that a pass has changed."""
+    for name, value in state.variables.items():
+        if name not in ("PWD", "OLDPWD") and value != before.variables.get(name):
+            state.variables[name] = common_start(state.text(name), before.text(name))
 
 
 def _sort(ends: list[State], done: list[State]) -> tuple[list[State], list[State]]:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from .state import State, Stream
     from .syntax.tree import Redirect
 
+_SOCKETS = ("/dev/tcp/", "/dev/udp/")  # Bash opens no file for these.
+
 
 def redirected(
     shell: Interpreter,
@@ -24,48 +26,82 @@ def redirected(
     redirects: list[Redirect],
     body: Callable[[State], list[State]],
 ) -> list[State]:
+    """Follow `body` with the redirections in place, then put stdin and stdout back."""
     if not redirects:
         return body(state)
-    stdin, out, file = state.stdin, state.out, None
-    diverted = False
+    stdin, out = state.stdin, state.out
+    file = None  # Where stdout goes, if it is redirected. Empty for another descriptor.
     for redirect in redirects:
-        operator = redirect.operator
-        to_stdin = operator[0] == "<" and redirect.descriptor in ("", "0")
-        to_stdout = operator[0] != "<" and redirect.descriptor in ("", "1")
-        if operator.startswith("<<"):
-            text = string(shell, state, redirect.target) + ("\n" if operator == "<<<" else "")
-            state.stdin = text if to_stdin else state.stdin
+        if redirect.operator.startswith("<<"):
+            _feed_text(shell, state, redirect)
             continue
-        for path in fields(shell, state, [redirect.target]):
-            if operator.endswith("&") and (
-                path.rstrip("-").isdigit() or path == "-" or path == UNKNOWN
-            ):
-                state.stdin = UNKNOWN if to_stdin else state.stdin
-                if to_stdout and path != "1":
-                    diverted, file, state.out = True, None, None
-            elif not path.startswith(("/dev/tcp/", "/dev/udp/")):  # Bash's sockets, not files.
-                kind = READ if operator in ("<", "<&") else WRITE
-                shell.effects.add(Access(kind, path, state.cwd, state.disk))
-                if operator == "<":
-                    number = redirect.descriptor or "0"
-                    shell.opened.append((number, Access(WRITE, path, state.cwd, state.disk)))
-                state.stdin = contents(shell, state, path) if to_stdin else state.stdin
-                if to_stdout and path != "/dev/stdout":
-                    kept = contents(shell, state, path) if operator.endswith(">>") else ""
-                    kept = kept if isinstance(kept, str) and len(kept) < MAX_APPENDED else UNKNOWN
-                    diverted, file, state.out = True, state.disk.real(path, state.cwd), (kept,)
+        for target in fields(shell, state, [redirect.target]):
+            if redirect.operator.endswith("&") and _is_descriptor(target):
+                if _is_stdin(redirect):
+                    state.stdin = UNKNOWN
+                elif _is_stdout(redirect) and target != "1":
+                    file, state.out = "", None
+            elif not target.startswith(_SOCKETS):
+                _open(shell, state, redirect, target)
+                if _is_stdout(redirect) and target != "/dev/stdout":
+                    state.out = (_kept_text(shell, state, redirect, target),)
+                    file = state.disk.real(target, state.cwd)
     changed_stdin = state.stdin is not stdin
     results = body(state)
     for result in results:
         if file:
             leave_file(result, file, result.printed())
-        result.out = out if diverted else result.out
-        result.stdin = stdin if changed_stdin else result.stdin
+        if file is not None:
+            result.out = out
+        if changed_stdin:
+            result.stdin = stdin
     return results
 
 
+def _is_stdin(redirect: Redirect) -> bool:
+    return redirect.operator[0] == "<" and redirect.descriptor in ("", "0")
+
+
+def _is_stdout(redirect: Redirect) -> bool:
+    return redirect.operator[0] != "<" and redirect.descriptor in ("", "1")
+
+
+def _is_descriptor(target: str) -> bool:
+    """Whether what follows `>&` or `<&` copies, moves or closes a descriptor."""
+    return target.rstrip("-").isdigit() or target in ("-", UNKNOWN)
+
+
+def _feed_text(shell: Interpreter, state: State, redirect: Redirect) -> None:
+    """Expand a heredoc or here-string, whose substitutions run whichever descriptor gets it."""
+    text = string(shell, state, redirect.target)
+    if _is_stdin(redirect):
+        state.stdin = text + "\n" if redirect.operator == "<<<" else text
+
+
+def _open(shell: Interpreter, state: State, redirect: Redirect, path: str) -> None:
+    """Note the read or the write of `path`, and take stdin from it if the redirection says so."""
+    kind = READ if redirect.operator in ("<", "<&") else WRITE
+    shell.effects.add(Access(kind, path, state.cwd, state.disk))
+    if redirect.operator == "<":
+        number = redirect.descriptor or "0"
+        shell.opened.append((number, Access(WRITE, path, state.cwd, state.disk)))
+    if _is_stdin(redirect):
+        state.stdin = contents(shell, state, path)
+
+
+def _kept_text(shell: Interpreter, state: State, redirect: Redirect, path: str) -> str:
+    """Return what a file still holds once it is opened for output."""
+    if not redirect.operator.endswith(">>"):
+        return ""
+    kept = contents(shell, state, path)
+    return kept if isinstance(kept, str) and len(kept) < MAX_APPENDED else UNKNOWN
+
+
 def note_reopening(shell: Interpreter) -> None:
-    """On Linux, writing to /dev/fd/3 opens anew the file that 3 was only opened to read."""
+    """Note a write of each file that was opened to read, if its descriptor is written to.
+
+    On Linux, writing to /dev/fd/3 opens anew the file that 3 was only opened to read.
+    """
     changes = [access for access in shell.effects.accesses if access.kind == WRITE]
     places = [access.disk.real(access.path, access.cwd) for access in changes]
     # A descriptor can be copied, so all that were read count, unless only the output is written.

@@ -12,19 +12,25 @@ from .syntax.tree import Assignment, Text, literal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from .interpreter import Interpreter
     from .state import State, Value
-    from .syntax.tree import Command, Simple
+    from .syntax.tree import Command, Simple, Word
 
-# The builtins that change the shell, by the module that knows them. The rest are rows in a table.
-_BUILTINS = {
-    "cd": "cd pushd popd",
-    "variables": "declare export local readonly typeset unset read mapfile readarray getopts let"
-    " set shift shopt",
-    "control": ". source eval exec command builtin trap alias exit return break continue test ["
-    " true : false",
-}
-_MODULES = {name: module for module, names in _BUILTINS.items() for name in names.split()}
+    # It returns the states that can follow, or None if that is just the one that it was given.
+    Builtin = Callable[[Interpreter, State, list[str]], list[State] | None]
+
+# The builtins that change the shell, by the module that has them. Each module is loaded only when
+# a command needs it. All other builtins are rows in the tables of programs.
+_IN_CD = ("cd", "pushd", "popd")
+_IN_VARIABLES = DECLARERS.union(
+    ("unset", "read", "mapfile", "readarray", "getopts", "let", "set", "shift", "shopt")
+)
+_IN_CONTROL = (
+    *(".", "source", "eval", "exec", "command", "builtin", "trap", "alias"),
+    *("exit", "return", "break", "continue", "test", "[", "true", ":", "false"),
+)
 _MOST_RECURSION = 3
 
 
@@ -50,9 +56,10 @@ def run(shell: Interpreter, state: State, command: Simple) -> list[State]:
             assign(shell, state, assignment)
         state.exported |= set(names)
         results = dispatch(shell, state, words)
-        for result in results if names else ():
-            restore(result, before)
-            result.exported = result.exported - set(names) | exported
+        if names:
+            for result in results:
+                restore(result, before)
+                result.exported = (result.exported - set(names)) | exported
         return results
 
     return redirected(shell, state, command.redirects, with_assignments)
@@ -61,17 +68,29 @@ def run(shell: Interpreter, state: State, command: Simple) -> list[State]:
 def dispatch(
     shell: Interpreter, state: State, words: list[str], *, functions: bool = True
 ) -> list[State]:
+    """Follow the function, builtin or program that `words` name, in Bash's order of search."""
     name = words[0]
     body = state.functions.get(name) if functions else None
     if body and shell.calls.count(body) < _MOST_RECURSION:
         return _call(shell, state, words, body)
-    if name in _MODULES:
+    if builtin := _builtin(name):
         shell.effects.commands.append(ParsedCommand(words, state))
-        module = __import__(f"{__package__}.builtins.{_MODULES[name]}", fromlist=["BUILTINS"])
         state.status = True
-        return module.BUILTINS[name](shell, state, words) or [state]
+        return builtin(shell, state, words) or [state]
     launch(shell, state, words)
     return [state]
+
+
+def _builtin(name: str) -> Builtin | None:
+    if name in _IN_CD:
+        from .builtins.cd import BUILTINS
+    elif name in _IN_VARIABLES:
+        from .builtins.variables import BUILTINS
+    elif name in _IN_CONTROL:
+        from .builtins.control import BUILTINS
+    else:
+        return None
+    return BUILTINS[name]
 
 
 def assign(shell: Interpreter, state: State, assignment: Assignment) -> None:
@@ -81,9 +100,10 @@ def assign(shell: Interpreter, state: State, assignment: Assignment) -> None:
     if assignment.items is None and assignment.index is None and not isinstance(old, dict):
         state.assign(name, state.text(name) + text if assignment.appends else text)
         return
-    array = (
-        dict(old) if isinstance(old, dict) else {"0": state.text(name)} if state.text(name) else {}
-    )
+    if isinstance(old, dict):
+        array = dict(old)
+    else:
+        array = {"0": state.text(name)} if state.text(name) else {}
     if assignment.items is None:
         from .expand.parameters import subscript
 
@@ -92,16 +112,27 @@ def assign(shell: Interpreter, state: State, assignment: Assignment) -> None:
     elif not assignment.appends:
         array = {}
     for item in assignment.items or ():
-        first = item[0]
-        keyed = isinstance(first, Text) and not first.quoted and first.text.startswith("[")
-        for value in [string(shell, state, item)] if keyed else fields(shell, state, [item]):
-            key, found, rest = value[1:].partition("]=") if keyed else ("", "", "")
-            array[key if found else str(len(array))] = rest if found else value
+        _add_item(shell, state, array, item)
     state.assign(name, array)
 
 
+def _add_item(shell: Interpreter, state: State, array: dict[str, str], item: Word) -> None:
+    """Add one word of `name=(...)` to the array: `[key]=value`, or values for its end."""
+    first = item[0]
+    if isinstance(first, Text) and not first.quoted and first.text.startswith("["):
+        text = string(shell, state, item)
+        key, has_key, value = text[1:].partition("]=")
+        if has_key:
+            array[key] = value
+        else:
+            array[str(len(array))] = text
+    else:
+        for value in fields(shell, state, [item]):
+            array[str(len(array))] = value
+
+
 def saved(state: State, name: str) -> tuple[Value, ...]:
-    """A variable's own value, if it has one, to give to `restore`."""
+    """Return a variable's own value, if it has one, to give to `restore`."""
     return (state.variables[name],) if name in state.variables else ()
 
 

@@ -30,6 +30,8 @@ PATH_TOOLS = {
 }
 # Claude Code runs these when it would run each part, so the fault is likely in a part.
 _JOINERS = ("chain", "pipe", "cd")
+# Only for naming a habit: one of these is dropped wherever it is installed. What the client looks
+# through, option by option, is WRAPPERS in clients/claude/permissions/tables.py.
 _WRAPPERS = ("timeout", "time", "nice", "nohup", "command")
 _WRAPPER_ARGUMENT = re.compile(r"-.*|[\d.]+[smh]?")
 

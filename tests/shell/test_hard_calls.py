@@ -1,4 +1,4 @@
-"""Ways round a wall, harmless work that looks like one, and what the guard is known to miss.
+"""Ways round a rule, harmless work that looks like one, and what the guard is known to miss.
 
 The two lists are model-labelled. They hold a command a line, with ⏎ for a line break.
 """

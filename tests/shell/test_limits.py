@@ -52,7 +52,7 @@ def test_a_link_made_after_many_files_is_still_followed(world):
     assert not predict(world, "touch f{1..2000}; rm live; mkdir live; touch live/x").denied
 
 
-def test_a_walk_past_its_cap_is_unresolved_but_still_finds_a_named_wall(world, monkeypatch):
+def test_a_walk_past_its_cap_is_unresolved_but_still_finds_a_named_closed_path(world, monkeypatch):
     monkeypatch.setattr(walk, "MAX_ENTRIES", 3)
     assert predict(world, "grep -r x src", closed=["**/mod.py"]).unresolved
     assert predict(world, "grep -r x src", closed=["src/lib/deep/mod.py"]).denied

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def cd(shell: Interpreter, state: State, words: list[str]) -> list[State]:
-    options, operands = _sorted(words)
+    options, operands = _options_and_operands(words)
     target = operands[0] if operands else state.text("HOME")
     if target == "-":
         target = state.text("OLDPWD")
@@ -28,7 +28,7 @@ def cd(shell: Interpreter, state: State, words: list[str]) -> list[State]:
 
 
 def pushd(shell: Interpreter, state: State, words: list[str]) -> list[State]:
-    options, operands = _sorted(words)
+    options, operands = _options_and_operands(words)
     here, stack = state.text("PWD"), state.folders
     if options or (operands and operands[0].startswith("+")):
         target, stack = UNKNOWN, [UNKNOWN] * len(stack)
@@ -40,7 +40,8 @@ def pushd(shell: Interpreter, state: State, words: list[str]) -> list[State]:
         return _fail(state)
     results = _enter(shell, state, target)
     for result in results:
-        result.folders = [here, *stack] if result.status else result.folders
+        if result.status:
+            result.folders = [here, *stack]
     state.print(UNKNOWN)
     return results
 
@@ -53,7 +54,7 @@ def popd(shell: Interpreter, state: State, words: list[str]) -> list[State]:
     return _enter(shell, state, UNKNOWN if words[1:] else target)
 
 
-def _sorted(words: list[str]) -> tuple[str, list[str]]:
+def _options_and_operands(words: list[str]) -> tuple[str, list[str]]:
     options, rest = "", words[1:]
     while rest and rest[0].startswith("-") and rest[0] != "-":
         option, *rest = rest
@@ -64,39 +65,59 @@ def _sorted(words: list[str]) -> tuple[str, list[str]]:
 
 
 def _enter(shell: Interpreter, state: State, target: str, *, physical: bool = False) -> list[State]:
+    """Change folder. Return the state in which that worked, and any in which it did not."""
     if not target:
         return [state]
     disk, here = state.disk, state.text("PWD")
     if disk.real(here) != state.cwd:  # PWD was assigned to, or its folder was moved.
         here = state.cwd
-    if not target.startswith(("/", "./", "../")) and target not in (".", ".."):
-        bases = filter(None, state.text("CDPATH").split(":"))
-        found = (join(base, target) for base in bases)
-        target = next((at for at in found if disk.find(at, state.cwd).kind == FOLDER), target)
-    # `cd link/..` is textual, unless that leads nowhere.
-    path = normpath(join(here, target)) if is_known(target + here) else join(here, target)
-    if target.startswith(UNKNOWN) or not is_known(target[:1]):
-        path = target
-    elif physical or (
-        disk.find(path).kind != FOLDER and disk.find(target, state.cwd).kind == FOLDER
-    ):
-        path, physical = join(state.cwd, target), True
+    target = _along_cdpath(state, target)
+    path, physical = _destination(state, here, target, physical)
     shell.effects.add(Access(ENTER, path, state.cwd, disk))
     kind = disk.find(path).kind
     # What a program was told to write is noted as a file, but may as well be a folder.
     if kind == FILE and not disk.is_changed(disk.real(path)):
         return _fail(state)
-    # A folder that is not there yet may have been made by a program, or the `cd` may fail.
-    failed = [] if kind == FOLDER or not is_known(path) else _fail(state.copy())
-    for way in failed if shell.has_built else ():
-        way.disk = disk.doubted()
+    others: list[State] = []
     if UNSET in target:  # With the variable empty, it goes elsewhere or nowhere.
-        empty = target.replace(UNSET, "")
-        real = not empty or disk.find(empty, state.cwd).kind == FOLDER
-        failed = _enter(shell, state.copy(), empty) if real else _fail(state.copy())
-    state.cwd = disk.real(path) if is_known(path) else path if path.startswith("/") else UNKNOWN
+        rest = target.replace(UNSET, "")
+        exists = not rest or disk.find(rest, state.cwd).kind == FOLDER
+        others = _enter(shell, state.copy(), rest) if exists else _fail(state.copy())
+    elif kind != FOLDER and is_known(path):
+        # A folder that is not there yet may have been made by a program, or the `cd` may fail.
+        failed = state.copy()
+        if shell.has_built:
+            failed.disk = disk.doubted()
+        others = _fail(failed)
+    if is_known(path):
+        state.cwd = disk.real(path)
+    else:
+        state.cwd = path if path.startswith("/") else UNKNOWN
     state.variables |= {"OLDPWD": here, "PWD": state.cwd if physical else path}
-    return [state, *failed]
+    return [state, *others]
+
+
+def _along_cdpath(state: State, target: str) -> str:
+    """Return the first folder of this name under CDPATH, or else the name itself."""
+    if target.startswith(("/", "./", "../")) or target in (".", ".."):
+        return target
+    for base in state.text("CDPATH").split(":"):
+        if base and state.disk.find(join(base, target), state.cwd).kind == FOLDER:
+            return join(base, target)
+    return target
+
+
+def _destination(state: State, here: str, target: str, physical: bool) -> tuple[str, bool]:
+    """Return the path that `cd` goes to, and whether links in it are resolved before `..` is."""
+    if not is_known(target[0]):
+        return target, physical
+    if not physical:
+        # `cd link/..` is textual, unless that leads nowhere.
+        path = normpath(join(here, target)) if is_known(target + here) else join(here, target)
+        disk = state.disk
+        if disk.find(path).kind == FOLDER or disk.find(target, state.cwd).kind != FOLDER:
+            return path, False
+    return join(state.cwd, target), True
 
 
 def _fail(state: State) -> list[State]:

@@ -13,7 +13,10 @@ _KINDS = {"-d": (FOLDER,), "-f": (FILE,), "-e": (FILE, FOLDER)}
 
 
 def outcome(state: State, words: list[str], *, patterns: bool = False) -> bool | None:
-    """None where we cannot tell. A missing file is such a case: a program may have made it."""
+    """Return whether a test holds, or None where we cannot tell.
+
+    A missing file is such a case: a program may have made it.
+    """
     if words[:1] == ["!"] and len(words) > 1:
         inner = outcome(state, words[1:], patterns=patterns) if words[1] != "!" else None
         return None if inner is None else not inner

@@ -34,7 +34,8 @@ def source(shell: Interpreter, state: State, words: list[str]) -> list[State] | 
 
 
 def evaluate(shell: Interpreter, state: State, words: list[str]) -> list[State]:
-    return shell.run_text(" ".join(words[2 if words[1:2] == ["--"] else 1 :]), state)
+    operands = words[2:] if words[1:2] == ["--"] else words[1:]
+    return shell.run_text(" ".join(operands), state)
 
 
 def execute(shell: Interpreter, state: State, words: list[str]) -> None:
@@ -56,14 +57,14 @@ def command(shell: Interpreter, state: State, words: list[str]) -> list[State] |
 
 
 def trap(shell: Interpreter, state: State, words: list[str]) -> None:
-    """A handler is judged as things stand when its shell ends, which is when most of them run."""
+    """Keep a handler, to be judged when its shell ends, which is when most of them run."""
     operands = [word for word in words[1:] if word != "--"]
     if len(operands) > 1 and not operands[0].startswith("-"):
         state.traps = [*state.traps, operands[0]]
 
 
 def alias(shell: Interpreter, state: State, words: list[str]) -> None:
-    """Claude Code's shell expands aliases. One acts much as a function that passes its words on."""
+    """Define an alias as a function that passes its words on. Claude Code's shell expands them."""
     for name, _, text in (word.partition("=") for word in words[1:]):
         if text:
             state.functions = state.functions | {name: parse(f'{text} "$@"', shell.budget)}

@@ -89,9 +89,11 @@ def read_line(shell: Interpreter, state: State, words: list[str]) -> None:
     if array := given.last("-a"):
         state.assign(array, {str(n): value for n, value in enumerate(values)})
         return
-    values += [rest] if rest else []
+    if rest:
+        values.append(rest)
+    missing = "" if is_known(line) else UNKNOWN
     for number, name in enumerate(names):
-        state.assign(name, values[number] if values[number:] else "" if is_known(line) else UNKNOWN)
+        state.assign(name, values[number] if number < len(values) else missing)
 
 
 def mapfile(shell: Interpreter, state: State, words: list[str]) -> None:
@@ -123,7 +125,8 @@ def set_options(shell: Interpreter, state: State, words: list[str]) -> None:
             names.add(rest.pop(0))
         state.options = state.options | names if word[0] == "-" else state.options - names
     if rest:
-        state.arguments = [state.arguments[0], *rest[rest[0] in ("-", "--") :]]
+        operands = rest[1:] if rest[0] in ("-", "--") else rest
+        state.arguments = [state.arguments[0], *operands]
     if len(words) == 1:
         state.print(UNKNOWN)
 

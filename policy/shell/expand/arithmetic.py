@@ -13,22 +13,33 @@ if TYPE_CHECKING:
 
 
 def evaluate(shell: Interpreter, state: State, text: str) -> str:
-    """The value as a string, or UNKNOWN."""
+    """Return the value of `text`, or UNKNOWN. Each variable that it changes becomes unknown."""
     names = "".join(c if c.isalnum() or c == "_" else " " for c in text).split()
     names = [name for name in names if name.isidentifier()]
-    for hiding in (text, *map(state.text, names)):
-        if "[" in hiding and ("$(" in hiding or "`" in hiding):
-            # Bash expands a subscript again when it evaluates it, even one held in a variable.
-            shell.budget.descend()
-            string(shell, state, Parser(hiding, shell.budget).quoted(""))
-            shell.budget.depth -= 1
+    for expression in (text, *map(state.text, names)):
+        _follow_subscripts(shell, state, expression)
     packed = "".join(text.split())
     for name in names:
-        changes = (f"{name}{sign}" for sign in ("=", "++", "--", "+=", "-=", "*=", "/=", "%="))
-        if any(
-            change in packed.replace("==", "<") for change in (*changes, f"++{name}", f"--{name}")
-        ):
+        if _is_changed(name, packed):
             state.assign(name, UNKNOWN)
+    return _sum_of_products(state, packed)
+
+
+def _follow_subscripts(shell: Interpreter, state: State, expression: str) -> None:
+    """Judge the commands in a subscript. Bash expands it again, even one held in a variable."""
+    if "[" in expression and ("$(" in expression or "`" in expression):
+        shell.budget.descend()
+        string(shell, state, Parser(expression, shell.budget).quoted(""))
+        shell.budget.depth -= 1
+
+
+def _is_changed(name: str, packed: str) -> bool:
+    packed = packed.replace("==", "<")  # A comparison is no assignment.
+    changes = [name + sign for sign in ("=", "++", "--", "+=", "-=", "*=", "/=", "%=")]
+    return any(change in packed for change in (*changes, f"++{name}", f"--{name}"))
+
+
+def _sum_of_products(state: State, packed: str) -> str:
     total = 0
     for term in filter(None, packed.replace("-", "+-").split("+")):
         product = -1 if term[0] == "-" else 1

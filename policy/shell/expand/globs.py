@@ -68,32 +68,42 @@ def expand_glob(
     paths = [""]
     for number, piece in enumerate(pieces, 1):
         end = "/" if number < len(pieces) else ""
-        if not has_wildcard(piece):
+        if has_wildcard(piece):
+            paths = _expand_piece(piece, end, paths, cwd, disk, effects, options)
+        else:
             paths = [path + plain(piece) + end for path in paths]
-            continue
-        found: list[str] = []
-        for path in paths:
-            if not is_known(path + piece) or not is_known(cwd):
-                effects.add(Access(LIST, path or ".", cwd, disk))
-            elif piece == "**" and "globstar" in options:
-                found += _folders_below(path, cwd, disk, effects, options)
-            else:
-                found += [
-                    path + name + end for name in _names(piece, path, cwd, disk, effects, options)
-                ]
-            if len(found) > MAX_MATCHES:
-                found[MAX_MATCHES:] = [path + UNKNOWN + end]
-                break
-        paths = [
-            path
-            for path in found
-            if not end or not is_known(path) or disk.find(path, cwd).kind == FOLDER
-        ]
     return [
         path
         for path in paths
         if path and (not is_known(path) or disk.find(path, cwd, follow=False).kind != MISSING)
     ]
+
+
+def _expand_piece(
+    piece: str,
+    end: str,
+    paths: list[str],
+    cwd: str,
+    disk: Disk,
+    effects: Effects,
+    options: Collection[str],
+) -> list[str]:
+    """Extend each path by the names that match `piece`. With a slash as `end`, only by folders."""
+    found: list[str] = []
+    for path in paths:
+        if not is_known(path + piece) or not is_known(cwd):
+            effects.add(Access(LIST, path or ".", cwd, disk))
+        elif piece == "**" and "globstar" in options:
+            found += _folders_below(path, cwd, disk, effects, options)
+        else:
+            names = _names(piece, path, cwd, disk, effects, options)
+            found += [path + name + end for name in names]
+        if len(found) > MAX_MATCHES:
+            found[MAX_MATCHES:] = [path + UNKNOWN + end]
+            break
+    if not end:
+        return found
+    return [path for path in found if not is_known(path) or disk.find(path, cwd).kind == FOLDER]
 
 
 def _names(

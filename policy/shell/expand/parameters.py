@@ -67,28 +67,40 @@ def _look_up(shell: Interpreter, state: State, part: Parameter) -> tuple[list[st
     elif not name.isidentifier():
         return [UNKNOWN], ""
     else:
-        value = state.value(name)
-        array = value if isinstance(value, dict) else {} if value is None else {"0": value}
-        key = "0"
-        if part.index is not None:
-            first = part.index[0] if len(part.index) == 1 else None
-            if isinstance(first, Text) and first.text in ("@", "*"):
-                keys = list(array) if all(map(is_known, array.values())) else [UNKNOWN]
-                return keys if part.prefix == "!" else list(array.values()), first.text
-            key = subscript(shell, state, part.index, array)
-        if not is_known(key):  # It could be any item, so all are judged.
-            return list(array.values()) or [UNKNOWN], "@"
-        values = [array[key]] if key in array else [UNKNOWN] if UNKNOWN in array.values() else []
+        values, spread = _variable(shell, state, part)
+        if spread:
+            return values, spread
     if part.prefix == "!":
         target = "".join(values)
         return [state.text(target) if target.isidentifier() else UNKNOWN], ""
     return values, ""
 
 
+def _variable(shell: Interpreter, state: State, part: Parameter) -> tuple[list[str], str]:
+    """Look up `name` or `name[index]`. A plain value counts as an array of one item."""
+    array = state.value(part.name)
+    if not isinstance(array, dict):
+        array = {} if array is None else {"0": array}
+    key = "0"
+    if part.index is not None:
+        first = part.index[0] if len(part.index) == 1 else None
+        if isinstance(first, Text) and first.text in ("@", "*"):
+            if part.prefix != "!":
+                return list(array.values()), first.text
+            keys = list(array) if all(map(is_known, array.values())) else [UNKNOWN]
+            return keys, first.text
+        key = subscript(shell, state, part.index, array)
+    if not is_known(key):  # It could be any item, so all are judged.
+        return list(array.values()) or [UNKNOWN], "@"
+    if key in array:
+        return [array[key]], ""
+    return ([UNKNOWN] if UNKNOWN in array.values() else []), ""
+
+
 def _choose(
     shell: Interpreter, state: State, part: Parameter, values: list[str]
 ) -> list[Piece] | None:
-    """`${name:-word}` and its kin. None means the value itself."""
+    """Expand `${name:-word}` and its kin. None means the value itself."""
     joined = "".join(values)
     absent = not values or joined == UNSET or (part.operator[0] == ":" and not joined)
     # Bash expands the word only when it is used, but a branch that may not run is judged.
@@ -112,7 +124,12 @@ def _slice(
     numbers = [evaluate(shell, state, string(shell, state, word)) for word in part.operands]
     if not all(map(is_known, numbers + ([] if spread else values))):
         return [UNKNOWN]
-    items = state.arguments if part.name in ("@", "*") else values if spread else "".join(values)
+    if part.name in ("@", "*"):
+        items = state.arguments
+    elif spread:
+        items = values
+    else:
+        items = "".join(values)
     items = items[int(numbers[0]) :]
     items = items[: int(numbers[1])] if numbers[1:] else items
     return [items] if isinstance(items, str) else items
@@ -160,7 +177,9 @@ def _replace(value: str, glob: str, new: str, how: str) -> str:
 
     if how in ("#", "%"):
         rest = _trim(value, glob, how * 2)
-        return value if glob and rest == value else new + rest if how == "#" else rest + new
+        if glob and rest == value:
+            return value
+        return new + rest if how == "#" else rest + new
     if not has_wildcard(glob):
         return value.replace(plain(glob), new, -1 if how else 1) if glob else value
     if len(value) > 200:
@@ -168,7 +187,10 @@ def _replace(value: str, glob: str, new: str, how: str) -> str:
     done, at = "", 0
     while at < len(value):
         end = next((end for end in range(len(value), at, -1) if matches(glob, value[at:end])), None)
-        done, at = (done + value[at], at + 1) if end is None else (done + new, end)
-        if end is not None and not how:
+        if end is None:
+            done, at = done + value[at], at + 1
+            continue
+        done, at = done + new, end
+        if not how:
             break
     return done + value[at:]

@@ -53,7 +53,7 @@ def pieces(shell: Interpreter, state: State, word: Word, *, tildes: bool = False
                 found.pop()  # "$@" with nothing in it is no word at all.
             found += expanded
         elif part.quoted:
-            if part.text or not number or found[-1:] != [] or isinstance(word[number - 1], Text):
+            if part.text or not number or found or isinstance(word[number - 1], Text):
                 found.append((part.text, QUOTED))
         elif "~" in part.text and (tildes or not number):
             found += _with_tildes(state, part.text, not number, number == len(word) - 1, tildes)
@@ -82,7 +82,8 @@ def _expand(shell: Interpreter, state: State, part: Part) -> list[Piece]:
     # An assignment that is only an argument, as to `eval` or `alias`.
     index = "" if part.index is None else f"[{string(shell, state, part.index)}]"
     items = "" if part.items is None else f"({' '.join(fields(shell, state, part.items))})"
-    start = f"{part.name}{index}{'+' * part.appends}={items}"
+    operator = "+=" if part.appends else "="
+    start = f"{part.name}{index}{operator}{items}"
     return [(start + string(shell, state, part.value, tildes=True), QUOTED)]
 
 
@@ -111,8 +112,10 @@ def _with_braces(word: Word) -> list[Word]:
             if isinstance(atom, str):
                 run.append(atom)
                 continue
-            parts += [Text("".join(run), False)] if run else []
-            parts += [atom] if atom else []
+            if run:
+                parts.append(Text("".join(run), False))
+            if atom:
+                parts.append(atom)
             run = []
         variants.append(parts)
     return variants

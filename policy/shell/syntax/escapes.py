@@ -8,38 +8,50 @@ _DIGITS = {"x": 2, "u": 4, "U": 8}
 
 
 def unescape(text: str) -> str:
-    """Bytes that are given by number are decoded together, as a file name is."""
-    data = bytearray()
+    """Return `text` with its escapes replaced.
+
+    Bytes that are given by number are decoded together, as a file name is. The rest never becomes
+    bytes, so the marks for unknown text are neither lost nor made.
+    """
+    done: list[str] = []
+    numbered = bytearray()
     at = 0
-    while (found := text.find("\\", at)) >= 0 and found + 1 < len(text):
-        data += _encoded(text[at:found])
-        letter, at = text[found + 1], found + 2
-        if letter in _LETTERS:
-            data += _LETTERS[letter].encode()
-        elif letter in "01234567":
-            digits = _run(text, found + 1, "01234567", 3)
-            data.append(int(digits, 8) & 0xFF)
-            at = found + 1 + len(digits)
-        elif letter in _DIGITS and (digits := _run(text, at, _HEX, _DIGITS[letter])):
-            number, at = int(digits, 16), at + len(digits)
-            if letter == "x":
-                data.append(number)
-            else:
-                data += chr(min(number, 0x10FFFF)).encode("utf-8", "replace")
-        elif letter == "c" and at < len(text):
-            data.append(ord(text[at]) & 0x1F)
-            at += 1
+    while at < len(text):
+        piece, at = _next_piece(text, at)
+        if isinstance(piece, int):
+            numbered.append(piece)
         else:
-            data += _encoded("\\" + letter)
-    data += _encoded(text[at:])
-    try:
-        return data.decode("utf-8", "surrogatepass")
-    except UnicodeDecodeError:
-        return data.decode("utf-8", "surrogateescape")
+            done += [_decoded(numbered), piece]
+            numbered.clear()
+    return "".join(done) + _decoded(numbered)
 
 
-def _encoded(text: str) -> bytes:
-    return text.encode("utf-8", "surrogatepass")  # Keeps the marks of unknown text.
+def _next_piece(text: str, at: int) -> tuple[str | int, int]:
+    """Read one escape, or the plain text up to one. Return it, as text or a byte, and its end."""
+    if text[at] != "\\":
+        end = text.find("\\", at)
+        end = len(text) if end < 0 else end
+        return text[at:end], end
+    letter, after = text[at + 1 : at + 2], at + 2
+    if letter in _LETTERS:
+        return _LETTERS[letter], after
+    if digits := _run(text, at + 1, "01234567", 3):
+        return int(digits, 8) & 0xFF, at + 1 + len(digits)
+    if letter in _DIGITS and (digits := _run(text, after, _HEX, _DIGITS[letter])):
+        number = int(digits, 16)
+        return (number if letter == "x" else _character(number)), after + len(digits)
+    if letter == "c" and after < len(text):
+        return ord(text[after]) & 0x1F, after + 1
+    return "\\" + letter, after
+
+
+def _character(number: int) -> str:
+    is_surrogate = 0xD800 <= number <= 0xDFFF  # It could pass for a mark.
+    return "?" if is_surrogate else chr(min(number, 0x10FFFF))
+
+
+def _decoded(data: bytearray) -> str:
+    return data.decode("utf-8", "surrogateescape")
 
 
 def _run(text: str, start: int, allowed: str, most: int) -> str:

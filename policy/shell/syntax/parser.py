@@ -94,8 +94,10 @@ class Parser(Scanner):
             self.budget.piece()
             self.at += len(keyword)
             negated, prefixed = negated ^ (keyword == "!"), True
-            for option in ("-p", "--") if keyword == "time" else ():
-                self.at += 2 * (self._ahead() == option)
+            if keyword == "time":
+                for option in ("-p", "--"):
+                    if self._ahead() == option:
+                        self.at += len(option)
         if prefixed and self._peek() in ("", ";", "\n"):
             return Sequence([])
         stages = [self._command()]
@@ -198,7 +200,7 @@ class Parser(Scanner):
         return tree.Redirected(command, redirects) if redirects else command
 
     def _arithmetic_command(self) -> tree.Arithmetic | None:
-        """After one `(`."""
+        """Read `((...))`, of which one `(` is already taken. None if it is a subshell."""
         if self.text.startswith("(", self.at):
             self.at += 1
             if (word := self.arithmetic()) is not None:
@@ -300,15 +302,19 @@ class Parser(Scanner):
         start = self.at
         redirect = Redirect(descriptor, operator, self._word())
         if operator in ("<<", "<<-"):
-            written = self.text[start : self.at].replace("\\\n", "")
-            texts = [part.text for part in redirect.target if isinstance(part, Text)]
-            quoted = any(c in written for c in "'\"\\")
-            if len(texts) == len(redirect.target):
-                written = "".join(texts)
-            elif quoted:  # A `$` in a delimiter is plain text.
-                written = "".join(c for c in written if c not in "'\"\\")
-            self._heredocs.append((redirect, written, quoted))
+            self._expect_heredoc(redirect, self.text[start : self.at])
         return redirect
+
+    def _expect_heredoc(self, redirect: Redirect, written: str) -> None:
+        """Note a heredoc's delimiter, given as written. Its body starts on the next line."""
+        delimiter = written.replace("\\\n", "")
+        texts = [part.text for part in redirect.target if isinstance(part, Text)]
+        quoted = any(c in delimiter for c in "'\"\\")
+        if len(texts) == len(redirect.target):
+            delimiter = "".join(texts)
+        elif quoted:  # A `$` in a delimiter is plain text.
+            delimiter = "".join(c for c in delimiter if c not in "'\"\\")
+        self._heredocs.append((redirect, delimiter, quoted))
 
     def _read_heredocs(self) -> None:
         waiting, self._heredocs = self._heredocs, []
@@ -352,7 +358,7 @@ class Parser(Scanner):
         text, at = self.text, self.at
         c = text[at : at + 1]
         while c in (" ", "\t") or (c == "\\" and text.startswith("\n", at + 1)):
-            at += 1 + (c == "\\")
+            at += 2 if c == "\\" else 1
             c = text[at : at + 1]
         if c == "#":
             at = text.find("\n", at)

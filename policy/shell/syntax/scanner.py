@@ -17,6 +17,7 @@ BREAKS = frozenset(" \t\n;&|()<>")
 _NAME = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _ACTIVE = frozenset("\\'\"$`")
 _WORD_STOPS = BREAKS | _ACTIVE
+_NESTING = {"(": 1, ")": -1}
 _OPERATORS = (":-", ":=", ":?", ":+", "##", "%%", "//", "/#", "/%", "^^", ",,", *"-=?+#%/^,:@")
 
 
@@ -54,7 +55,7 @@ class Scanner:
                 self.at += 2
                 parts.append(Substitution(self.nested_commands(")"), False, c))
             elif c and (depth or (c == "(" and (regex or plain[-1:] in (*"?*+@!",)))):
-                depth += (c == "(") - (c == ")")
+                depth += _NESTING.get(c, 0)
                 self._take(parts, False)
             elif c == "|" and regex:
                 self._take(parts, False)
@@ -93,7 +94,7 @@ class Scanner:
                 index = self._balanced("[", "]")
             appends = text.startswith("+=", self.at)
             if appends or text.startswith("=", self.at):
-                self.at += 1 + appends
+                self.at += 2 if appends else 1
                 return Assignment(name, index, appends)
         self.at = start
         return None
@@ -121,7 +122,7 @@ class Scanner:
         text, start = self.text, self.at
         at = start
         while text[at : at + 1] in _NAME or (at > start and text.startswith("\\\n", at)):
-            at += 1 + (text[at] == "\\")
+            at += 2 if text[at] == "\\" else 1
         self.at = at
         return text[start:at].replace("\\\n", "")
 

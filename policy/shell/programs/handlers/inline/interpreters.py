@@ -67,12 +67,14 @@ def php(call: Invocation) -> None:
 
 
 def perl(call: Invocation) -> None:
-    """Also ruby, whose -n, -p and -i are perl's. With those, the operands are input files."""
+    """Follow perl, or ruby. With -n, -p or -i, which both have, the operands are input files."""
     language = "ruby" if "ruby" in last_name(call.words[0]) else "perl"
-    _one_liner(call, language, "-e", *(["-E"] if language == "perl" else []))
+    code_options = ("-e", "-E") if language == "perl" else ("-e",)
+    _one_liner(call, language, *code_options)
     if call.given.has("-n", "-p", "-i"):
         call.row = Row("read* | replaces -i")
-        call.use_operands(call.given.operands[not call.given.has("-e", "-E") :])
+        operands = call.given.operands
+        call.use_operands(operands if call.given.has("-e", "-E") else operands[1:])
 
 
 def _one_liner(call: Invocation, language: str, *options: str) -> None:

@@ -29,6 +29,8 @@ _INSERTED = re.compile(r"[$#]\{([^{}]*)\}|\{(\$\w+)\}|(\$ENV\{\w+\}|\$\w+)")
 _ENVIRONMENT = re.compile(r"""(?:process\.env|\$?_?ENV(?:\.fetch)?|\$_SERVER|getenv)\W+(\w+)\W*""")
 _ARGUMENT = re.compile(r"(process\.argv|\$argv|\$?ARGV)\[(\d{1,3})\]")
 _ENDS = (";", "\n", "or", "and", "||", "&&", "if", "unless", "do", "{")
+_NESTING = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
+_PATH_JOINERS = ("join", "resolve", "expand_path", "catfile")
 _MOST_TOKENS = 200  # In one call's arguments.
 
 
@@ -55,7 +57,8 @@ class _CodeReader:
             if roles and self.language == "javascript" and (alias := _alias(before, following)):
                 table[alias] = roles
             elif token == "=" and at:
-                self.variables[tokens[at - 1]] = self._value([*_arguments(following), []][0])
+                assigned = _arguments(following)
+                self.variables[tokens[at - 1]] = self._value(assigned[0] if assigned else [])
             elif token.startswith(("`", "%x(", "qx(")) and self.language != "javascript":
                 self.call.use("shell", self._string(token if token[0] == "`" else token[2:]))
             elif following and not {"function", "def", "sub"}.intersection(before[-1:]):
@@ -68,11 +71,12 @@ class _CodeReader:
         return [token for token in self.token.findall(code) if token]
 
     def _called(self, name: str, roles: list[str], following: list[str]) -> None:
-        bracketed = following[0] in ("(", "[")
-        if not bracketed and following[0][0] not in "'\"$" and self.language != "perl":
-            if self.language != "ruby" or not following[0][0].isalpha():
-                return  # A name that is mentioned, not called.
-        arguments = _arguments(following[bracketed:])
+        """Note what a function does, if the tokens that follow its name are arguments."""
+        if following[0] in ("(", "["):
+            following = following[1:]
+        elif not self._starts_bare_argument(following[0]):
+            return  # A name that is mentioned, not called.
+        arguments = _arguments(following)
         if roles == ["spawn"]:  # A list of words counts as the words; options do not count.
             lists = (_arguments(each[1:]) if each[0] == "[" else [each] for each in arguments)
             arguments = [word for words in lists for word in words if word[0] != "{"]
@@ -84,11 +88,16 @@ class _CodeReader:
             roles, values = _perl_open(values[1:])
         use(self.call, roles, values)
 
+    def _starts_bare_argument(self, token: str) -> bool:
+        if self.language == "perl" or token[0] in "'\"$":
+            return True
+        return self.language == "ruby" and token[0].isalpha()
+
     def _value(self, tokens: list[str]) -> str:
         terms: list[list[str]] = [[]]
         depth = 0
         for token in tokens:
-            depth += (token in "([{") - (token in ")]}")
+            depth += _NESTING.get(token, 0)
             if token == self.joiner and not depth:
                 terms.append([])
             else:
@@ -109,12 +118,12 @@ class _CodeReader:
         if found := _ENVIRONMENT.fullmatch(written):
             return state.passes_on(found[1]) or UNKNOWN
         if found := _ARGUMENT.fullmatch(written):
-            number = int(found[2]) + ("ARGV" in found[1])
-            return [*self.arguments[number:], UNKNOWN][0]
+            number = int(found[2])
+            if "ARGV" in found[1]:  # Perl and Ruby do not count the script's name.
+                number += 1
+            return self.arguments[number] if number < len(self.arguments) else UNKNOWN
         for at, token in enumerate(tokens):
-            if token in ("join", "resolve", "expand_path", "catfile") and tokens[
-                at + 1 : at + 2
-            ] == ["("]:
+            if token in _PATH_JOINERS and tokens[at + 1 : at + 2] == ["("]:
                 values = [self._value(each) for each in _arguments(tokens[at + 2 :])]
                 if token == "expand_path":
                     return os.path.join(
@@ -153,7 +162,7 @@ def _arguments(tokens: list[str]) -> list[list[str]]:
     for token in tokens:
         if not depth and (token in (")", "]", "}") or (token in _ENDS and found[-1])):
             break
-        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        depth += _NESTING.get(token, 0)
         if token == "," and not depth:
             found.append([])
         elif token != "\n":
@@ -162,8 +171,13 @@ def _arguments(tokens: list[str]) -> list[list[str]]:
 
 
 def _perl_open(values: list[str]) -> tuple[list[str], list[str]]:
-    """Its mode is an argument of its own, or is joined to the file's name."""
+    """Return the role and file of Perl's `open`, whose mode may be joined to the file's name."""
     name = values[0].lstrip("+<>| ").rstrip("| ")
     mode = values[0] if values[1:] else values[0].replace(name, "")
-    role = "spawn" if "|" in mode else "write" if ">" in mode or "+" in mode else "read"
+    if "|" in mode:
+        role = "spawn"
+    elif ">" in mode or "+" in mode:
+        role = "write"
+    else:
+        role = "read"
     return [role], values[1:] or [name]

@@ -126,7 +126,9 @@ class _PythonReader:
     def _loop(self, target: ast.AST, source: ast.AST, body: list[ast.AST]) -> None:
         items = self.value(source)
         items = items if isinstance(items, list) and items else [UNKNOWN]
-        for item in items[:_MOST_ITEMS] + [UNKNOWN] * (len(items) > _MOST_ITEMS):
+        if len(items) > _MOST_ITEMS:
+            items = [*items[:_MOST_ITEMS], UNKNOWN]
+        for item in items:
             self._bind(target, item)
             for node in body:
                 self.value(node)
@@ -171,7 +173,9 @@ class _PythonReader:
             and isinstance(start.value, int)
         ):
             rest = owner[start.value :]
-            return rest if start is not index else rest[0] if rest else UNKNOWN
+            if isinstance(index, ast.Slice):
+                return rest
+            return rest[0] if rest else UNKNOWN
         self.value(index)
         return UNKNOWN
 
@@ -179,10 +183,7 @@ class _PythonReader:
         name = self._dotted(node.func)
         method = node.func.attr if isinstance(node.func, ast.Attribute) else ""
         owner = self.value(node.func.value) if isinstance(node.func, ast.Attribute) else UNKNOWN
-        values = [self.value(argument) for argument in node.args]
-        keywords = {each.arg: self.value(each.value) for each in node.keywords}
-        values = values or [keywords[key] for key in _PATH_KEYWORDS if key in keywords][:1]
-        values += [keywords[key] for key in ("mode", "dst") if key in keywords]
+        values, keywords = self._arguments(node)
         texts = [_string(value) for value in values]
         if name in self.functions:
             self._run_function(self.functions[name], values)
@@ -199,6 +200,14 @@ class _PythonReader:
         elif re.match(FILE_VERB, name.rpartition(".")[2], re.IGNORECASE):
             use(self.call, ["guess"], texts)
         return self._computed(name, values, texts)
+
+    def _arguments(self, node: ast.Call) -> tuple[list[Value], dict[str | None, Value]]:
+        """Return a call's values by position, and by keyword. A named path or mode is in both."""
+        values = [self.value(argument) for argument in node.args]
+        keywords = {each.arg: self.value(each.value) for each in node.keywords}
+        values = values or [keywords[key] for key in _PATH_KEYWORDS if key in keywords][:1]
+        values += [keywords[key] for key in ("mode", "dst") if key in keywords]
+        return values, keywords
 
     def _library(
         self, name: str, node: ast.Call, values: list[Value], keywords: dict[str | None, Value]
@@ -228,7 +237,8 @@ class _PythonReader:
         if method in PYTHON_PATHS:
             use(self.call, PYTHON_PATHS[method], [path, *texts])
         elif method in ("glob", "rglob") and texts:
-            return self._matches(_Path(join(path, "**/" * (method == "rglob") + texts[0])))
+            pattern = f"**/{texts[0]}" if method == "rglob" else texts[0]
+            return self._matches(_Path(join(path, pattern)))
         elif method == "joinpath":
             return _Path(_joined([path, *texts]))
         elif method == "expanduser":
@@ -246,12 +256,15 @@ class _PythonReader:
 
     def _computed(self, name: str, values: list[Value], texts: list[str]) -> Value:
         first = texts[0] if texts else ""
-        if name in _PATH_TYPES or name == "os.path.join":
-            return (str if name == "os.path.join" else _Path)(_joined(texts) or ".")
+        if name in _PATH_TYPES:
+            return _Path(_joined(texts) or ".")
+        if name == "os.path.join":
+            return str(_joined(texts) or ".")  # A plain string, even if made from a path.
         if name in ("pathlib.Path.home", "pathlib.Path.cwd", "os.getcwd"):
             return _Path(self.home if name.endswith("home") else self.call.cwd)
         if name in ("os.getenv", "os.environ.get"):
-            return self.call.state.passes_on(first) or [UNKNOWN, *texts[1:]][-1]
+            default = texts[-1] if len(texts) > 1 else UNKNOWN
+            return self.call.state.passes_on(first) or default
         if name == "os.path.expanduser":
             return expand_home(first, self.home)
         if name in ("os.path.abspath", "os.path.realpath", "os.path.normpath"):

@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from ...invocation import Invocation
 
 _SED_FILES = {"r": "read", "R": "read", "w": "write", "W": "write", "e": "shell"}
+_SQL_CHANGES = frozenset(
+    ("insert", "update", "delete", "create", "drop", "alter", "replace", "vacuum", ".import")
+)
 _SQLITE_COMMANDS = {
     **dict.fromkeys((".read", ".import", ".restore", ".load"), "read"),
     **dict.fromkeys((".output", ".once", ".backup", ".save", ".open", ".clone", ".log"), "write"),
@@ -24,11 +27,16 @@ def sed(call: Invocation) -> None:
         operands = operands[1:]
     call.use_operands(operands)
     if given.has("--follow-symlinks") and call.is_on("replaces"):
-        for path in operands[not call.is_on("given") :]:
+        for path in _after_script(call, operands):
             call.touch(WRITE, path)
     scripts = given.all("-e", "--expression") if call.is_on("given") else operands[:1]
     for role, value in _sed_uses("\n".join(scripts)):
         call.use(role, value)
+
+
+def _after_script(call: Invocation, operands: list[str]) -> list[str]:
+    """Return the operands less the script, which is the first unless an option gave it."""
+    return operands if call.is_on("given") else operands[1:]
 
 
 def _sed_uses(script: str) -> list[tuple[str, str]]:
@@ -47,7 +55,8 @@ def _sed_uses(script: str) -> list[tuple[str, str]]:
                 at += 1
         elif c in _SED_FILES or c in "aic#":
             end = _past(script, at, "\n")
-            uses += [(_SED_FILES[c], script[at:end].strip())] if c in _SED_FILES else []
+            if c in _SED_FILES:
+                uses.append((_SED_FILES[c], script[at:end].strip()))
             at = end
         elif c in ":btT":
             while script[at : at + 1] not in ("", ";", "\n"):
@@ -57,7 +66,7 @@ def _sed_uses(script: str) -> list[tuple[str, str]]:
 
 def _past(text: str, at: int, end: str) -> int:
     while at < len(text) and text[at] != end:
-        at += 1 + (text[at] == "\\")
+        at += 2 if text[at] == "\\" else 1
     return at + 1
 
 
@@ -67,7 +76,7 @@ def awk(call: Invocation) -> None:
     programs = given.all("-e", "--source") if call.is_on("given") else given.operands[:1]
     assigned = (each.partition("=") for each in given.all("-v", "--assign"))
     variables = {name: value for name, _, value in assigned}
-    for word in given.operands[not call.is_on("given") :]:
+    for word in _after_script(call, given.operands):
         name, equals, value = word.partition("=")
         if equals and name.isidentifier():
             variables[name] = value
@@ -93,7 +102,8 @@ def jq(call: Invocation) -> None:
 
 def yq(call: Invocation) -> None:
     operands = call.given.operands
-    operands = operands[operands[:1] in (["e"], ["eval"], ["ea"], ["eval-all"]) :]
+    if operands and operands[0] in ("e", "eval", "ea", "eval-all"):
+        operands = operands[1:]
     call.use_operands([".", *operands] if len(operands) == 1 else operands)
 
 
@@ -131,20 +141,8 @@ def sqlite(call: Invocation) -> None:
     database, *statements = given.operands or [""]
     lines = "\n".join([*given.all("-cmd"), *(statements or [call.text_of("-")])]).split("\n")
     words = " ".join(lines).lower().replace(";", " ").split()
-    changes = (
-        "insert",
-        "update",
-        "delete",
-        "create",
-        "drop",
-        "alter",
-        "replace",
-        "vacuum",
-        ".import",
-    )
-    writes = (
-        not given.has("-readonly") and "mode=ro" not in database and bool(set(words) & set(changes))
-    )
+    read_only = given.has("-readonly") or "mode=ro" in database
+    writes = not read_only and not _SQL_CHANGES.isdisjoint(words)
     if database != ":memory:":
         call.use("write" if writes else "read", database.removeprefix("file:").partition("?")[0])
     for line in lines:
