@@ -28,16 +28,13 @@ class Command:
 
     @classmethod
     def parse(cls, words: Sequence[str]) -> "Command":
-        # A word after -p may be a prompt that reads "claude". An earlier -p is a launcher's.
-        last = max((n for n, w in enumerate(words) if w in ("-p", "--print")), default=len(words))
-        named = (n for n, word in enumerate(words[:last]) if _is_client(word))
-        # In `sudo -u web -- ./agent -p`, the `--` is the launcher's.
-        end = next(named, words.index("--") + 1 if "--" in words[:last] else 0) + 1
+        """Split the user's words into the program and the client's own arguments."""
+        end = _client_index(words) + 1
         return cls(list(words[:end]), parse_flags(words[end:]))
 
     @property
     def is_interactive(self) -> bool:
-        """A script of the user's own may add -p itself."""
+        """Whether it is the client without -p. A script of the user's own may add -p itself."""
         return _is_client(self.program[-1]) and not self.flags.has("--print")
 
     @property
@@ -47,12 +44,29 @@ class Command:
         return {found[1]: found[2] for word in words if (found := _ASSIGNMENT.fullmatch(word))}
 
     def arguments(self, settings: str) -> list[str]:
-        """Plain `json` keeps only the last turn's refusals, so the stream is always asked for."""
+        """Return the user's arguments with our settings, asking for the stream.
+
+        The stream is always needed, since plain `json` keeps only the last turn's refusals.
+        """
         ours = ["--output-format", "stream-json", "--verbose", "--settings", settings]
         theirs = self.flags.without("--output-format", "--verbose", "--settings")
-        last = self.flags.options[-1].words if self.flags.options else ()
-        end = len(theirs) - len(last) * (last[:1] == ("--",))
-        return [*theirs[:end], *ours, *theirs[end:]]
+        options = self.flags.options
+        if options and options[-1].words[:1] == ("--",):  # All that follows it is the prompt.
+            end = len(theirs) - len(options[-1].words)
+            return [*theirs[:end], *ours, *theirs[end:]]
+        return [*theirs, *ours]
+
+
+def _client_index(words: Sequence[str]) -> int:
+    """Return the index of the word that names the client, or the script that stands for it."""
+    # A word after -p may be a prompt that reads "claude". An earlier -p is a launcher's.
+    print_flags = [index for index, word in enumerate(words) if word in ("-p", "--print")]
+    candidates = words[: print_flags[-1]] if print_flags else words
+    for index, word in enumerate(candidates):
+        if _is_client(word):
+            return index
+    # In `sudo -u web -- ./agent -p`, the `--` is the launcher's.
+    return candidates.index("--") + 1 if "--" in candidates else 0
 
 
 def _is_client(word: str) -> bool:
@@ -64,7 +78,7 @@ def given_settings(wiring: Wiring) -> Source | None:
 
 
 def merged_settings(wiring: Wiring, agent: str | None) -> dict[str, Any]:
-    """The user's own --settings with ours.
+    """Return the user's own --settings with ours added.
 
     Only here does `disableAllHooks: false` outrank a local file's `true`, and no edit during the
     run reaches it. Claude Code runs a command once, in however many sources it stands.
@@ -74,10 +88,8 @@ def merged_settings(wiring: Wiring, agent: str | None) -> dict[str, Any]:
     settings["disableAllHooks"] = False
     if agent:
         settings.setdefault("env", {})["HEDGEROW_AGENT"] = agent
-    for event, group in () if wiring.managed else entries().items():
-        if not any(hook.source is given for hook in wiring.ours(event)):
-            groups = settings.setdefault("hooks", {}).get(event)
-            settings["hooks"][event] = [*groups, group] if is_array(groups) else [group]
+    if not wiring.managed:
+        _add_hook_entries(settings, wiring)
     # In a file, a path rule with one slash starts at that file's folder, and ours is elsewhere.
     if given and given.file != "--settings":
         base, permissions = given.base.rstrip("/"), settings.get("permissions", {})
@@ -86,6 +98,20 @@ def merged_settings(wiring: Wiring, agent: str | None) -> dict[str, Any]:
     return settings
 
 
+def _add_hook_entries(settings: dict[str, Any], wiring: Wiring) -> None:
+    """Add each of our entries that the user's --settings lack."""
+    given = given_settings(wiring)
+    for event, group in entries().items():
+        if not any(hook.source is given for hook in wiring.ours(event)):
+            hooks = settings.setdefault("hooks", {})
+            groups = hooks.get(event)
+            hooks[event] = [*groups, group] if is_array(groups) else [group]
+
+
 def _from_root(rule: object, base: str) -> object:
+    """Rewrite `Read(/a)` as `Read(//BASE/a)`. Any other rule stays as it is."""
     found = _ANCHORED_RULE.match(rule) if isinstance(rule, str) else None
-    return f"{found[1]}(/{base}/{found.string[found.end() :]}" if found else rule
+    if found is None:
+        return rule
+    tool, rest = found[1], found.string[found.end() :]
+    return f"{tool}(/{base}/{rest}"

@@ -31,38 +31,42 @@ class Outlet:
 
 
 class Output:
+    """Prints what Claude Code would have, had it been given the user's --output-format."""
+
     def __init__(self, flags: Flags, out: Outlet) -> None:
         self._flags, self._out = flags, out
         self._format = flags.value("--output-format") or TEXT
         self._as_array = self._format == JSON and flags.has("--verbose")
         self._printed = False
-        self._strays: list[bytes] = []
+        self._other_lines: list[bytes] = []  # Those that are not part of the stream.
 
     def take(self, line: bytes, message: Message | None) -> None:
-        """`message` is None for a line that is not part of the stream."""
+        """Print or keep one line. `message` is None if it is not part of the stream."""
         if self._format == STREAM or (message is None and self._format == TEXT):
             self._out.write(line)
         elif message is None:
-            self._strays.append(line)
+            self._other_lines.append(line)
         elif self._as_array:
             if not str(message.get("subtype")).startswith("hook_"):  # Only the stream has those.
                 self._print(b"," if self._printed else b"[", line.strip())
         elif self._format == TEXT and message.get("type") == "result":
             if text := self._text(message):
-                self._print(b"\n" * self._printed, _bytes(text.removesuffix("\n")) + b"\n")
+                gap = b"\n" if self._printed else b""
+                self._print(gap, _bytes(text.removesuffix("\n")), b"\n")
 
     def finish(self, results: list[Message], denials: list[Message]) -> None:
+        """Print what had to wait for the end of the stream."""
         if self._as_array and self._printed:
             self._out.write(b"]\n")
         elif self._format == JSON and results:
             # Claude Code would print the last turn's refusals alone.
             self._print(json_line(results[-1] | {"permission_denials": denials}))
-        # Beside JSON they would spoil it. With none, they are all that there is, as for --help.
+        # Other lines would spoil the JSON. With none, they are all that there is, as for --help.
         if self._printed:
             with open(2, "wb", 0, closefd=False) as stderr:
-                Outlet(stderr).write(b"".join(self._strays))
+                Outlet(stderr).write(b"".join(self._other_lines))
         else:
-            self._out.write(b"".join(self._strays))
+            self._out.write(b"".join(self._other_lines))
 
     def _print(self, *parts: bytes) -> None:
         self._printed = True
@@ -70,8 +74,9 @@ class Output:
 
     def _text(self, result: Message) -> str:
         if limit := _LIMITS.get(str(result.get("subtype"))):
-            value = self._flags.value(limit[1])
-            return f"Error: {limit[0]}" + (f" ({value})" if value else "")
+            reached, flag = limit
+            value = self._flags.value(flag)
+            return f"Error: {reached} ({value})" if value else f"Error: {reached}"
         if result.get("structured_output") is not None:
             return json_line(result["structured_output"]).decode()
         if isinstance(result.get("result"), str):

@@ -1,4 +1,7 @@
-"""What the briefing says of Claude Code's own list. Each claim is the model's answer to a probe."""
+"""What the briefing says of Claude Code's permission rules.
+
+Each claim is what our model of those rules answers for a sample call.
+"""
 
 from collections.abc import Iterator
 
@@ -8,10 +11,11 @@ from ...clients.claude.permissions.predict import REFUSED, RUNS, answer
 from ...clients.claude.permissions.rule import PermissionRule
 from ...policy.fs.disk import FILE
 from ...policy.fs.paths import join
+from ...policy.scope.path_rule import Rule
 from ...policy.scope.scope import Scope
 from .text import Statement, place
 
-# In the probes, `p` is an allowed program.
+# In these samples, `p` is an allowed program.
 FORMS = {
     "chains and pipes of allowed commands": "p a && p b; p c | p d",
     "`cd` to a subfolder": "cd folder && p",
@@ -35,8 +39,8 @@ _EDITING = ("mkdir", "touch", "cp", "rm")
 _WEB = {"WebFetch": {"url": "https://example.com/"}, "WebSearch": {"query": "example"}}
 
 
-def about_list(permissions: Permissions, scope: Scope) -> Iterator[Statement]:
-    yield Statement(f"Claude Code's own list applies too ({permissions.mode} mode).")
+def about_permissions(permissions: Permissions, scope: Scope) -> Iterator[Statement]:
+    yield Statement(f"Claude Code applies its permission rules too ({permissions.mode} mode).")
     if permissions.untrusted:
         yield Statement("The project's own allow rules are off: the folder is not trusted.")
     yield from _about_commands(permissions)
@@ -54,9 +58,9 @@ def about_list(permissions: Permissions, scope: Scope) -> Iterator[Statement]:
 
 
 def _about_commands(permissions: Permissions) -> Iterator[Statement]:
-    with_probe = permissions.with_allowed("Bash(p *)")
+    with_p_allowed = permissions.with_allowed("Bash(p *)")
 
-    def verdict(command: str, of: Permissions = with_probe) -> str:
+    def verdict(command: str, of: Permissions = with_p_allowed) -> str:
         return answer(of, "Bash", {"command": command}, permissions.folder).verdict
 
     if verdict("p") == REFUSED:
@@ -76,39 +80,54 @@ def _about_commands(permissions: Permissions) -> Iterator[Statement]:
     folders = [_folder(permissions, each) for each in permissions.folders]
     opened = [r.content for r in permissions.heeded if r.tool == "Read" and r.content]
     yield Statement("`cd`, `cat`, `grep`, `ls` and the like work only in:", folders + opened)
-    verdicts = {form: verdict(probe) for form, probe in FORMS.items()}
+    verdicts = {form: verdict(sample) for form, sample in FORMS.items()}
     for head, wanted in (("Shell forms that run:", RUNS), ("Shell forms it refuses:", REFUSED)):
         yield Statement(head, [form for form in FORMS if verdicts[form] == wanted])
     yield Statement("One plain command a call avoids them all.")
 
 
 def _about_files(permissions: Permissions, scope: Scope) -> Iterator[Statement]:
-    """Where the scope is open and the list is not."""
-    shut: dict[tuple[str, ...], list[str]] = {}
+    """Say where the scope is open and the permission rules are not."""
+    places_by_tools: dict[tuple[str, ...], list[str]] = {}
     for rule in scope.write + scope.read:
-        tools = ("Read", "Write", "Edit") if rule in scope.write else ("Read",)
-        path = join(rule.bases[0], "/".join(rule.pattern).replace("*", "x")).rstrip("/") or "/"
-        if permissions.folder != permissions.project.root and rule.text in (".", "./"):
-            path = permissions.folder
-        given = {"file_path": path if scope.project.disk.find(path).kind == FILE else f"{path}/x"}
-        answers = {tool: answer(permissions, tool, given, permissions.folder) for tool in tools}
-        if refused := tuple(tool for tool in tools if answers[tool].verdict == REFUSED):
-            shut.setdefault(refused, []).append(place(rule))
-    narrower = [f"{'/'.join(tools)} in {_some(places)}" for tools, places in shut.items()]
-    yield Statement("Within the scope, it refuses:", narrower)
-    kinds = {"Edit", *("Read" for tools in shut if "Read" in tools)} if shut else set[str]()
-    exceptions = [str(r) for r in permissions.heeded if r.tool in kinds and r.content]
+        if tools := _refused_tools(permissions, scope, rule):
+            places_by_tools.setdefault(tools, []).append(place(rule))
+    if not places_by_tools:
+        return
+    yield Statement(
+        "Within the scope, it refuses:",
+        [f"{'/'.join(tools)} in {_some(places)}" for tools, places in places_by_tools.items()],
+    )
+    refuses_reading = any("Read" in tools for tools in places_by_tools)
+    kinds = ("Edit", "Read") if refuses_reading else ("Edit",)
+    exceptions = [str(rule) for rule in permissions.heeded if rule.tool in kinds and rule.content]
     yield Statement("Except under:", exceptions)
 
 
+def _refused_tools(permissions: Permissions, scope: Scope, rule: Rule) -> tuple[str, ...]:
+    """Return the file tools that the scope's `rule` lets through and Claude Code refuses."""
+    path = join(rule.bases[0], "/".join(rule.pattern).replace("*", "x")).rstrip("/") or "/"
+    if permissions.folder != permissions.project.root and rule.text in (".", "./"):
+        path = permissions.folder
+    sample = {"file_path": path if scope.project.disk.find(path).kind == FILE else f"{path}/x"}
+    tools = ("Read", "Write", "Edit") if rule in scope.write else ("Read",)
+    return tuple(
+        tool
+        for tool in tools
+        if answer(permissions, tool, sample, permissions.folder).verdict == REFUSED
+    )
+
+
 def _some(places: list[str]) -> str:
-    return " and ".join(places if len(places) < 4 else [places[0], f"{len(places) - 1} more"])
+    if len(places) < 4:
+        return " and ".join(places)
+    return f"{places[0]} and {len(places) - 1} more"
 
 
 def _folder(permissions: Permissions, folder: str) -> str:
-    return (
-        "the project" if folder == permissions.folder else str(NamedFile(permissions, folder, "/"))
-    )
+    if folder == permissions.folder:
+        return "the project"
+    return str(NamedFile(permissions, folder, "/"))
 
 
 def _rule(rule: PermissionRule) -> str:

@@ -18,7 +18,7 @@ class Statement:
     one_a_line: bool = False
 
     def text(self, room: int) -> str:
-        """`room` is the characters that the head may take, and the items too."""
+        """Return it as text. The head may take `room` characters, and so may the items."""
         head = _line(self.head, room)
         if self.items is None:
             return head
@@ -37,7 +37,7 @@ class Statement:
 
 
 def render(statements: Sequence[Statement]) -> str:
-    """When it is too long, the longest lists give way first, so that no topic is lost."""
+    """Join them within the limit. The longest lists give way first, so that no topic is lost."""
     said = [each for each in statements if each.items is None or each.items]
     room = LIMIT
     while True:
@@ -52,7 +52,7 @@ def place(rule: Rule) -> str:
 
 
 def _line(text: str, most: int) -> str:
-    """One line of plain characters, so that no entry can pass for another statement."""
+    """Return one printable line, so that no entry can pass for another statement."""
     if len(text) > most:
         text = f"{text[:most]}…"
     return "".join(c if c.isprintable() else " " for c in text)

@@ -49,7 +49,7 @@ class Ran:
 
 
 def run_check(argv: Sequence[str], folder: str, seconds: float, environ: Mapping[str, str]) -> Ran:
-    """Whatever it started is ended with it, whether it passes, fails or runs out of time."""
+    """Run a check. All that it started ends with it, whether it passes, fails or times out."""
     began, kept = time.monotonic(), b""
     with subprocess.Popen(
         ["/bin/sh", "-c", _TETHERED, "check", *argv],
@@ -63,8 +63,7 @@ def run_check(argv: Sequence[str], folder: str, seconds: float, environ: Mapping
         try:
             for data in output_of(process, seconds):
                 kept = kept[-_KEPT_BYTES:] + data
-            code = process.returncode
-            problem = f"killed by signal {-code}" if code < 0 else f"exit {code}" if code else None
+            problem = _problem(process.returncode)
         except subprocess.TimeoutExpired:
             problem = f"timed out after {seconds:g} s"
             # A moment to tidy up: the sandbox, for one, has mount points to take away.
@@ -78,8 +77,14 @@ def run_check(argv: Sequence[str], folder: str, seconds: float, environ: Mapping
     return Ran(problem, tail(kept.decode(errors="replace")), round(time.monotonic() - began, 2))
 
 
+def _problem(code: int) -> str | None:
+    if code < 0:
+        return f"killed by signal {-code}"
+    return f"exit {code}" if code else None
+
+
 def environment(environ: Mapping[str, str]) -> dict[str, str]:
-    """The hook's environment without Claude Code's credentials, under whatever name."""
+    """Return the hook's environment without Claude Code's credentials, under whatever name."""
     names = {name for name in environ if _CREDENTIAL.fullmatch(name)}
     for switch, variables in _CLOUDS.items():
         if environ.get(switch, "") not in ("", "0", "false"):
@@ -94,14 +99,15 @@ def environment(environ: Mapping[str, str]) -> dict[str, str]:
     # The wrapper replaced the loader's path for our interpreter's sake. A check gets the user's.
     if (loader_path := kept.pop("HEDGEROW_LOADER_PATH", None)) is not None:
         kept.pop("LD_LIBRARY_PATH", None)
-        kept |= {"LD_LIBRARY_PATH": loader_path} if loader_path else {}
+        if loader_path:
+            kept["LD_LIBRARY_PATH"] = loader_path
     # A Claude Code that a check starts is no part of this run.
     kept.pop(RUN_VARIABLE, None)
     return kept
 
 
 def tail(text: str, characters: int = TAIL_CHARACTERS) -> str:
-    """The last lines as a terminal would leave them: no colours, and no progress bar's past."""
+    """Return the last lines as a terminal would leave them, without colours or redrawn text."""
     lines = (line.rstrip("\r").rpartition("\r")[2] for line in _ESCAPES.sub("", text).split("\n"))
     kept = [line for line in (_CONTROLS.sub("", line).rstrip() for line in lines) if line]
     # One long line must not push out the summary before it.

@@ -14,12 +14,12 @@ from ...install.probe import not_ready
 from ...policy import accepted
 from ...policy.project import SCOPE_FILE, Project
 from ..gate.check_command import SandboxError, launcher
-from ..gate.rules import stop_rules
+from ..gate.rules import StopRules, stop_rules
 from ..history import damage, position
 
 COULD_NOT_START, UNGUARDED = 2, 5
 # These choose among the settings files. Ours come with --settings, which they leave alone.
-_CHOOSERS = ("--restricted", "--setting-sources")
+_SOURCE_FLAGS = ("--restricted", "--setting-sources")
 
 
 class NotStarted(HedgerowError):
@@ -39,6 +39,7 @@ class RunPlan:
 
 
 def plan(command: Command, agent: str | None, folder: str, environ: Mapping[str, str]) -> RunPlan:
+    """Return how to start the run, or raise NotStarted with the reason why it must not."""
     _check_command(command, environ)
     arguments, environ = command.flags.without(), {**environ, **command.variables}
     wiring = Wiring(_project(folder, environ), arguments, folder=folder)
@@ -54,18 +55,33 @@ def plan(command: Command, agent: str | None, folder: str, environ: Mapping[str,
     warnings = _check_wiring(project, command, folder)
     if failure := not_ready(project, agent):
         raise NotStarted(failure)
+    _check_sandbox(project, agent, rules)
+
+    settings = merged_settings(wiring, agent)
+    final = Wiring(wiring.project, command.arguments(json.dumps(settings)), folder=folder)
+    if off := final.off():
+        raise NotStarted(f"the guard would not run: {off[0]}", UNGUARDED)
+    if len(command.flags.values("--settings")) > 1:
+        warnings.append("only the last --settings counts, as in Claude Code. Merge them into one.")
+    warnings += _scope_warnings(project, agent, policy)
+    project.make_state()
+    if broken := damage(project.state, position(project.state)):
+        warnings.append(f"{broken}. The gate will fail this run; see `ledger verify`.")
+    in_file = given is not None and given.file != "--settings"
+    return RunPlan(project, agent, settings, in_file, rules["max_blocks"], warnings)
+
+
+def _check_sandbox(project: Project, agent: str | None, rules: StopRules) -> None:
+    """Try the sandbox now, if the checks will need it."""
     try:
         with launcher(project, agent, bool(rules.get("sandbox") and rules["checks"])):
             pass
     except SandboxError as error:
         raise NotStarted(str(error)) from None
 
-    settings = merged_settings(wiring, agent)
-    final = Wiring(wiring.project, command.arguments(json.dumps(settings)), folder=folder)
-    if off := final.off():
-        raise NotStarted(f"the guard would not run: {off[0]}", UNGUARDED)
-    if command.flags.values("--settings")[1:]:
-        warnings.append("only the last --settings counts, as in Claude Code. Merge them into one.")
+
+def _scope_warnings(project: Project, agent: str | None, policy: accepted.Policy) -> list[str]:
+    warnings: list[str] = []
     compiled = accepted.read_accepted(project) or {}
     if not agent and (names := ", ".join(filter(None, compiled["scopes"]))):
         warnings.append(f"no --agent was given, so the base scope applies. Its agents: {names}.")
@@ -76,11 +92,7 @@ def plan(command: Command, agent: str | None, folder: str, environ: Mapping[str,
         )
     if policy.scopes[0].observing:
         warnings.append('the scope has "mode": "observe", so the guard only records.')
-    project.make_state()
-    if broken := damage(project.state, position(project.state)):
-        warnings.append(f"{broken}. The gate will fail this run; see `ledger verify`.")
-    in_file = given is not None and given.file != "--settings"
-    return RunPlan(project, agent, settings, in_file, rules["max_blocks"], warnings)
+    return warnings
 
 
 def _project(folder: str, environ: Mapping[str, str]) -> Project:
@@ -112,7 +124,7 @@ def _check_wiring(project: Project, command: Command, folder: str) -> list[str]:
     """Refuse what our --settings cannot make up for. Return warnings about what they can."""
     if ignored := Wiring(project, command.flags.without(), folder=folder).ignored_files():
         raise NotStarted(str(ignored[0]))
-    wiring = Wiring(project, command.flags.without(*_CHOOSERS), folder=folder)
+    wiring = Wiring(project, command.flags.without(*_SOURCE_FLAGS), folder=folder)
     if not wiring.ours(GUARD):  # A worktree lacks settings that were never committed.
         wiring = Wiring(project, folder=project.root)
     findings = wiring.findings()

@@ -49,10 +49,8 @@ def run(
         return refusal.code
     for warning in planned.warnings:
         tell(f"warning: {warning}")
-    start, started, stream = position(planned.project.state), now(), Stream()
-    file = Path(
-        planned.project.state, "runs", f"{re.sub('[-:]', '', started[:19])}Z-{run_id}.jsonl"
-    )
+    start, started = position(planned.project.state), now()
+    file = _kept_run_file(planned.project.state, started, run_id)
     file.parent.mkdir(0o700, exist_ok=True)
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # A reader that leaves must not end the run.
     with (
@@ -61,7 +59,6 @@ def run(
         _settings(planned) as settings,
     ):
         kept, out = Outlet(kept_file), Outlet(stdout)
-        output = Output(command.flags, out)
         about = {"v": 1, "agent": planned.agent, "started": started, "id": run_id}
         kept.write(json_line({"type": "hedgerow_run", **about}))
         try:
@@ -70,12 +67,7 @@ def run(
             file.unlink()
             tell(f"not started: {command.program[0]}: {error.strerror}.")
             return COULD_NOT_START
-        for line in lines_of(output_of(client)):
-            if message := message_on(line):
-                kept.write(line)
-                stream.take(message)
-            output.take(line, message)
-        output.finish(stream.results, stream.denials)
+        stream = _relay(client, kept, Output(command.flags, out))
         outcome = outcome_of(planned.project, run_id, start, stream, client.wait())
         code = outcome.exit(max_refusals)[0]
         ending = {"verdict": outcome.verdict, "changed": outcome.changed, "exit": code}
@@ -89,8 +81,25 @@ def run(
     return code
 
 
+def _kept_run_file(state: str, started: str, run_id: str) -> Path:
+    stamp = re.sub("[-:]", "", started[:19])
+    return Path(state, "runs", f"{stamp}Z-{run_id}.jsonl")
+
+
+def _relay(client: "subprocess.Popen[bytes]", kept: Outlet, output: Output) -> Stream:
+    """Keep and print the client's output until it ends, and return what it said of the run."""
+    stream = Stream()
+    for line in lines_of(output_of(client)):
+        if message := message_on(line):
+            kept.write(line)
+            stream.take(message)
+        output.take(line, message)
+    output.finish(stream.results, stream.denials)
+    return stream
+
+
 def _fill_standard_descriptors() -> None:
-    """A daemon may have closed one. The next file opened would take its place, and its output."""
+    """Reopen any that a daemon closed, or the next file opened would get its output."""
     while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(spare, True)
     os.close(spare)
@@ -98,6 +107,7 @@ def _fill_standard_descriptors() -> None:
 
 @contextmanager
 def _settings(planned: RunPlan) -> Generator[str]:
+    """Yield the value for --settings: the JSON itself, or a private file that holds it."""
     text = json.dumps(planned.settings)
     if not planned.settings_in_file:
         yield text
@@ -113,7 +123,7 @@ def _settings(planned: RunPlan) -> Generator[str]:
 def _start(
     argv: list[str], planned: RunPlan, environ: Mapping[str, str]
 ) -> "subprocess.Popen[bytes]":
-    """The client shares our stdin, stderr and process group, and gets the signals that we get."""
+    """Start the client. It shares our stdin, stderr and process group, and gets our signals."""
     env = {**environ, RUN_VARIABLE: planned.project.environ[RUN_VARIABLE]}
     if planned.agent:
         env["HEDGEROW_AGENT"] = planned.agent
@@ -123,10 +133,14 @@ def _start(
     early: list[int] = []
 
     def forward(number: int, _frame: object) -> None:
-        (early.append if client is None else client.send_signal)(number)
+        if client is None:
+            early.append(number)
+        else:
+            client.send_signal(number)
 
     for number in (signal.Signals[name] for name in _FORWARDED):
-        if (number, signal.getsignal(number)) != (signal.SIGHUP, signal.SIG_IGN):  # Under nohup.
+        under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
+        if not under_nohup:
             signal.signal(number, forward)
     # Descriptors stay open, for a token or a file that is handed over on one.
     client = subprocess.Popen(argv, stdout=subprocess.PIPE, env=env, close_fds=False)

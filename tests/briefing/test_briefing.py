@@ -50,7 +50,7 @@ def told(fresh):
     return Briefed(fresh)
 
 
-def test_it_names_each_place_door_command_and_check_in_under_2000_characters(told):
+def test_it_names_each_place_instead_command_and_check_in_under_2000_characters(told):
     refuse = [{"command": "git push *", "instead": "Run ./release."}, {"tool": "WebFetch"}]
     told.accept(refuse=refuse, stop={"checks": [{"name": "tests", "run": "make test"}]})
     told.refuse("awk 1", 2)
@@ -71,7 +71,7 @@ def test_it_names_each_place_door_command_and_check_in_under_2000_characters(tol
     assert len(text) < 2000
 
 
-def test_the_starter_scope_and_a_short_list_fit_in_2000_characters(fresh):
+def test_the_starter_scope_and_a_few_permission_rules_fit_in_2000_characters(fresh):
     (fresh.project / ".claude/scope.json").unlink()
     text = fresh.install().run("hedgerow", "brief", *PHP).stdout
     assert "~/.aws" in text and len(text) < 2000
@@ -87,7 +87,7 @@ def test_each_agent_is_told_only_its_own(told):
     assert "awk none" not in first
 
 
-def test_the_shell_forms_follow_the_list_and_the_mode(told):
+def test_the_shell_forms_follow_the_permission_rules_and_the_mode(told):
     refused = "Shell forms it refuses"
     assert "`> file`" in told.line(refused) and "`export`" in told.line(refused)
     assert "`> file`" in told.line("Shell forms that run", "--permission-mode", "acceptEdits")
@@ -101,7 +101,7 @@ def test_the_shell_forms_follow_the_list_and_the_mode(told):
         assert expected in told(*args) and refused not in told(*args)
 
 
-def test_it_says_where_the_list_is_narrower_than_the_scope(told):
+def test_it_says_where_the_permission_rules_are_narrower_than_the_scope(told):
     told.accept(write=[".", "~/scratch"], read=["~/reference/guide.md"])
     editing = ["--permission-mode", "acceptEdits"]
     line = told.line("Within the scope", *editing)
@@ -122,7 +122,7 @@ def test_a_subagent_is_told_only_of_the_checks_that_it_must_pass(told):
     assert [word in told(subagent=True) for word in ("slow", "quick", "undone")] == [0, 1, 0]
 
 
-def test_an_unaccepted_edit_adds_its_walls_and_none_of_its_checks(told):
+def test_an_unaccepted_edit_adds_its_restrictions_and_none_of_its_checks(told):
     told.world.write_scope(
         closed=["new-room"], stop={"checks": [{"name": "new-check", "run": "a"}]}
     )
@@ -151,7 +151,7 @@ def test_refusals_are_ranked_and_like_ones_are_counted_together(told):
     ]
 
 
-def test_a_refusal_that_was_since_mended_is_dropped(told):
+def test_a_refusal_that_was_since_fixed_is_dropped(told):
     told.refuse("php a")
     told.refuse("php b", 2, by="hook")
     assert len(told.habits()) == 2
@@ -177,12 +177,12 @@ def test_only_the_end_of_the_ledger_is_read_and_damage_is_passed_over(told, monk
     assert "awk new" in told() and "awk old" not in told()
 
 
-def test_a_huge_scope_and_list_lose_entries_and_no_topic(told):
-    closed = [{"path": f"room{n}", "instead": f"Door {n}."} for n in range(2000)]
+def test_a_huge_scope_and_permission_rules_lose_entries_and_no_topic(told):
+    closed = [{"path": f"room{n}", "instead": f"Hint {n}."} for n in range(2000)]
     told.accept(closed=closed, stop={"checks": [{"name": "tests", "run": "make test"}]})
     text = told("--allowedTools", *(f"Bash(tool{n} *)" for n in range(2000)))
     assert 8000 < len(text) <= 9500
-    assert all(word in text for word in ("Door 0.", "`tool0 *`", " more", "`$VAR`", "make test"))
+    assert all(word in text for word in ("Hint 0.", "`tool0 *`", " more", "`$VAR`", "make test"))
 
 
 @given(st.lists(st.tuples(st.characters(), st.integers(0, 12_000), st.integers(1, 99)), max_size=9))
