@@ -9,8 +9,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
+    from .discards import Discard
     from .errors import ShellError
     from .fs.disk import Disk
+    from .fs.walk import Exclusion, Filter
     from .shell.programs.record import ParsedCommand
 
 READ, LIST, ENTER, RUN, WRITE, DELETE = "read", "list", "enter", "run", "write", "delete"
@@ -35,50 +37,6 @@ class Record:
     def __repr__(self) -> str:
         fields = ", ".join(f"{name}={value!r}" for name, value in self.fields().items())
         return f"{type(self).__name__}({fields})"
-
-
-class Filter(Record):
-    """A reason for a walk to leave paths out. The kinds are in `fs/`."""
-
-    __slots__ = ()
-
-    def skips(self, relative: str, is_folder: bool) -> bool:
-        """Whether a path, relative to the top of the walk, is left out."""
-        raise NotImplementedError
-
-
-class Exclusion(Record):
-    """How to write the same call so that it leaves paths out. `fs/exclusion.py` does it.
-
-    words   the call as it stands
-    file    the words to add for a file, with `{name}` or `{path}` in them
-    folder  the same for a folder
-    at      where they go among `words`; None is before any `--`, or else at the end
-    first   words to add once, before those
-    under   what `{path}` starts with, before the path relative to the top of the walk
-    tool    the tool whose `glob` the words are; empty for a shell command
-    """
-
-    __slots__ = ("at", "file", "first", "folder", "tool", "under", "words")
-
-    def __init__(
-        self,
-        words: Sequence[str],
-        file: Sequence[str],
-        folder: Sequence[str] = (),
-        *,
-        at: int | None = None,
-        first: Sequence[str] = (),
-        under: str = "",
-        tool: str = "",
-    ) -> None:
-        self.words = words
-        self.file = file
-        self.folder = folder or file
-        self.at = at
-        self.first = first
-        self.under = under
-        self.tool = tool
 
 
 class Walk(Record):
@@ -163,39 +121,6 @@ class Access(Record):
             guessed=self.guessed,
             instead=self.instead,
         )
-
-
-class Discard(Record):
-    """A git command throws away work that is not committed.
-
-    tree      the top of the working tree
-    places    the resolved files and folders within which it does so
-    kinds     which files there are lost: CHANGED, UNTRACKED, IGNORED
-    spared    patterns, as in .gitignore, that it leaves alone
-    staged    places that this same call has added to the index, and not yet committed
-    position  how many of the call's accesses come before it
-    """
-
-    __slots__ = ("disk", "kinds", "places", "position", "spared", "staged", "tree")
-
-    def __init__(
-        self,
-        tree: str,
-        places: list[str],
-        kinds: list[str],
-        *,
-        spared: list[str],
-        staged: list[str],
-        disk: Disk,
-        position: int,
-    ) -> None:
-        self.tree = tree
-        self.places = places
-        self.kinds = kinds
-        self.spared = spared
-        self.staged = staged
-        self.disk = disk
-        self.position = position
 
 
 class Effects(Record):

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import time
 
-from ..access import Filter, Record
+from ..access import Record
 from .disk import FILE, FOLDER, LINK
 from .paths import glob_match, is_known, join, last_name
+from .walk import Filter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,7 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from ..access import Effects, Filter
+    from ..access import Effects
+    from ..fs.walk import Filter
     from ..project import Project
     from .call import Call
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...access import DELETE, ENTER, LIST, READ, WRITE, Access, Exclusion, Walk
+from ...access import DELETE, ENTER, LIST, READ, WRITE, Access, Walk
 from ...fs.disk import A_FOLDER, FILE, FOLDER, LINK, MISSING, NOTHING
 from ...fs.paths import UNKNOWN, expand_home, is_known, join, parent
 from ..redirects import contents, leave_file
@@ -198,6 +198,8 @@ class Invocation:
         walk = Walk(follow=self.is_on("follow"))
         if not options:
             return walk
+        from ...fs.walk import Exclusion
+
         option = options[0]
         added = [option + "={name}"] if option.startswith("--") else [option, "{name}"]
         walk.exclusion = Exclusion(self.words, added, at=1)

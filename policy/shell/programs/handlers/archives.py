@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ....access import DELETE, READ, WRITE, Exclusion, Walk
+from ....access import DELETE, READ, WRITE, Walk
 from ....fs.disk import FILE, FOLDER
 from ....fs.paths import UNKNOWN, join, last_name
 from ...redirects import leave_file
@@ -71,6 +71,7 @@ def _add_to_tar(call: Invocation, name: str) -> None:
 
 def zip_up(call: Invocation) -> None:
     from ....fs.filters import ZipExcludes
+    from ....fs.walk import Exclusion
 
     words = call.words[1:]
     cut = next((n for n, word in enumerate(words) if word in ("-x", "--exclude")), len(words))

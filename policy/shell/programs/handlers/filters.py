@@ -58,7 +58,8 @@ def translate(call: Invocation) -> None:
 
     sets, stdin = [unescape(each) for each in call.given.operands], call.state.stdin
     deletes = call.given.has("-d")
-    if len(sets) == 2 - deletes and len(call.given.items) == 2 and is_known("".join(sets)):
+    wanted = 1 if deletes else 2
+    if len(sets) == wanted and len(call.given.items) == 2 and is_known("".join(sets)):
         if not any("-" in each[1:-1] or "[" in each for each in sets) and sets[-1]:
             new = "" if deletes else sets[1].ljust(len(sets[0]), sets[1][-1])
             table = {ord(c): new[n : n + 1] for n, c in enumerate(sets[0])}

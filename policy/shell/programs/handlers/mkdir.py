@@ -17,7 +17,7 @@ def mkdir(call: Invocation) -> None:
 
 
 def make_folder(call: Invocation, path: str) -> None:
-    """A folder that is already there is not changed."""
+    """Judge the making of a folder. One that is already there is not changed."""
     if call.find(path).kind != FOLDER or not is_known(path):
         call.touch(WRITE, path)
         if path and call.find(path, follow=False).kind == MISSING:
@@ -25,7 +25,7 @@ def make_folder(call: Invocation, path: str) -> None:
 
 
 def mktemp(call: Invocation) -> None:
-    """The random part of the name does not matter, so any fresh name stands for it."""
+    """Make and print a fresh name. It stands for the random one, which does not matter."""
     given = call.given
     template = given.operands[-1] if given.operands else "tmp.XXXXXXXXXX"
     if not given.operands or given.has("-p", "--tmpdir", "-t"):
@@ -47,5 +47,7 @@ def dd(call: Invocation) -> None:
 def split(call: Invocation) -> None:
     call.use_options()
     call.use_operands()
-    named = call.given.operands[1:2] if call.words[0].rpartition("/")[2] == "split" else []
-    call.touch(WRITE, [call.given.last("-f", "--prefix") or "x", *named][-1] + UNKNOWN)
+    prefix = call.given.last("-f", "--prefix") or "x"
+    if call.words[0].rpartition("/")[2] == "split" and len(call.given.operands) > 1:
+        prefix = call.given.operands[1]
+    call.touch(WRITE, prefix + UNKNOWN)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .....access import LIST, READ, Exclusion, Walk
+from .....access import LIST, READ, Walk
 from .....fs.disk import FOLDER
 from .....fs.paths import UNKNOWN, glob_match, is_known, join, last_name
 from ....state import read
@@ -25,8 +25,11 @@ def grep(call: Invocation) -> None:
         or "recurse" in given.all("-d", "--directories")
         or last_name(call.words[0]) == "rgrep"
     )
-    exclusion = Exclusion(call.words, ["--exclude={name}"], ["--exclude-dir={name}"])
-    walk = Walk(follow=follow, exclusion=exclusion)
+    walk = Walk(follow=follow)
+    if recursive:
+        from .....fs.walk import Exclusion
+
+        walk.exclusion = Exclusion(call.words, ["--exclude={name}"], ["--exclude-dir={name}"])
     if given.has("--include", "--exclude", "--exclude-dir"):
         from .....fs.filters import GrepRules
 
@@ -45,6 +48,7 @@ def grep(call: Invocation) -> None:
 
 def ripgrep(call: Invocation) -> None:
     from .....fs.gitignore import RipgrepRules
+    from .....fs.walk import Exclusion
     from ....expand.braces import expand_braces
     from .ls import depth
 
