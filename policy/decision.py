@@ -102,7 +102,7 @@ def _unreadable(scope: Scope, facts: _Facts) -> Refusal | None:
 
 def _unresolved(scope: Scope, facts: _Facts) -> Refusal | None:
     """Refuse a call that depends on something unknown, if the scope asks for that."""
-    if scope.strict and facts.unresolved:
+    if scope.refuses_unresolved and facts.unresolved:
         return Refusal(scope, "unresolved", what=f"{facts.unresolved[0]} cannot be told in advance")
     return None
 

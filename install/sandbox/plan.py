@@ -161,7 +161,7 @@ def _gaps_beyond_paths(scope: Scope) -> Iterator[Gap]:
         )
     if scope.observing:
         yield Gap("mode observe", "has no counterpart: the sandbox enforces")
-    if scope.strict:
+    if scope.refuses_unresolved:
         yield Gap("unresolved deny", "has no counterpart: the kernel sees the path that is opened")
     if any(rule.instead for rule in (*scope.closed, *scope.read_only) if rule.name != "process"):
         yield Gap("instead", "is not shown: a script just finds the file missing or read-only")

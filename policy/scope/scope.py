@@ -21,7 +21,7 @@ class Scope:
     digest              the SHA-256 of the effective scope
     homes               home folders, which are no part of a system folder that holds them
     observing           `mode` is `observe`
-    strict              `unresolved` is `deny`
+    refuses_unresolved  `unresolved` is `deny`
     """
 
     __slots__ = (
@@ -36,7 +36,7 @@ class Scope:
         "read",
         "read_only",
         "refuse",
-        "strict",
+        "refuses_unresolved",
         "write",
     )
 
@@ -46,7 +46,7 @@ class Scope:
         self.project = project
         self.digest: str = effective["digest"]
         self.observing: bool = effective["mode"] == "observe"
-        self.strict: bool = effective["unresolved"] == "deny"
+        self.refuses_unresolved: bool = effective["unresolved"] == "deny"
         self.refuse: list[dict[str, Any]] = effective["refuse"]
         self.homes: list[str] = [*compiled["homes"], project.disk.real(project.home)]
         self._libraries: list[str] = compiled["libraries"]

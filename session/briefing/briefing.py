@@ -77,7 +77,7 @@ def _about_restrictions(scopes: list[Scope]) -> Iterator[Statement]:
         for entry in scope.refuse
     ]
     yield Statement("Refused by the scope:", _grouped_by_instead(refused), one_a_line=True)
-    if any(scope.strict for scope in scopes):
+    if any(scope.refuses_unresolved for scope in scopes):
         yield Statement("A path that depends on a command's output or the like is refused too.")
 
 
