@@ -12,13 +12,14 @@ def main() -> None:
     alarms.signal(alarms.SIGALRM, alarms.SIG_DFL)
     alarms.pthread_sigmask(alarms.SIG_UNBLOCK, [alarms.SIGALRM])
     alarms.alarm(int(sys.argv[2]))
-    # The package is named by its place, so that nothing on a search path can stand in for it.
-    package = sys.modules["hedgerow"] = type(sys)("hedgerow")
-    package.__path__ = [__file__.rsplit("/", 2)[0]]
-    # Loading modules makes no garbage, and looking for it would take a millisecond.
-    __import__("gc").set_threshold(50_000)
     try:
-        __import__("hedgerow.hooks.fast_import", fromlist=["install"]).install()
+        # Loaded by its place, so that nothing on a search path can stand in for it.
+        file = __file__.removesuffix("boot.py") + "fast_import.py"
+        fast_import = type(sys)("fast_import")
+        fast_import.__file__ = file
+        loaders = sys.modules["_frozen_importlib_external"]
+        loaders.SourceFileLoader("fast_import", file).exec_module(fast_import)
+        fast_import.install()
         __import__("hedgerow.hooks.dispatch", fromlist=["serve"]).serve(sys.argv[1], sys.argv[3])
     except Exception as error:
         with open(3, "wb") as wrapper:

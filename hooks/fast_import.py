@@ -1,34 +1,42 @@
 """Import hedgerow's own modules from their bytecode, without the search that Python would make.
 
-A hook loads some forty small modules, and the search for each costs more than its code. Whatever
-is not plainly fresh is left to Python's own import.
+A hook loads some forty small modules, and Python's search, locks and bookkeeping for each cost more
+than its code. So `install` puts `_load` in the place of the function that Python calls for a module
+it has not loaded yet. Whatever is not ours, or not plainly fresh, goes on to that function. A
+Python that stopped calling it would be slower, and no less right.
+
+Invariant: no hook imports from two threads at once. Nothing here takes a lock.
 """
 
 from __future__ import annotations
 
+import gc
 import marshal
 import posix
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from importlib.machinery import ModuleSpec
     from importlib.util import MAGIC_NUMBER
-    from types import ModuleType
+    from types import CodeType, ModuleType
+    from typing import Any
 else:
-    from _frozen_importlib import ModuleSpec
     from _frozen_importlib_external import MAGIC_NUMBER
+
+_importlib: Any = sys.modules["_frozen_importlib"]
+_python_load = _importlib._find_and_load
 
 _PACKAGE = __file__.rsplit("/", 2)[0]
 _SUFFIX = f".{sys.implementation.cache_tag}.pyc"
 _LARGEST_FILE = 1 << 16
 
-# The packages that a call may load whose `__init__.py` holds only a docstring, parents first.
+# The packages that a call may load whose `__init__.py` need not run, parents first.
 # Making one by hand is quicker than importing it. Any other is imported as usual.
 EMPTY_PACKAGES = (
     "clients",
     "clients.claude",
     "common",
+    "hooks",
     "ledger",
     "policy",
     "policy.fs",
@@ -42,32 +50,47 @@ EMPTY_PACKAGES = (
     "policy.shell.programs.handlers.search",
     "policy.shell.programs.tables",
     "policy.shell.syntax",
+    "policy.tools",  # It only gives `Call` its public name.
 )
 
 
-class Loader:
-    def find_spec(self, fullname: str, path: object, target: object = None) -> ModuleSpec | None:
-        if not fullname.startswith("hedgerow."):
-            return None
-        place = _PACKAGE + fullname.removeprefix("hedgerow").replace(".", "/")
-        for stem in (place, place + "/__init__"):
-            if code := _fresh_code(stem):
-                spec = ModuleSpec(fullname, self, origin=stem + ".py", loader_state=code)  # pyright: ignore[reportArgumentType]
-                spec.submodule_search_locations = None if stem == place else [place]
-                return spec
-        return None
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: ModuleType) -> None:
-        spec = module.__spec__
-        assert spec
-        module.__file__ = spec.origin
-        exec(spec.loader_state, module.__dict__)
+def install() -> None:
+    """Make `hedgerow` and its empty packages, and take over the loading of its modules."""
+    # Loading modules makes no garbage, and looking for it would take a millisecond.
+    gc.set_threshold(50_000)
+    # The package is named by its place, so that nothing on a search path can stand in for it.
+    top = sys.modules["hedgerow"] = type(sys)("hedgerow")
+    top.__path__ = [_PACKAGE]
+    for name in EMPTY_PACKAGES:
+        fullname = "hedgerow." + name
+        package = sys.modules[fullname] = type(sys)(fullname)
+        package.__path__ = [f"{_PACKAGE}/{name.replace('.', '/')}"]
+        parent, _, last = fullname.rpartition(".")
+        setattr(sys.modules[parent], last, package)
+    _importlib._find_and_load = _load
 
 
-def _fresh_code(stem: str) -> object:
+def _load(fullname: str, importer: object) -> ModuleType:
+    """Run the module `fullname` and return it."""
+    parent, _, last = fullname.rpartition(".")
+    if not fullname.startswith("hedgerow.") or parent not in sys.modules:
+        return _python_load(fullname, importer)
+    stem = f"{sys.modules[parent].__path__[0]}/{last}"
+    code = _fresh_code(stem)
+    if code is None or fullname in sys.modules:
+        return _python_load(fullname, importer)
+    module = sys.modules[fullname] = type(sys)(fullname)
+    module.__file__, module.__package__ = stem + ".py", parent
+    try:
+        exec(code, module.__dict__)
+    except BaseException:
+        del sys.modules[fullname]  # Half a module must not pass for a whole one.
+        raise
+    setattr(sys.modules[parent], last, module)
+    return module
+
+
+def _fresh_code(stem: str) -> CodeType | None:
     """Return the bytecode of `stem`.py, or None if it is missing or older than the source.
 
     The test is Python's own: the header holds the source's time and size (PEP 552).
@@ -83,14 +106,3 @@ def _fresh_code(stem: str) -> object:
     stamp = int(source.st_mtime) & 0xFFFFFFFF | source.st_size << 32
     fresh = data[:16] == MAGIC_NUMBER + bytes(4) + stamp.to_bytes(8, "little")
     return marshal.loads(data[16:]) if fresh and len(data) < _LARGEST_FILE else None
-
-
-def install() -> None:
-    """Make the empty packages, and put the loader before Python's own."""
-    for name in EMPTY_PACKAGES:
-        fullname = "hedgerow." + name
-        package = sys.modules[fullname] = type(sys)(fullname)
-        package.__path__ = [f"{_PACKAGE}/{name.replace('.', '/')}"]
-        parent, _, last = fullname.rpartition(".")
-        setattr(sys.modules[parent], last, package)
-    sys.meta_path.insert(0, Loader())

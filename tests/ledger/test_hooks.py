@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -71,11 +72,16 @@ def test_each_event_word_has_a_handler_of_its_own():
         handler_for("no-such-event")
 
 
-@pytest.mark.parametrize("name", EMPTY_PACKAGES)
+@pytest.mark.parametrize("name", sorted(set(EMPTY_PACKAGES) - {"policy.tools"}))
 def test_a_package_that_the_hook_does_not_import_holds_no_code(name):
     file = Path(lean.__file__).parents[1].joinpath(*name.split("."), "__init__.py")
     module = ast.parse(file.read_text())
     assert ast.get_docstring(module) and len(module.body) == 1
+
+
+def test_no_module_relies_on_the_public_names_of_policy_tools():
+    for file in Path(lean.__file__).parents[1].glob("[!.]*/**/*.py"):
+        assert not re.search(r"from \.+(policy\.)?tools import .*\bCall\b", file.read_text()), file
 
 
 def test_recording_hooks_never_block(book):
