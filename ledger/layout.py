@@ -25,7 +25,7 @@ def checkpoints_folder(state: str) -> str:
 
 
 def segment_path(state: str, first: int) -> str:
-    """A segment is named after its first entry, so names sort in order and show a gap."""
+    """Return a segment's file, named after its first entry so that names sort and show a gap."""
     return f"{state}/ledger/{first:012d}.jsonl"
 
 
@@ -72,5 +72,5 @@ def exists(state: str) -> bool:
 
 
 def current_segment(state: str) -> str:
-    """The file that holds the newest entries, or that the first will go to."""
+    """Return the file that holds the newest entries, or that the first will go to."""
     return max(segments(state).values(), default=segment_path(state, 1))

@@ -68,7 +68,7 @@ class Note:
 
 
 def project_name(state: str) -> str:
-    """The state folder's name, which outlives a wiped ledger and so ties old notes to new ones."""
+    """Return the state folder's name. It outlives a wiped ledger, so it ties old notes to new."""
     return re.sub(r"[^A-Za-z0-9._-]", "_", os.path.basename(os.path.abspath(state)))
 
 

@@ -22,7 +22,7 @@ MOST_WORKERS = 4
 
 
 def first_link(path: str) -> str:
-    """The `prev` of a segment's first entry, or of the recovery entry after a fragment there."""
+    """Return the `prev` of a segment's first entry, passing over a fragment before it."""
     with open(path, "rb") as file:
         link = re.search(rb'"prev":"([0-9a-f]{64})"', file.read(1 << 16))
     return link[1].decode() if link else NO_HASH

@@ -42,7 +42,7 @@ class Filter:
 
 
 def outcome_of(entry: Entry) -> str | None:
-    """The guard's own refusal needs no outcome entry: its answer says it all."""
+    """Return what became of a call. The guard's own refusal needs no outcome entry."""
     return "refused" if entry.get("answer") == "deny" else entry.get("outcome")
 
 
