@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from .judge import OWN, judge
-from .tools import effects_of
+from .tools.call import effects_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -17,8 +17,7 @@ from ..policy.judge import CLOSED, Ruling
 from ..policy.judge_recursive import judge_below
 from ..policy.project import Project
 from ..policy.scope.scope import Scope
-from ..policy.tools import effects_of
-from ..policy.tools.call import Call
+from ..policy.tools.call import Call, effects_of
 from .command_shape import Shape, shape_of
 
 SHELL_TOOLS = ("Bash", "Monitor")

@@ -11,8 +11,7 @@ from hedgerow.policy.fs.paths import UNKNOWN, UNSET
 from hedgerow.policy.project import Project
 from hedgerow.policy.shell.interpreter import interpret
 from hedgerow.policy.shell.programs.record import MAX_VARIABLES
-from hedgerow.policy.tools import effects_of
-from hedgerow.policy.tools.call import Call
+from hedgerow.policy.tools.call import Call, effects_of
 from support.predict import predict
 
 
