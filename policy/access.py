@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .discards import Discard
     from .errors import ShellError
     from .fs.disk import Disk
-    from .fs.walk import Exclusion, Filter
+    from .fs.walk import Exclusion, WalkFilter
     from .shell.programs.record import ParsedCommand
 
 READ, LIST, ENTER, RUN, WRITE, DELETE = "read", "list", "enter", "run", "write", "delete"
@@ -56,7 +56,7 @@ class Walk(Record):
         self,
         *,
         follow: bool = False,
-        filters: Sequence[Filter] = (),
+        filters: Sequence[WalkFilter] = (),
         depth: int = ANY_DEPTH,
         exclusion: Exclusion | None = None,
         sought: str | None = None,

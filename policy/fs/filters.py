@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from .disk import MISSING
 from .paths import UNKNOWN, glob_match, join, last_name, within
-from .walk import Filter
+from .walk import WalkFilter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _EXCLUDING_MARKS = (":!", ":^", ":(exclude)")
 
 
-class HiddenNames(Filter):
+class HiddenNames(WalkFilter):
     """Skips each name that starts with a dot."""
 
     __slots__ = ()
@@ -28,7 +28,7 @@ class HiddenNames(Filter):
         return last_name(relative).startswith(".")
 
 
-class GnuExcludes(Filter):
+class GnuExcludes(WalkFilter):
     """Skips a path if a pattern fits it from the start of any of its names, as tar and du do."""
 
     __slots__ = ("patterns", "top")
@@ -46,7 +46,7 @@ class GnuExcludes(Filter):
         return any(glob_match(pattern, tail) for pattern in patterns for tail in tails)
 
 
-class GrepRules(Filter):
+class GrepRules(WalkFilter):
     """`files` holds grep's (`--include` or `--exclude`, pattern); `folders`, `--exclude-dir`'s."""
 
     __slots__ = ("files", "folders")
@@ -65,7 +65,7 @@ class GrepRules(Filter):
         return bool(self.files) and self.files[0][0] == "--include"
 
 
-class ZipExcludes(Filter):
+class ZipExcludes(WalkFilter):
     """Skips a path if a pattern fits its whole name in the archive, which starts with `under`."""
 
     __slots__ = ("patterns", "under")
@@ -79,7 +79,7 @@ class ZipExcludes(Filter):
         return any(glob_match(pattern.removeprefix("./"), path) for pattern in self.patterns)
 
 
-class Pathspecs(Filter):
+class Pathspecs(WalkFilter):
     """Skips `.git`, and what git's pathspecs leave out below the working folder."""
 
     __slots__ = ("_folders", "_has_star", "cwd", "excluded", "wanted")
@@ -117,7 +117,7 @@ def _is_named(place: str, specs: list[str]) -> bool:
     return any(within(place, spec) or glob_match(spec, place) for spec in specs)
 
 
-class FilesAlsoIn(Filter):
+class FilesAlsoIn(WalkFilter):
     """Skips each file that another tree has too, as `rsync --delete` does."""
 
     __slots__ = ("disk", "tree")
@@ -130,12 +130,12 @@ class FilesAlsoIn(Filter):
         return not is_folder and self.disk.find(relative, self.tree, follow=False).kind != MISSING
 
 
-class FromAbove(Filter):
+class FromAbove(WalkFilter):
     """The filters of a walk that began higher up, and came here through the link `way`."""
 
     __slots__ = ("filters", "way")
 
-    def __init__(self, filters: Sequence[Filter], way: str) -> None:
+    def __init__(self, filters: Sequence[WalkFilter], way: str) -> None:
         self.filters = filters
         self.way = way
 

@@ -8,7 +8,7 @@ import time
 from ..access import Record
 from .disk import FILE, FOLDER, LINK
 from .paths import glob_match, is_known, join, last_name
-from .walk import Filter
+from .walk import WalkFilter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Term(Record):
         self.parts = parts
 
 
-class Pruned(Filter):
+class Pruned(WalkFilter):
     """Skips each folder below `root` for which the expression surely comes to `-prune`."""
 
     __slots__ = ("cwd", "disk", "root", "terms")

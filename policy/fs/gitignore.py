@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...common.text import without_bom
 from .disk import read_text, repository
 from .paths import glob_match, join, last_name, parent, prefix_lengths, within
-from .walk import Filter
+from .walk import WalkFilter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def read_patterns(file: str) -> list[str]:
     return [line.rstrip() for line in pattern_lines(file)]
 
 
-class IgnoreFiles(Filter):
+class IgnoreFiles(WalkFilter):
     """Skips what the ignore files in and above `top` name: `own_files` first, then git's."""
 
     __slots__ = ("_names", "_patterns", "_root", "disk", "own_files", "top")
@@ -108,7 +108,7 @@ class IgnoreFiles(Filter):
         return self._patterns[file]
 
 
-class RipgrepRules(Filter):
+class RipgrepRules(WalkFilter):
     """Skips what ripgrep does below `top`. Globs come first, then ignore files, then types."""
 
     __slots__ = ("_only_globs", "globs", "hidden", "ignore_files", "type_globs", "under")
@@ -143,7 +143,7 @@ class RipgrepRules(Filter):
         return not self.hidden and last_name(relative).startswith(".")
 
 
-class RsyncRules(Filter):
+class RsyncRules(WalkFilter):
     """`rules` holds (whether it excludes, pattern), and the first that fits decides.
 
     `name` is the top folder's name in the transfer; empty if only its contents are sent.
@@ -164,7 +164,7 @@ class RsyncRules(Filter):
         return False
 
 
-class ToolGlobs(Filter):
+class ToolGlobs(WalkFilter):
     """Skips what is `excluded` and, if there are `included` patterns, the files that fit none."""
 
     __slots__ = ("excluded", "included")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 MAX_ENTRIES = 100_000
 
 
-class Filter(Record):
+class WalkFilter(Record):
     """A reason for a walk to leave paths out. `filters.py` has most kinds."""
 
     __slots__ = ()

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
     from ..access import Effects
-    from ..fs.walk import Filter
+    from ..fs.walk import WalkFilter
     from ..project import Project
     from .call import Call
 
@@ -114,7 +114,7 @@ def _use(verb: str | None, key: list[str], given: dict[str, object]) -> tuple[st
     return verb, None
 
 
-def _left_out(given: dict[str, object]) -> Filter:
+def _left_out(given: dict[str, object]) -> WalkFilter:
     """Return what a search skips, by keys such as `include_glob` and `excludePatterns`."""
     from ..fs.gitignore import ToolGlobs
 
