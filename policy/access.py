@@ -1,25 +1,17 @@
-"""What a call does, as plain data in the few terms that the judge understands."""
+"""One use of one path, as plain data in the few terms that the judge understands."""
 
 from __future__ import annotations
 
-from .errors import LimitError
-from .fs.paths import UNKNOWN, UNSET, is_known, join
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Sequence
 
-    from .discards import Discard
-    from .errors import ShellError
     from .fs.disk import Disk
-    from .fs.walk import Exclusion, WalkFilter
-    from .shell.programs.record import ParsedCommand
 
 READ, LIST, ENTER, RUN, WRITE, DELETE = "read", "list", "enter", "run", "write", "delete"
 CHANGES = (WRITE, DELETE)
 # The kinds of file that git can discard.
 CHANGED, UNTRACKED, IGNORED = "changed", "untracked", "ignored"
-MAX_ACCESSES = 50_000
 ANY_DEPTH = 4096
 
 
@@ -37,6 +29,50 @@ class Record:
     def __repr__(self) -> str:
         fields = ", ".join(f"{name}={value!r}" for name, value in self.fields().items())
         return f"{type(self).__name__}({fields})"
+
+
+class WalkFilter(Record):
+    """A reason for a walk to leave paths out. `fs/filters.py` has most kinds."""
+
+    __slots__ = ()
+
+    def skips(self, relative: str, is_folder: bool) -> bool:
+        """Whether a path, relative to the top of the walk, is left out."""
+        raise NotImplementedError
+
+
+class Exclusion(Record):
+    """How to write the same call so that it leaves paths out. `fs/exclusion.py` does it.
+
+    words   the call as it stands
+    file    the words to add for a file, with `{name}` or `{path}` in them
+    folder  the same for a folder
+    at      where they go among `words`; None is before any `--`, or else at the end
+    first   words to add once, before those
+    under   what `{path}` starts with, before the path relative to the top of the walk
+    tool    the tool whose `glob` the words are; empty for a shell command
+    """
+
+    __slots__ = ("at", "file", "first", "folder", "tool", "under", "words")
+
+    def __init__(
+        self,
+        words: Sequence[str],
+        file: Sequence[str],
+        folder: Sequence[str] = (),
+        *,
+        at: int | None = None,
+        first: Sequence[str] = (),
+        under: str = "",
+        tool: str = "",
+    ) -> None:
+        self.words = words
+        self.file = file
+        self.folder = folder or file
+        self.at = at
+        self.first = first
+        self.under = under
+        self.tool = tool
 
 
 class Walk(Record):
@@ -121,52 +157,3 @@ class Access(Record):
             guessed=self.guessed,
             instead=self.instead,
         )
-
-
-class Effects(Record):
-    """Everything that a call may do.
-
-    commands    each simple command, at each level of unwrapping
-    discards    each time that git throws work away
-    unresolved  each path or command that depends on something unknown
-    meddling    commands that would change the guard itself
-    unread      why the rest of the call could not be read
-    """
-
-    __slots__ = ("accesses", "commands", "discards", "meddling", "unread", "unresolved")
-
-    def __init__(self) -> None:
-        self.accesses: list[Access] = []
-        self.commands: list[ParsedCommand] = []
-        self.discards: list[Discard] = []
-        self.unresolved: list[str] = []
-        self.meddling: list[str] = []
-        self.unread: ShellError | None = None
-
-    def spellings(self) -> Iterator[list[str]]:
-        """Yield the words of each command, in each way that a `refuse` pattern may spell them."""
-        for command in self.commands:
-            yield from command.spellings
-
-    def add(self, access: Access) -> None:
-        """Note an access. Of a path that is partly unknown, what is known is kept."""
-        if not access.path:
-            return
-        if UNSET in access.path:
-            # Read with the variable empty, it is refused only if it then names something real.
-            emptied = access.with_path(access.path.replace(UNSET, ""))
-            emptied.guessed, emptied.instead = True, None
-            self.add(emptied)
-            access = access.with_path(access.path.replace(UNSET, UNKNOWN))
-        whole = join(access.cwd, access.path)
-        if not is_known(whole):
-            if not access.guessed:
-                self.unresolved.append(access.path)
-            if access.path.startswith(UNKNOWN) or not whole.startswith("/"):
-                return
-            # The unknown part may hold slashes, so a `..` after it leads nowhere certain.
-            known, _, rest = whole.partition(UNKNOWN)
-            access = access.with_path(known + UNKNOWN + rest.partition("/..")[0])
-        if len(self.accesses) == MAX_ACCESSES:
-            raise LimitError(f"it uses more than {MAX_ACCESSES:,} paths")
-        self.accesses.append(access)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
-    from .access import Effects
+    from .effects import Effects
 
 # An entry for the first tool of a pair also refuses the second, which does the same.
 _ALSO_COVERS = (("Task", "Agent"), ("Bash", "Monitor"))

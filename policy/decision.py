@@ -6,14 +6,14 @@
 from __future__ import annotations
 
 from .judge import OWN, judge
-from .tools.call import effects_of
+from .tools.dispatch import effects_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
 
     from .accepted import Policy
-    from .access import Effects
+    from .effects import Effects
     from .judge import Ruling
     from .scope.scope import Scope
     from .tools.call import Call

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from ..common.git import is_checkout_of, run_git
-from .access import CHANGED, IGNORED, UNTRACKED, WRITE, Access, Record
+from .access import CHANGED, IGNORED, UNTRACKED, WRITE, Access
 from .fs.gitignore import last_word
 from .fs.paths import join, parent, within
 from .project import LOCAL_SETTINGS_FILE, SCOPE_FILE, SETTINGS_FILE, WRAPPER_FILE
@@ -18,8 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from .access import Effects
-    from .fs.disk import Disk
+    from .effects import Discard, Effects
     from .project import Project
 
 _COMMITTED = "committed"
@@ -27,39 +26,6 @@ _INSTEAD = (
     "Git would discard it, as it is not committed. Name only the paths you mean, or commit it"
     " first: git add .claude && git commit -m 'Guard the project' .claude"
 )
-
-
-class Discard(Record):
-    """A git command throws away work that is not committed.
-
-    tree      the top of the working tree
-    places    the resolved files and folders within which it does so
-    kinds     which files there are lost: CHANGED, UNTRACKED, IGNORED
-    spared    patterns, as in .gitignore, that it leaves alone
-    staged    places that this same call has added to the index, and not yet committed
-    position  how many of the call's accesses come before it
-    """
-
-    __slots__ = ("disk", "kinds", "places", "position", "spared", "staged", "tree")
-
-    def __init__(
-        self,
-        tree: str,
-        places: list[str],
-        kinds: list[str],
-        *,
-        spared: list[str],
-        staged: list[str],
-        disk: Disk,
-        position: int,
-    ) -> None:
-        self.tree = tree
-        self.places = places
-        self.kinds = kinds
-        self.spared = spared
-        self.staged = staged
-        self.disk = disk
-        self.position = position
 
 
 def with_discarded_files(effects: Effects, project: Project) -> list[Access]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from ..policy.accepted import Policy
-from ..policy.access import Effects
 from ..policy.causes import CLOSED_FOLDER, OFF_LIST, SETTINGS, SHELL_CONSTRUCT, cause_of_ruling
 from ..policy.decision import rulings
+from ..policy.effects import Effects
 from ..policy.errors import CallError
 from ..policy.fs.paths import is_known, last_name
 from ..policy.fs.walk import Allowance
@@ -17,7 +17,8 @@ from ..policy.judge import CLOSED, Ruling
 from ..policy.judge_recursive import judge_below
 from ..policy.project import Project
 from ..policy.scope.scope import Scope
-from ..policy.tools.call import Call, effects_of
+from ..policy.tools.call import Call
+from ..policy.tools.dispatch import effects_of
 from .command_shape import Shape, shape_of
 
 SHELL_TOOLS = ("Bash", "Monitor")

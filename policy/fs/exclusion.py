@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from .walk import Exclusion
+    from ..access import Exclusion
 
 
 def leaving_out(exclusion: Exclusion, found: Iterable[tuple[str, bool]]) -> str:

@@ -6,9 +6,9 @@ Those that take patterns as `.gitignore` has them are in `gitignore.py`, and fin
 
 from __future__ import annotations
 
+from ..access import WalkFilter
 from .disk import MISSING
 from .paths import UNKNOWN, glob_match, join, last_name, within
-from .walk import WalkFilter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

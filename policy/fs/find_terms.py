@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 import time
 
-from ..access import Record
+from ..access import Record, WalkFilter
 from .disk import FILE, FOLDER, LINK
 from .paths import glob_match, is_known, join, last_name
-from .walk import WalkFilter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

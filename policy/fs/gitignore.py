@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ...common.text import without_bom
+from ..access import WalkFilter
 from .disk import read_text, repository
 from .paths import glob_match, join, last_name, parent, prefix_lengths, within
-from .walk import WalkFilter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,62 +2,17 @@
 
 from __future__ import annotations
 
-from ..access import Record
 from .disk import FOLDER, MISSING
 from .paths import join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Iterator
 
     from ..access import Walk
     from .disk import Disk
 
 MAX_ENTRIES = 100_000
-
-
-class WalkFilter(Record):
-    """A reason for a walk to leave paths out. `filters.py` has most kinds."""
-
-    __slots__ = ()
-
-    def skips(self, relative: str, is_folder: bool) -> bool:
-        """Whether a path, relative to the top of the walk, is left out."""
-        raise NotImplementedError
-
-
-class Exclusion(Record):
-    """How to write the same call so that it leaves paths out. `exclusion.py` does it.
-
-    words   the call as it stands
-    file    the words to add for a file, with `{name}` or `{path}` in them
-    folder  the same for a folder
-    at      where they go among `words`; None is before any `--`, or else at the end
-    first   words to add once, before those
-    under   what `{path}` starts with, before the path relative to the top of the walk
-    tool    the tool whose `glob` the words are; empty for a shell command
-    """
-
-    __slots__ = ("at", "file", "first", "folder", "tool", "under", "words")
-
-    def __init__(
-        self,
-        words: Sequence[str],
-        file: Sequence[str],
-        folder: Sequence[str] = (),
-        *,
-        at: int | None = None,
-        first: Sequence[str] = (),
-        under: str = "",
-        tool: str = "",
-    ) -> None:
-        self.words = words
-        self.file = file
-        self.folder = folder or file
-        self.at = at
-        self.first = first
-        self.under = under
-        self.tool = tool
 
 
 class Allowance:

@@ -24,7 +24,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ..access import Access, Effects
+    from ..access import Access
+    from ..effects import Effects
     from ..project import Project
     from .state import Stream
     from .syntax.tree import Command

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..fs.paths import UNSET
 from .expand.words import fields, string
 from .programs.dispatch import launch
-from .programs.record import ParsedCommand
+from .programs.record import record_of
 from .redirects import redirected
 from .syntax.parser import DECLARERS
 from .syntax.tree import Assignment, Text, literal
@@ -74,7 +74,7 @@ def dispatch(
     if body and shell.calls.count(body) < _MOST_RECURSION:
         return _call(shell, state, words, body)
     if builtin := _builtin(name):
-        shell.effects.commands.append(ParsedCommand(words, state))
+        shell.effects.commands.append(record_of(words, state))
         state.status = True
         return builtin(shell, state, words) or [state]
     launch(shell, state, words)

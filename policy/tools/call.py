@@ -1,4 +1,4 @@
-"""Turn a tool call into its effects."""
+"""A tool call, checked and ready to read."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from os.path import normpath
 
 from ...common.json_types import is_array, is_object
 from ...common.lean import loads
-from ..access import READ, WRITE, Access, Effects
-from ..errors import CallError, LanguageError, ShellError
+from ..access import READ, WRITE
+from ..errors import CallError
 from ..fs.paths import as_sent, expand_home, join
 from ..scope.builtin import ClientSession
 
@@ -75,41 +75,6 @@ def call_from(tool: str, text: str, cwd: str) -> Call:
     else:
         given = {"pattern" if tool == "Glob" else "path": text}
     return Call({"tool_name": tool, "tool_input": given, "cwd": cwd})
-
-
-def effects_of(call: Call, project: Project) -> Effects:
-    """Return all that a call may do. Each tool's reader is imported only when it is needed."""
-    effects = Effects()
-    if call.tool in FILE_TOOLS:
-        key, kind = FILE_TOOLS[call.tool]
-        effects.add(Access(kind, call.tidy(call.text(key), project), call.cwd, project.disk))
-    elif call.tool == "Bash" or (call.tool == "Monitor" and "command" in call.input):
-        from ..shell.interpreter import interpret
-
-        command = "" if call.input.get("command") == "" else call.text("command")
-        try:
-            interpret(command, call.cwd, project, effects)
-        except ShellError as error:
-            effects.unread = error
-        if effects.discards:
-            from ..discards import with_discarded_files
-
-            effects.accesses = with_discarded_files(effects, project)
-    elif call.tool == "PowerShell":
-        effects.unread = LanguageError("PowerShell is not analysed")
-    elif call.tool == "Glob":
-        from .search import glob
-
-        glob(call, project, effects)
-    elif call.tool == "Grep":
-        from .search import grep
-
-        grep(call, project, effects)
-    else:
-        from .mcp import add_accesses
-
-        add_accesses(call, project, effects)
-    return effects
 
 
 def _text(fields: dict[str, object], key: str, prefix: str) -> str:

@@ -12,8 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from ..access import Effects
-    from ..fs.walk import WalkFilter
+    from ..access import WalkFilter
+    from ..effects import Effects
     from ..project import Project
     from .call import Call
 

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from os.path import normpath
 
-from ..access import LIST, READ, Access, Walk
+from ..access import LIST, READ, Access, Exclusion, Walk
 from ..errors import ShellError
 from ..fs.gitignore import RipgrepRules
 from ..fs.paths import expand_home, join, parent
-from ..fs.walk import Exclusion
 from ..shell.expand.braces import expand_braces
 from ..shell.expand.globs import expand_glob, has_wildcard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..access import Effects
+    from ..effects import Effects
     from ..project import Project
     from .call import Call
 

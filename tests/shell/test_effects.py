@@ -5,13 +5,15 @@ import subprocess
 import pytest
 
 from hedgerow.common import git
-from hedgerow.policy.access import READ, Access, Effects, Record
+from hedgerow.policy.access import READ, Access, Record
+from hedgerow.policy.effects import Effects
 from hedgerow.policy.fs.disk import Disk
 from hedgerow.policy.fs.paths import UNKNOWN, UNSET
 from hedgerow.policy.project import Project
 from hedgerow.policy.shell.interpreter import interpret
 from hedgerow.policy.shell.programs.record import MAX_VARIABLES
-from hedgerow.policy.tools.call import Call, effects_of
+from hedgerow.policy.tools.call import Call
+from hedgerow.policy.tools.dispatch import effects_of
 from support.predict import predict
 
 

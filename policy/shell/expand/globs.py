@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from ...access import Effects
+    from ...effects import Effects
     from ...fs.disk import Disk
 
 _SPECIAL = "*?[(|"

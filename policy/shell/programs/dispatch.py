@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from ...access import RUN
+from ...effects import ParsedCommand
 from ...fs.disk import FILE
 from ...fs.paths import UNKNOWN, is_known, join, last_name, parent
 from .invocation import Invocation
 from .notation import Row, read_arguments
-from .record import ParsedCommand
+from .record import record_of
 from .tables import core
 
 TYPE_CHECKING = False
@@ -33,7 +34,7 @@ def launch(shell: Interpreter, state: State, words: list[str]) -> None:
     """Record a program's run, and note what it does."""
     shell.budget.step()
     shell.budget.descend()
-    command = ParsedCommand(words, state)
+    command = record_of(words, state)
     shell.effects.commands.append(command)
     program, name = words[0], last_name(words[0])
     if "@" in name[1:] or "==" in name:  # As npx and uvx take it, with a version.

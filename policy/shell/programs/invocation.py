@@ -198,7 +198,7 @@ class Invocation:
         walk = Walk(follow=self.is_on("follow"))
         if not options:
             return walk
-        from ...fs.walk import Exclusion
+        from ...access import Exclusion
 
         option = options[0]
         added = [option + "={name}"] if option.startswith("--") else [option, "{name}"]

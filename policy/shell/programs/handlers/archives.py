@@ -70,8 +70,8 @@ def _add_to_tar(call: Invocation, name: str) -> None:
 
 
 def zip_up(call: Invocation) -> None:
+    from ....access import Exclusion
     from ....fs.filters import ZipExcludes
-    from ....fs.walk import Exclusion
 
     words = call.words[1:]
     cut = next((n for n, word in enumerate(words) if word in ("-x", "--exclude")), len(words))

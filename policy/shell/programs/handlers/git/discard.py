@@ -79,7 +79,7 @@ def _rewrite(call: Invocation, paths: list[str]) -> None:
 def _discard(call: Invocation, paths: list[str], *kinds: str, spared: Sequence[str] = ()) -> None:
     """Record that files of these kinds are lost. Which they are is asked of git later."""
     if top := tree_top(call):
-        from .....discards import Discard
+        from .....effects import Discard
 
         effects = call.shell.effects
         discard = Discard(

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def grep(call: Invocation) -> None:
-    from .....fs.walk import Exclusion
+    from .....access import Exclusion
 
     call.use_options()
     given = call.given

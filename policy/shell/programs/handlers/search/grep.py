@@ -27,7 +27,7 @@ def grep(call: Invocation) -> None:
     )
     walk = Walk(follow=follow)
     if recursive:
-        from .....fs.walk import Exclusion
+        from .....access import Exclusion
 
         walk.exclusion = Exclusion(call.words, ["--exclude={name}"], ["--exclude-dir={name}"])
     if given.has("--include", "--exclude", "--exclude-dir"):
@@ -47,8 +47,8 @@ def grep(call: Invocation) -> None:
 
 
 def ripgrep(call: Invocation) -> None:
+    from .....access import Exclusion
     from .....fs.gitignore import RipgrepRules
-    from .....fs.walk import Exclusion
     from ....expand.braces import expand_braces
     from .ls import depth
 

@@ -1,0 +1,149 @@
+"""Everything that a call may do, as plain data: its accesses, commands and discards."""
+
+from __future__ import annotations
+
+from .access import Record
+from .errors import LimitError
+from .fs.paths import UNKNOWN, UNSET, is_known, join
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from .access import Access
+    from .errors import ShellError
+    from .fs.disk import Disk
+
+MAX_ACCESSES = 50_000
+
+
+class ParsedCommand(Record):
+    """One run of a program or builtin. Any text in it may hold UNKNOWN or UNSET.
+
+    program          its name, without a folder or a version: `prisma` for `./bin/prisma@5`
+    subcommand       `["push"]` for git. For other programs, only words that have a row of their
+                     own, such as `["compose", "run"]`; any other is the first of the operands
+    leading_options  the (option, value) pairs before or within the subcommand
+    options          the pairs after it. A flag's value is empty. They are read by the program's
+                     row, so the value of an option that the row lacks is taken for an operand
+    operands         the other words. A builtin's words are not parsed, and all count as operands
+    variables        those that the call has set and the program would find in its environment.
+                     If the shell holds too many to copy, it is {UNKNOWN: UNKNOWN}
+    cwd              where it works, after an option such as `-C`
+    spellings        its words as given, then each shorter form that a `refuse` pattern may match
+    """
+
+    __slots__ = (
+        "_stdin",
+        "cwd",
+        "leading_options",
+        "operands",
+        "options",
+        "program",
+        "spellings",
+        "subcommand",
+        "variables",
+    )
+
+    def __init__(
+        self, words: list[str], variables: dict[str, str], cwd: str, stdin: str | Callable[[], str]
+    ) -> None:
+        self.program = words[0]
+        self.subcommand: list[str] = []
+        self.leading_options: list[tuple[str, str]] = []
+        self.options: list[tuple[str, str]] = []
+        self.operands = words[1:]
+        self.variables = variables
+        self.cwd = cwd
+        self.spellings = [words]
+        self._stdin = stdin
+
+    @property
+    def input(self) -> str:
+        """The text on its standard input. It is worked out only now, as that may walk a tree."""
+        return self._stdin if isinstance(self._stdin, str) else self._stdin()
+
+    def fields(self) -> dict[str, object]:
+        return {**super().fields(), "input": self.input}
+
+
+class Discard(Record):
+    """A git command throws away work that is not committed.
+
+    tree      the top of the working tree
+    places    the resolved files and folders within which it does so
+    kinds     which files there are lost: CHANGED, UNTRACKED, IGNORED
+    spared    patterns, as in .gitignore, that it leaves alone
+    staged    places that this same call has added to the index, and not yet committed
+    position  how many of the call's accesses come before it
+    """
+
+    __slots__ = ("disk", "kinds", "places", "position", "spared", "staged", "tree")
+
+    def __init__(
+        self,
+        tree: str,
+        places: list[str],
+        kinds: list[str],
+        *,
+        spared: list[str],
+        staged: list[str],
+        disk: Disk,
+        position: int,
+    ) -> None:
+        self.tree = tree
+        self.places = places
+        self.kinds = kinds
+        self.spared = spared
+        self.staged = staged
+        self.disk = disk
+        self.position = position
+
+
+class Effects(Record):
+    """Everything that a call may do.
+
+    commands    each simple command, at each level of unwrapping
+    discards    each time that git throws work away
+    unresolved  each path or command that depends on something unknown
+    meddling    commands that would change the guard itself
+    unread      why the rest of the call could not be read
+    """
+
+    __slots__ = ("accesses", "commands", "discards", "meddling", "unread", "unresolved")
+
+    def __init__(self) -> None:
+        self.accesses: list[Access] = []
+        self.commands: list[ParsedCommand] = []
+        self.discards: list[Discard] = []
+        self.unresolved: list[str] = []
+        self.meddling: list[str] = []
+        self.unread: ShellError | None = None
+
+    def spellings(self) -> Iterator[list[str]]:
+        """Yield the words of each command, in each way that a `refuse` pattern may spell them."""
+        for command in self.commands:
+            yield from command.spellings
+
+    def add(self, access: Access) -> None:
+        """Note an access. Of a path that is partly unknown, what is known is kept."""
+        if not access.path:
+            return
+        if UNSET in access.path:
+            # Read with the variable empty, it is refused only if it then names something real.
+            emptied = access.with_path(access.path.replace(UNSET, ""))
+            emptied.guessed, emptied.instead = True, None
+            self.add(emptied)
+            access = access.with_path(access.path.replace(UNSET, UNKNOWN))
+        whole = join(access.cwd, access.path)
+        if not is_known(whole):
+            if not access.guessed:
+                self.unresolved.append(access.path)
+            if access.path.startswith(UNKNOWN) or not whole.startswith("/"):
+                return
+            # The unknown part may hold slashes, so a `..` after it leads nowhere certain.
+            known, _, rest = whole.partition(UNKNOWN)
+            access = access.with_path(known + UNKNOWN + rest.partition("/..")[0])
+        if len(self.accesses) == MAX_ACCESSES:
+            raise LimitError(f"it uses more than {MAX_ACCESSES:,} paths")
+        self.accesses.append(access)
