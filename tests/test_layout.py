@@ -4,6 +4,8 @@ import ast
 import json
 import re
 import sys
+from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -90,3 +92,38 @@ def test_a_per_call_hook_loads_a_short_list_of_modules(shared_site, event, tool,
 
 def test_the_specification_has_44_cases():
     assert (ROOT / "tests/test_selftest.py").read_text().count("\ndef test_") == 44
+
+
+SOURCE = [file for folder in PACKAGE_FOLDERS for file in sorted((ROOT / folder).rglob("*.py"))]
+
+
+def test_no_folder_holds_more_than_16_modules():
+    counts = Counter(file.parent for file in SOURCE if not file.name.startswith("__"))
+    assert {str(folder): count for folder, count in counts.items() if count > 16} == {}
+
+
+def test_no_class_name_is_defined_twice():
+    texts = (file.read_text(encoding="utf-8") for file in SOURCE)
+    counts = Counter(name for text in texts for name in re.findall(r"(?m)^class (\w+)", text))
+    assert [name for name, count in counts.items() if count > 1] == []
+
+
+def imported_files(file):
+    """Every file of ours that a file imports: at its top, in a function, or only for types."""
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            base = file.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            for name in node.names:
+                tried = (base / f"{name.name}.py", base.with_suffix(".py"), base / "__init__.py")
+                yield next(found for found in tried if found.is_file())
+
+
+def test_no_imports_go_in_a_circle_outside_the_shell_interpreter():
+    def unit(file):
+        name = str(file.relative_to(ROOT))
+        return "policy/shell" if name.startswith("policy/shell/") else name
+
+    graph = TopologicalSorter()
+    for file in SOURCE:
+        graph.add(unit(file), *{unit(other) for other in imported_files(file)} - {unit(file)})
+    graph.prepare()  # Raises an error that names the circle.
