@@ -175,6 +175,8 @@ class _TypedParser(Parser):
     Raises ShellError as `parse` does.
     """
 
+    time_options = ()  # Claude Code takes the `-p` of `time -p` for the program.
+
     def __init__(self, text: str) -> None:
         parse(text)
         super().__init__(text, Budget())

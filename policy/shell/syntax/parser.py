@@ -32,6 +32,8 @@ def parse(text: str, budget: Budget | None = None) -> Sequence:
 
 
 class Parser(Scanner):
+    time_options: tuple[str, ...] = ("-p", "--")
+
     def __init__(self, text: str, budget: Budget) -> None:
         super().__init__(text, budget)
         self._heredocs: list[tuple[Redirect, str, bool]] = []
@@ -95,7 +97,7 @@ class Parser(Scanner):
             self.at += len(keyword)
             negated, prefixed = negated ^ (keyword == "!"), True
             if keyword == "time":
-                for option in ("-p", "--"):
+                for option in self.time_options:
                     if self._ahead() == option:
                         self.at += len(option)
         if prefixed and self._peek() in ("", ";", "\n"):
