@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from ...common.text import without_bom
 from ..access import WalkFilter
-from .disk import read_text, repository
-from .paths import glob_match, join, last_name, parent, prefix_lengths, within
+from .disk import LINK, MISSING, read_text
+from .git_files import shared_folder, user_ignore_file
+from .paths import UNKNOWN, join, last_name, parent, star_match, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
     from .disk import Disk
 
@@ -48,13 +49,33 @@ def fits(pattern: str, relative: str, is_folder: bool) -> bool:
     """
     if pattern.endswith("/") and not is_folder:
         return False
-    pattern = pattern.rstrip("/")
+    pattern = pattern.removesuffix("/")
     if "/" not in pattern:
-        return glob_match(pattern, last_name(relative))
-    names, pieces = relative.split("/"), pattern.lstrip("/").split("/")
-    if pieces[-1] == "**":
+        return _fits_name(pattern, last_name(relative))
+    names, pieces = relative.split("/"), pattern.removeprefix("/").split("/")
+    if _is_any_depth(pieces[-1]):
         pieces.append("*")
-    return len(names) in prefix_lengths(pieces, names, globs=True)
+    reached = {0}  # Each number of names that the pieces so far can stand for.
+    for piece in pieces:
+        if _is_any_depth(piece):
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {n + 1 for n in reached if n < len(names) and _fits_name(piece, names[n])}
+            if not reached:
+                return False
+    return len(names) in reached
+
+
+def _is_any_depth(piece: str) -> bool:
+    return piece.startswith("**") and not piece.strip("*")
+
+
+def _fits_name(pattern: str, name: str) -> bool:
+    if "?" not in pattern and "[" not in pattern and "\\" not in pattern:
+        return star_match(pattern, name)
+    from .wildmatch import wildmatch
+
+    return wildmatch(pattern, name)
 
 
 def last_word(patterns: Sequence[str], relative: str, is_folder: bool) -> bool | None:
@@ -67,44 +88,113 @@ def last_word(patterns: Sequence[str], relative: str, is_folder: bool) -> bool |
 
 def pattern_lines(file: str) -> list[str]:
     """The lines of an ignore file that hold a pattern, as written. A missing file has none."""
-    lines = without_bom(read_text(file)).replace("\r\n", "\n").split("\n")
-    return [line for line in lines if line.strip("! /") and not line.startswith("#")]
+    return _lines(read_text(file))
 
 
 def read_patterns(file: str) -> list[str]:
     """The patterns of an ignore file, as `fits` takes them."""
-    return [line.rstrip() for line in pattern_lines(file)]
+    return [_trimmed(line) for line in pattern_lines(file)]
+
+
+def patterns_on(disk: Disk, file: str) -> list[str]:
+    """As `read_patterns`, after the changes that the call has made. Unknown text has none."""
+    if not disk.is_changed(file):
+        return read_patterns(file)
+    text = disk.find(file).text
+    return [] if UNKNOWN in text else [_trimmed(line) for line in _lines(text)]
+
+
+def _lines(text: str) -> list[str]:
+    lines = [line.removesuffix("\r") for line in without_bom(text).split("\n")]
+    return [line for line in lines if line.strip(" ") and not line.startswith("#")]
+
+
+def _trimmed(line: str) -> str:
+    """Take the spaces off the end of a line, but for one that a backslash keeps."""
+    bare = line.rstrip(" ")
+    backslashes = len(bare) - len(bare.rstrip("\\"))
+    return line[: len(bare) + backslashes % 2]
 
 
 class IgnoreFiles(WalkFilter):
-    """Skips what the ignore files in and above `top` name: `own_files` first, then git's."""
+    """Skips what the ignore files that apply below `top` name.
 
-    __slots__ = ("_names", "_patterns", "_root", "disk", "own_files", "top")
+    own_files  the names of a search program's own ignore files, which outrank git's. With none,
+               the program is git itself
+    environ    says where the user's own ignore file is. Without it, that file is not read
+    git        git's ignore files count
+    above      so do the files in the folders above `top`
+    """
 
-    def __init__(self, disk: Disk, top: str, own_files: Sequence[str] = ()) -> None:
+    __slots__ = ("_environ", "_patterns", "_sources", "above", "disk", "git", "own_files", "top")
+
+    def __init__(
+        self,
+        disk: Disk,
+        top: str,
+        own_files: Sequence[str] = (),
+        *,
+        environ: Mapping[str, str] | None = None,
+        git: bool = True,
+        above: bool = True,
+    ) -> None:
         self.disk = disk
         self.top = top
         self.own_files = own_files
-        self._root = repository(disk, top)
-        self._names = [*own_files, ".gitignore"] if self._root else own_files
+        self.git = git
+        self.above = above
+        self._environ = environ
         self._patterns: dict[str, list[str]] = {}
+        self._sources: dict[str, list[tuple[str, list[str]]]] = {}
 
     def skips(self, relative: str, is_folder: bool) -> bool:
-        root, names = self._root, self._names
-        place = folder = join(self.top, relative)
-        while folder != "/" and within(parent(folder), root or self.top):
-            folder = parent(folder)
-            inner = place[len(folder) :].lstrip("/")
-            for name in (*names, ".git/info/exclude") if folder == root else names:
-                word = last_word(self._patterns_of(join(folder, name)), inner, is_folder)
-                if word is not None:
-                    return word
-        return False
+        return bool(self.verdict(relative, is_folder))
 
-    def _patterns_of(self, file: str) -> list[str]:
+    def verdict(self, relative: str, is_folder: bool) -> bool | None:
+        """True if a path is ignored, False if a `!` line takes it back, and None if none fits."""
+        place = join(self.top, relative)
+        folder = parent(place)
+        if folder not in self._sources:
+            self._sources[folder] = self._sources_for(folder)
+        for base, patterns in self._sources[folder]:
+            word = last_word(patterns, place[len(base) :].lstrip("/"), is_folder)
+            if word is not None:
+                return word
+        return None
+
+    def _sources_for(self, folder: str) -> list[tuple[str, list[str]]]:
+        """The patterns for a folder's entries, strongest first, with the folder they start from."""
+        folders = [folder]
+        while folders[-1] != "/":
+            folders.append(parent(folders[-1]))
+        read = [at for at in folders if self.above or within(at, self.top)]
+        found = [(at, self._read(join(at, name))) for name in self.own_files for at in read]
+        roots = (at for at in folders if self.disk.node(join(at, ".git")).kind != MISSING)
+        if self.git and (root := next(roots, None)):
+            found += [(at, self._gitignore(at)) for at in read if within(at, root)]
+            found.append((root, self._for_whole_tree(root)))
+        return [source for source in found if source[1]]
+
+    def _gitignore(self, folder: str) -> list[str]:
+        file = join(folder, ".gitignore")
+        git_passes_over = not self.own_files and self.disk.node(file).kind == LINK
+        return [] if git_passes_over else self._read(file)
+
+    def _for_whole_tree(self, root: str) -> list[str]:
+        """The user's own patterns, then the repository's, which outrank them."""
+        if root not in self._patterns:
+            files = [self.disk.real(join(shared_folder(root), "info/exclude"))]
+            if self._environ is not None:
+                files.insert(0, user_ignore_file(self._environ, None if self.own_files else root))
+            self._patterns[root] = [pattern for file in files for pattern in self._read(file)]
+        return self._patterns[root]
+
+    def _read(self, file: str) -> list[str]:
         if file not in self._patterns:
-            # A file that this very command has rewritten no longer says what the disk does.
-            self._patterns[file] = [] if self.disk.is_changed(file) else read_patterns(file)
+            patterns = patterns_on(self.disk, file)
+            if self.own_files:  # Only git knows classes such as [[:digit:]].
+                patterns = [pattern for pattern in patterns if "[:" not in pattern]
+            self._patterns[file] = patterns
         return self._patterns[file]
 
 
@@ -123,24 +213,28 @@ class RipgrepRules(WalkFilter):
         types: Sequence[str],
         hidden: bool,
         ignore_files: bool,
+        environ: Mapping[str, str] | None = None,
     ) -> None:
         self.globs = globs
         self.under = top[len(cwd) :].strip("/") if within(top, cwd) else top.strip("/")
         self.type_globs = [glob for name in types for glob in _TYPES.get(name, f"*.{name}").split()]
         self.hidden = hidden
-        own_files = (".rgignore", ".ignore")
-        self.ignore_files = IgnoreFiles(disk, top, own_files) if ignore_files else None
+        self.ignore_files = None
+        if ignore_files:
+            self.ignore_files = IgnoreFiles(disk, top, (".rgignore", ".ignore"), environ=environ)
         self._only_globs = any(not glob.startswith("!") for glob in globs)
 
     def skips(self, relative: str, is_folder: bool) -> bool:
         wanted = last_word(self.globs, f"{self.under}/{relative}".lstrip("/"), is_folder)
         if wanted is not None or (self._only_globs and not is_folder):
             return not wanted
-        if self.ignore_files and self.ignore_files.skips(relative, is_folder):
+        ignored = self.ignore_files.verdict(relative, is_folder) if self.ignore_files else None
+        if ignored:
             return True
         if self.type_globs and not is_folder:
             return not last_word(self.type_globs, relative, False)
-        return not self.hidden and last_name(relative).startswith(".")
+        # A `!` line brings back a hidden file too.
+        return ignored is None and not self.hidden and last_name(relative).startswith(".")
 
 
 class RsyncRules(WalkFilter):
