@@ -95,17 +95,14 @@ _CLASSES = {
 }
 
 
-def prefix_lengths(
-    pattern: Sequence[str], names: Sequence[str], *, globs: bool = False
-) -> set[int]:
+def prefix_lengths(pattern: Sequence[str], names: Sequence[str]) -> set[int]:
     """Each n for which `names[:n]` matches `pattern`, where `**` stands for any number of names."""
-    match = glob_match if globs else star_match
     reached = {0}
     for piece in pattern:
         if piece == "**":
             reached = set(range(min(reached), len(names) + 1))
         else:
-            reached = {n + 1 for n in reached if n < len(names) and match(piece, names[n])}
+            reached = {n + 1 for n in reached if n < len(names) and star_match(piece, names[n])}
             if not reached:
                 break
     return reached

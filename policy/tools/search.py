@@ -33,6 +33,7 @@ def grep(call: Call, project: Project, effects: Effects) -> None:
         types=[kind] if kind else [],
         hidden=True,
         ignore_files=True,
+        environ=project.environ,
     )
     exclusion = Exclusion(words, ["!{name}"], at=len(words), tool="Grep")
     walk = Walk(filters=[rules], exclusion=exclusion)

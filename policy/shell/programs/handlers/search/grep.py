@@ -70,6 +70,7 @@ def ripgrep(call: Invocation) -> None:
             types=given.all("-t", "--type"),
             hidden=unrestricted > 1 or given.has("--hidden", "-."),
             ignore_files=not unrestricted and not given.has("--no-ignore", "--no-ignore-vcs"),
+            environ=call.state.environ,
         )
         walk = Walk(follow=given.has("-L", "--follow"), filters=[rules], exclusion=exclusion)
         walk.depth = depth(given.last("-d", "--max-depth"), walk.depth)

@@ -62,8 +62,9 @@ def fd(call: Invocation) -> None:
         walk = _visible(call.walk(path), given.has("-H", "--hidden", "-u"))
         walk.depth = depth(given.last("-d", "--max-depth"), walk.depth)
         if not given.has("-I", "--no-ignore", "-u"):
-            own_files = (".fdignore", ".ignore")
-            walk.filters += (IgnoreFiles(call.state.disk, call.real(path), own_files),)
+            state, own_files = call.state, (".fdignore", ".ignore")
+            ignored = IgnoreFiles(state.disk, call.real(path), own_files, environ=state.environ)
+            walk.filters += (ignored,)
         call.look_in(path, walk)
         command, found = words[cut + 1 :], join(path, UNKNOWN)
         if command:
