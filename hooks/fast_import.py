@@ -3,7 +3,7 @@
 A hook loads some forty small modules, and Python's search, locks and bookkeeping for each cost more
 than its code. So `install` puts `_load` in the place of the function that Python calls for a module
 it has not loaded yet. Whatever is not ours, or not plainly fresh, goes on to that function. A
-Python that stopped calling it would be slower, and no less right.
+Python that lacks it, has stopped calling it or passes it more is slower, and no less right.
 
 Invariant: no hook imports from two threads at once. Nothing here takes a lock.
 """
@@ -17,14 +17,13 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from importlib.util import MAGIC_NUMBER
     from types import CodeType, ModuleType
     from typing import Any
-else:
-    from _frozen_importlib_external import MAGIC_NUMBER
 
-_importlib: Any = sys.modules["_frozen_importlib"]
-_python_load = _importlib._find_and_load
+# These names are private to Python, so each may be missing.
+_importlib: Any = sys.modules.get("_frozen_importlib")
+_python_load: Any = getattr(_importlib, "_find_and_load", None)
+_MAGIC_NUMBER: bytes = getattr(sys.modules.get("_frozen_importlib_external"), "MAGIC_NUMBER", b"")
 
 _PACKAGE = __file__.rsplit("/", 2)[0]
 _SUFFIX = f".{sys.implementation.cache_tag}.pyc"
@@ -67,18 +66,23 @@ def install() -> None:
         package.__path__ = [f"{_PACKAGE}/{name.replace('.', '/')}"]
         parent, _, last = fullname.rpartition(".")
         setattr(sys.modules[parent], last, package)
-    _importlib._find_and_load = _load
+    if _python_load and _MAGIC_NUMBER:
+        _importlib._find_and_load = _load
 
 
-def _load(fullname: str, importer: object) -> ModuleType:
-    """Run the module `fullname` and return it."""
+def _load(*arguments: Any, **options: Any) -> ModuleType:
+    """Run the module that the first argument names, and return it.
+
+    The other arguments differ between versions of Python, and are only passed on.
+    """
+    fullname = arguments[0] if arguments and isinstance(arguments[0], str) else ""
     parent, _, last = fullname.rpartition(".")
     if not fullname.startswith("hedgerow.") or parent not in sys.modules:
-        return _python_load(fullname, importer)
+        return _python_load(*arguments, **options)
     stem = f"{sys.modules[parent].__path__[0]}/{last}"
     code = _fresh_code(stem)
     if code is None or fullname in sys.modules:
-        return _python_load(fullname, importer)
+        return _python_load(*arguments, **options)
     module = sys.modules[fullname] = type(sys)(fullname)
     module.__file__, module.__package__ = stem + ".py", parent
     try:
@@ -104,5 +108,5 @@ def _fresh_code(stem: str) -> CodeType | None:
     except OSError:
         return None
     stamp = int(source.st_mtime) & 0xFFFFFFFF | source.st_size << 32
-    fresh = data[:16] == MAGIC_NUMBER + bytes(4) + stamp.to_bytes(8, "little")
+    fresh = data[:16] == _MAGIC_NUMBER + bytes(4) + stamp.to_bytes(8, "little")
     return marshal.loads(data[16:]) if fresh and len(data) < _LARGEST_FILE else None
