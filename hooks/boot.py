@@ -1,4 +1,4 @@
-"""The script that the wrapper starts: `boot.py EVENT DEADLINE LIBRARIES`.
+"""The script that the wrapper starts: `boot.py EVENT DEADLINE LIBRARIES [WRAPPER_VERSION]`.
 
 Python compiles a script anew on every start, so this one does the least it can.
 """
@@ -7,7 +7,7 @@ import sys
 
 
 def main() -> None:
-    alarms = __import__("_signal")
+    alarms = sys.modules.get("_signal") or __import__("signal")
     # The default action kills us even inside C code, where a Python handler would never run.
     alarms.signal(alarms.SIGALRM, alarms.SIG_DFL)
     alarms.pthread_sigmask(alarms.SIG_UNBLOCK, [alarms.SIGALRM])
@@ -17,10 +17,13 @@ def main() -> None:
         file = __file__.removesuffix("boot.py") + "fast_import.py"
         fast_import = type(sys)("fast_import")
         fast_import.__file__ = file
-        loaders = sys.modules["_frozen_importlib_external"]
+        loaders = sys.modules.get("_frozen_importlib_external")
+        if loaders is None or not hasattr(loaders, "SourceFileLoader"):
+            import importlib.machinery as loaders
         loaders.SourceFileLoader("fast_import", file).exec_module(fast_import)
         fast_import.install()
-        __import__("hedgerow.hooks.dispatch", fromlist=["serve"]).serve(sys.argv[1], sys.argv[3])
+        dispatch = __import__("hedgerow.hooks.dispatch", fromlist=["serve"])
+        dispatch.serve(sys.argv[1], *sys.argv[3:5])
     except Exception as error:
         with open(3, "wb") as wrapper:
             wrapper.write(ascii(error)[:500].encode())

@@ -15,12 +15,13 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 
-def serve(word: str, libraries: str) -> None:
+def serve(word: str, libraries: str, wrapper_version: str = "1") -> None:
     """Run the handler of the event `word`, and exit with the code that it returns."""
     # Last on the path, and only searched when a changed scope has to be compiled.
     sys.path += filter(None, libraries.split(":"))
     handler = handler_for(word)
-    os._exit(handler(Event()) or 0)  # Tearing the interpreter down would take a millisecond.
+    event = Event(int(wrapper_version))
+    os._exit(handler(event) or 0)  # Tearing the interpreter down would take a millisecond.
 
 
 def handler_for(word: str) -> Callable[[Event], int | None]:

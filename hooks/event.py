@@ -15,16 +15,18 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
 MAX_INPUT = 64 << 20
-# The private exit codes of wrapper.sh. Python ends with neither by accident.
+# The private exit codes of wrapper.sh. Python ends with none of them by accident.
 EXIT_SILENT, EXIT_DENY = 86, 87
+EXIT_FLAT_DENY = 88  # From version 2 of the wrapper.
 
 
 class Event:
     """One run of a hook. `payload` is empty until `read` succeeds."""
 
-    __slots__ = ("agent", "environ", "payload", "project")
+    __slots__ = ("agent", "environ", "payload", "project", "wrapper_version")
 
-    def __init__(self) -> None:
+    def __init__(self, wrapper_version: int = 1) -> None:
+        self.wrapper_version = wrapper_version
         self.environ = os.environ
         self.agent = self.environ.get("HEDGEROW_AGENT") or None
         self.payload: dict[str, object] = {}
@@ -32,6 +34,19 @@ class Event:
         if not folder:
             raise CallError("CLAUDE_PROJECT_DIR is not set. Claude Code sets it for its hooks.")
         self.project = Project(folder, self.environ)
+
+    @property
+    def wants_flat_reply(self) -> bool:
+        """Whether the client reads top-level keys, and not Claude Code's `hookSpecificOutput`.
+
+        Copilot CLI and Gemini CLI do, and their payloads have a time, which Claude Code's lack.
+        """
+        return "timestamp" in self.payload
+
+    @property
+    def deny_code(self) -> int:
+        """The exit code for which the wrapper prints the deny that this client understands."""
+        return EXIT_FLAT_DENY if self.wants_flat_reply and self.wrapper_version >= 2 else EXIT_DENY
 
     def read(self) -> dict[str, object]:
         """Read the payload from standard input, once."""

@@ -13,7 +13,7 @@ from ..policy.decision import DENY, decide
 from ..policy.errors import PolicyError, ScopeError
 from ..policy.fs.paths import shown
 from ..policy.tools.call import Call
-from .event import EXIT_DENY, EXIT_SILENT, Event
+from .event import EXIT_SILENT, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def guard(event: Event) -> int:
     if reason is None:
         return EXIT_SILENT
     os.write(3, f"{dumps(reason)}\n{reason}".encode("utf-8", "replace"))
-    return EXIT_DENY
+    return event.deny_code
 
 
 def _answer(event: Event) -> str | None:

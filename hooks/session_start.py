@@ -36,4 +36,7 @@ def _brief(event: Event, name: str) -> None:
         text = briefing(event.project, event.agent, arguments, subagent=name == "SubagentStart")
     except ScopeError as error:
         text = f"hedgerow refuses every tool call in this session: {error}"
-    reply({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}})
+    context = {"additionalContext": text}
+    nested = {"hookSpecificOutput": {"hookEventName": name, **context}}
+    # Gemini CLI reads the nested form here, and Copilot CLI only the flat one.
+    reply({**nested, **context} if event.wants_flat_reply else nested)

@@ -10,16 +10,19 @@ from .event import Event, reply
 
 def agent_stopping(event: Event) -> None:
     """Stop: judge the run."""
-    _run_gate(event, "Stop")
+    # Copilot CLI sends a subagent's end as a Stop too, before its SubagentStop.
+    if "parent_agent_id" not in event.read() or not event.wants_flat_reply:
+        _run_gate(event, "Stop")
 
 
 def subagent_stopping(event: Event) -> None:
     """SubagentStop: judge the run, with only the checks that are marked for subagents."""
+    event.read()
     _run_gate(event, "SubagentStop")
 
 
 def _run_gate(event: Event, name: str) -> None:
     signal.alarm(GATE_SECONDS)
-    payload = event.read() | {"hook_event_name": name}
+    payload = event.payload | {"hook_event_name": name}
     event.project.make_state()
     reply(judge(event.project, event.agent, payload))

@@ -5,6 +5,10 @@
 # This script owns the answer. Claude Code runs a call when a hook crashes or prints a stray line,
 # so Python's output is thrown away, its reason comes on descriptor 3, and every ending but the
 # private code for "no objection" becomes exit 2. Only shell builtins are used: PATH is not ours.
+#
+# An upgrade leaves this file as it was, so Python is told its version. Raise that with each new
+# event word or exit code. The first version passed none.
+version=2
 python=@PYTHON@
 boot=@BOOT@
 libraries=@LIBRARIES@
@@ -16,12 +20,27 @@ unset LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES PYTHONEXECUTABLE __PYVENV_LAUNCH
 @LOADER_PATH@
 
 run() {
-    exec "$python" -I -S -X utf8 "$boot" "$1" "$deadline" "$libraries" 3>&1 >/dev/null 2>&1
+    exec "$python" -I -S -X utf8 "$boot" "$1" "$deadline" "$libraries" "$version" \
+        3>&1 >/dev/null 2>&1
 }
+
+# The deny for clients other than Claude Code. Its argument is the reason, as a JSON string.
+flat_deny() {
+    printf '{"decision":"block","reason":%s,' "$1"
+    printf '"permissionDecision":"deny","permissionDecisionReason":%s}\n' "$1"
+}
+
+fail() {
+    printf 'hedgerow refuses every call: %s. A person must %s.\n' "$1" "$2" >&2
+    # Copilot CLI does not show stderr.
+    [ -z "$COPILOT_CLI" ] || flat_deny '"hedgerow cannot judge calls. A person must run `hedgerow doctor`."'
+    exit 2
+}
+fix='run `hedgerow install` in the project'
 
 case $1 in
 pre-tool-use) ;;
-post-* | permission-denied | session-end)
+post-tool-use | post-tool-use-failure | post-tool-batch | permission-denied | session-end)
     (run "$1") >/dev/null 2>&1
     exit 0
     ;;
@@ -44,44 +63,45 @@ config-change)
     printf 'hedgerow keeps this change out of the session: %s\n' "${said:-it could not be judged}" >&2
     exit 2
     ;;
-*)
+session-start | subagent-start | ready)
     said=$(run "$1") && printf %s "$said"
     exit 0
     ;;
+*) fail "its hook does not know the event '$1'" "upgrade hedgerow and $fix" ;;
 esac
 
-fail() {
-    printf 'hedgerow refuses every call: %s. A person must %s.\n' "$1" "$2" >&2
-    exit 2
-}
-mend='run `hedgerow install` in the project'
 stopped=
 trap stopped=yes HUP INT TERM
 
 { said=$(run "$1"); } 2>/dev/null # The shell would name a fatal signal.
 status=$?
-[ -z "$stopped" ] || fail "its hook was stopped by a signal" "$mend if that happens again"
+[ -z "$stopped" ] || fail "its hook was stopped by a signal" "$fix if that happens again"
 newline='
 '
 case $status in
 86) # No objection.
     exit 0
     ;;
-87) # Deny.
+87 | 88) # Deny, to Claude Code or to another client.
     # The first line is the reason as a JSON string; the rest is the same as plain text.
-    [ -n "$said" ] || fail "its guard gave no reason" "$mend"
-    printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny",'
-    printf '"permissionDecisionReason":%s}}\n' "${said%%"$newline"*}"
+    [ -n "$said" ] || fail "its guard gave no reason" "$fix"
+    if [ "$status" = 88 ]; then
+        flat_deny "${said%%"$newline"*}"
+    else
+        printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny",'
+        printf '"permissionDecisionReason":%s}}\n' "${said%%"$newline"*}"
+    fi
     printf '%s\n' "${said#*"$newline"}" >&2
     exit 2
     ;;
-126 | 127) fail "its interpreter $python cannot be started" "reinstall hedgerow and $mend" ;;
+126 | 127) fail "its interpreter $python cannot be started" "reinstall hedgerow and $fix" ;;
 142)
     printf 'hedgerow refuses this call: its guard took more than %s seconds.\n' "$deadline" >&2
-    printf 'Instead: Send it as several simpler calls. If all hang, a person must %s.\n' "$mend" >&2
+    printf 'Instead: Send it as several simpler calls. If all hang, a person must %s.\n' "$fix" >&2
+    [ -z "$COPILOT_CLI" ] || flat_deny '"hedgerow took too long. Send it as several simpler calls."'
     exit 2
     ;;
-129 | 1[3-9]?) fail "its guard was killed by signal $((status - 128))" "$mend if that happens again" ;;
-*) fail "its guard ended undecided (exit $status)${said:+: $said}" "reinstall hedgerow and $mend" ;;
+129 | 1[3-9]?) fail "its guard was killed by signal $((status - 128))" "$fix if that happens again" ;;
+*) fail "its guard ended undecided (exit $status)${said:+: $said}" "reinstall hedgerow and $fix" ;;
 esac
 }

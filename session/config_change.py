@@ -15,7 +15,7 @@ from collections import Counter
 from collections.abc import Mapping
 from hashlib import sha256
 
-from ..clients.claude.hook_entries import entries
+from ..clients.claude.hook_entries import ADDED_LATER, entries
 from ..clients.claude.parent_process import client_args
 from ..clients.claude.wiring import PREFIX_VARIABLE, Wiring
 from ..ledger.append import append
@@ -118,7 +118,8 @@ def _harmed_entry(wiring: Wiring, at_start: list[str] | None) -> str | None:
         present = set(_entry_lines(wiring, event))
         # Of two entries with one command only one runs, so an altered copy is no better.
         is_altered = bool(present - earlier - {up_to_date})
-        is_gone = not present and (at_start is None or bool(earlier))
+        was_there = event not in ADDED_LATER if at_start is None else bool(earlier)
+        is_gone = was_there and not present
         if is_altered or is_gone:
             harm = f"hedgerow's {event} entry would be {'gone' if is_gone else 'altered'}."
             ignored_files = [source.problem for source in wiring.sources if source.problem]

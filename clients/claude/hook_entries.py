@@ -1,12 +1,16 @@
 """Our entries in Claude Code's settings."""
 
+import re
 from typing import Any
 
-from ...policy.project import WRAPPER_FILE
+from ...policy.fs.disk import read_text
+from ...policy.project import WRAPPER_FILE, Project
 
 DEADLINE = 10  # Seconds until a hook is killed, and the call refused.
 TIMEOUT = 30  # Claude Code's own limit. Above ours, since old clients run a call when it passes.
 
+# The events at which the guard judges a call. The second is for a command written into a skill.
+GUARDING = ("PreToolUse", "PreSkillShellCommand")
 # Claude Code's name for each event that is only recorded, and the wrapper's. hooks/dispatch.py
 # maps the wrapper's word to its handler.
 RECORDING: dict[str, str] = {
@@ -26,6 +30,10 @@ ANSWERING: dict[str, str] = {
 }
 # These look at the whole tree, and the gate also runs the scope's checks.
 TIMEOUTS = {"SessionStart": 120, "SessionEnd": 60, "Stop": 3900, "SubagentStop": 3900}
+# The entries that the first release did not write, each with the oldest version of the wrapper that
+# serves it. Settings may lack these: `doctor` warns, and `run` adds those that the wrapper serves.
+# A client from 2.1.140 on skips an event that it does not know.
+ADDED_LATER = {"PreSkillShellCommand": 1}
 
 _WRAPPER = f'h="$HOME/{WRAPPER_FILE}"'
 _NOT_INSTALLED = (
@@ -45,13 +53,24 @@ def entries() -> dict[str, dict[str, Any]]:
         "timeout": TIMEOUT,
         "onFailure": "block",
     }
-    groups: dict[str, dict[str, Any]] = {"PreToolUse": {"matcher": "*", "hooks": [guard]}}
+    groups: dict[str, dict[str, Any]] = {
+        event: {"matcher": "*", "hooks": [dict(guard)]} for event in GUARDING
+    }
     for event, name in (RECORDING | ANSWERING).items():
         # No `|| exit 2`: on these events it would halt the run or make it loop.
         command = f'{_WRAPPER}; [ ! -x "$h" ] || "$h" {name}'
         timeout = TIMEOUTS.get(event, TIMEOUT)
         groups[event] = {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
     return groups
+
+
+def served_entries(project: Project) -> dict[str, dict[str, Any]]:
+    """Return the entries that the installed wrapper serves. It may be from before an upgrade."""
+    stated = re.search(r"(?m)^version=(\d+)$", read_text(project.wrapper))
+    version = int(stated[1]) if stated else 1
+    return {
+        event: group for event, group in entries().items() if ADDED_LATER.get(event, 1) <= version
+    }
 
 
 def default_command(event: str) -> str:

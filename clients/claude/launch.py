@@ -10,7 +10,7 @@ from typing import Any
 
 from ...common.json_types import is_array
 from .argv import Flags, parse_flags
-from .hook_entries import entries
+from .hook_entries import served_entries
 from .settings.sources import FLAG, Source
 from .wiring import Wiring
 
@@ -101,7 +101,7 @@ def merged_settings(wiring: Wiring, agent: str | None) -> dict[str, Any]:
 def _add_hook_entries(settings: dict[str, Any], wiring: Wiring) -> None:
     """Add each of our entries that the user's --settings lack."""
     given = given_settings(wiring)
-    for event, group in entries().items():
+    for event, group in served_entries(wiring.project).items():
         if not any(hook.source is given for hook in wiring.ours(event)):
             hooks = settings.setdefault("hooks", {})
             groups = hooks.get(event)

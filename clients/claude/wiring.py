@@ -9,7 +9,7 @@ from ...common.findings import ERROR, WARNING, Finding
 from ...common.json_types import is_array, is_object
 from ...policy.project import Project
 from .argv import parse_flags
-from .hook_entries import ANSWERING, DEADLINE, entries, is_ours
+from .hook_entries import ADDED_LATER, ANSWERING, DEADLINE, GUARDING, entries, is_ours
 from .managed_settings import PREFIX_VARIABLE, folder_named_by, managed_entries
 from .settings.sources import FLAG, LOCAL, MANAGED, USER, Source, settings_sources
 from .settings.validity import event_mistakes, fatal_mistake, hook_mistake
@@ -166,10 +166,14 @@ class Wiring:
         if not self.ours(GUARD):
             return
         wanted = managed_entries(self.managed) if self.managed else entries()
-        if missing := [event for event in wanted if not self.ours(event)]:
+        absent = [event for event in wanted if not self.ours(event)]
+        if new := [event for event in absent if event in ADDED_LATER]:
+            message = f"this hedgerow has a new entry for {', '.join(new)}, which is not wired yet."
+            yield Finding(WARNING, "new-entry", message, self.fix)
+        if missing := [event for event in absent if event not in ADDED_LATER]:
             message = f"no settings file has hedgerow's entry for {', '.join(missing)}."
             yield Finding(ERROR, "missing-entry", message, self.fix)
-        for event in ANSWERING:
+        for event in (*GUARDING[1:], *ANSWERING):
             yield from self._weak(event)
         yield from self._old_entries(wanted)
 
@@ -229,7 +233,7 @@ def _weakness(hook: Hook) -> str | None:
         return f'matches only "{hook.matcher}", so it does not always run'
     if key := next((key for key in ("if", "async", "asyncRewake", "once") if keys.get(key)), None):
         return f'has "{key}", so Claude Code does not always wait for its answer'
-    if hook.event == GUARD and ("args" in keys or not fails_closed):
+    if hook.event in GUARDING and ("args" in keys or not fails_closed):
         return "does not end in `pre-tool-use || exit 2`, so a failure would let a call run"
     if keys.get("timeout", DEADLINE + 1) <= DEADLINE:
         return f"has a timeout of {DEADLINE} seconds or less, so a slow answer would be lost"

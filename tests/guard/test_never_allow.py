@@ -93,5 +93,5 @@ def test_no_scope_allows():
 def test_the_only_decision_that_any_hook_can_print_is_deny():
     files = [*Path(PACKAGE, "hooks").glob("*.py"), Path(PACKAGE, "hooks/wrapper.sh")]
     text = "".join(file.read_text() for file in files)
-    assert re.findall(r'permissionDecision"\s*:\s*([^,]*)', text) == ['"deny"']
+    assert re.findall(r'permissionDecision"\s*:\s*([^,]*)', text) == ['"deny"'] * 2
     assert "updatedInput" not in text
