@@ -5,7 +5,7 @@ BIN = $(VENV)/bin
 PIP = pip install --quiet --disable-pip-version-check
 PYTEST = $(BIN)/python -m pytest
 
-.PHONY: help demo test test-host test-oracle lint benchmark install uninstall
+.PHONY: help demo test test-host test-oracle lint packs benchmark install uninstall
 
 help:
 	@echo 'make demo                   guard a throwaway site and show what happens'
@@ -15,6 +15,7 @@ help:
 	@echo 'make test-host              the tests with a real Claude Code (Linux, npm, bubblewrap)'
 	@echo 'make test-oracle            predictions against what bash touches (Linux, strace)'
 	@echo 'make lint                   ruff and pyright'
+	@echo 'make packs                  rewrite the index of the rule packs, after a change to one'
 	@echo 'make benchmark              the time and memory of a hook'
 
 demo: $(VENV)/.has-product
@@ -33,6 +34,9 @@ lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright --pythonpath $(BIN)/python
+
+packs: $(VENV)/.has-product
+	$(BIN)/python -m hedgerow.policy.packs.write_index
 
 benchmark: $(VENV)/.has-product
 	$(BIN)/python benchmarks/hooks.py

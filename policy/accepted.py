@@ -50,6 +50,12 @@ class Policy:
     def identity(self) -> bytes:
         """The bytes whose SHA-256 is the policy fingerprint."""
         digests = " ".join(scope.digest for scope in self.scopes)
+        packs = [each["pack"] for scope in self.scopes for each in scope.refuse if "pack" in each]
+        if packs:
+            from .packs.index import PACKS
+
+            # From the installed index, so that an upgrade shows without a new `accept`.
+            digests += "".join(f" {PACKS[name][0]}" for name in packs)
         return f"hedgerow rules {RULES_VERSION} {digests}".encode()
 
 

@@ -27,7 +27,9 @@ def first_match(
         if "tool" in entry:
             if _names_tool(entry["tool"], tool):
                 return entry
-        elif any(_names_command(entry["words"], words) for words in effects.spellings()):
+        elif "pack" in entry:
+            continue
+        elif any(names_command(entry["words"], words) for words in effects.spellings()):
             return entry
     return None
 
@@ -41,7 +43,8 @@ def _names_tool(pattern: str, tool: str) -> bool:
     )
 
 
-def _names_command(pattern: list[str], words: list[str]) -> bool:
+def names_command(pattern: list[str], words: list[str]) -> bool:
+    """Whether the words of a `command` pattern name a command."""
     return _matches(pattern, words) or _matches(pattern, _without_leading_options(words))
 
 

@@ -5,6 +5,8 @@
 
 from __future__ import annotations
 
+from .access import CHANGES
+from .errors import LimitError
 from .judge import OWN, judge
 from .tools.dispatch import effects_of
 
@@ -25,9 +27,12 @@ _OWN_NAMES = (".claude", "hedgerow", "scope.json", "settings.json", "settings.lo
 
 
 class Refusal:
-    """Why a call is refused: a ruling on one of its accesses, or `what` it is as a whole."""
+    """Why a call is refused: a ruling on one of its accesses, or `what` it is as a whole.
 
-    __slots__ = ("instead", "rule", "ruling", "scope", "what")
+    pack_rule  if `rule` is an entry that names a pack, the pack's rule: `git-remote/force-push`
+    """
+
+    __slots__ = ("instead", "pack_rule", "rule", "ruling", "scope", "what")
 
     def __init__(
         self,
@@ -37,12 +42,14 @@ class Refusal:
         ruling: Ruling | None = None,
         what: str = "",
         instead: str | None = None,
+        pack_rule: str | None = None,
     ) -> None:
         self.scope = scope
         self.rule = rule
         self.ruling = ruling
         self.what = what
         self.instead = instead
+        self.pack_rule = pack_rule
 
 
 class Decision:
@@ -85,6 +92,23 @@ def _refused_command_or_tool(scope: Scope, facts: _Facts) -> Refusal | None:
     return Refusal(scope, entry["name"], what=what, instead=entry.get("instead"))
 
 
+def _refused_by_pack(scope: Scope, facts: _Facts) -> Refusal | None:
+    """Refuse what a rule of one of the scope's packs names."""
+    entries = [entry for entry in scope.refuse if "pack" in entry]
+    if not entries or not (facts.effects.commands or facts.changes_a_path()):
+        return None
+    from .packs.match import first_breach
+
+    try:
+        breach = first_breach(entries, facts.call, facts.effects, scope.project)
+    except LimitError as error:
+        return Refusal(scope, error.rule, what=str(error))
+    if breach is None:
+        return None
+    name = breach.entry["name"]
+    return Refusal(scope, name, what=breach.what, instead=breach.instead, pack_rule=breach.id)
+
+
 def _refused_path(scope: Scope, facts: _Facts) -> Refusal | None:
     """Refuse the first access that the scope does not leave open."""
     for ruling in facts.rulings(scope):
@@ -124,7 +148,14 @@ def _unreadable_and_names_own_file(scope: Scope, facts: _Facts) -> Refusal | Non
 
 
 # The first rule that refuses decides. `_unresolved` is last, as judging paths can add to its list.
-RULES = (_changes_the_guard, _refused_command_or_tool, _refused_path, _unreadable, _unresolved)
+RULES = (
+    _changes_the_guard,
+    _refused_command_or_tool,
+    _refused_path,
+    _refused_by_pack,
+    _unreadable,
+    _unresolved,
+)
 # Observe mode only records what those refuse, but the guard still protects itself.
 RULES_WHILE_OBSERVING = (_changes_the_guard, _changes_own_file, _unreadable_and_names_own_file)
 
@@ -159,6 +190,9 @@ class _Facts:
         self.call = call
         self.effects = effects
         self.unresolved = list(effects.unresolved)
+
+    def changes_a_path(self) -> bool:
+        return any(access.kind in CHANGES for access in self.effects.accesses)
 
     def rulings(self, scope: Scope) -> Iterator[Ruling]:
         """Yield the ruling on each access, and note each walk that was cut short."""

@@ -44,6 +44,8 @@ def reason(policy: Policy, refusal: Refusal) -> str:
         instead = refusal.instead or _DEFAULT_INSTEAD.get(refusal.rule, _CARRY_ON)
     in_file = "[" in refusal.rule or refusal.rule in ("unresolved", OUTSIDE)
     source = f"{file}, {refusal.rule}" if in_file else f"rule: {refusal.rule}"
+    if refusal.pack_rule:
+        source += f", rule {refusal.pack_rule}"
     lines = [f"hedgerow refused this call: {what} ({source}).", f"Instead: {instead}"]
     if policy.drifted:
         lines.append(

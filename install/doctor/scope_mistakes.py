@@ -24,7 +24,7 @@ def likely_mistakes(project: Project, scope: dict[str, Any], run_accept: str) ->
                 message = f'{entry["name"]}, "{tool}", is no tool of Claude Code\'s.'
                 fix = f'Write "{_TOOLS[near[0]]}" and {run_accept}'
                 yield Finding(WARNING, "refuse", message, fix)
-        elif "*" not in (command := entry["command"]):
+        elif (command := entry.get("command")) and "*" not in command:
             message = f'{entry["name"]}, "{command}", lets that command run with any more words.'
             fix = f'To refuse those too, write "{command} *" and {run_accept}'
             yield Finding(WARNING, "refuse", message, fix)

@@ -155,7 +155,7 @@ class SandboxPlan:
 
 def _gaps_beyond_paths(scope: Scope) -> Iterator[Gap]:
     for entry in scope.refuse:
-        kind = "tool" if "tool" in entry else "command"
+        kind = next(key for key in ("tool", "command", "pack") if key in entry)
         yield Gap(
             f"{entry['name']} {entry[kind]}", f"names a {kind}, and a sandbox knows only paths"
         )

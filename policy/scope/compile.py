@@ -26,6 +26,7 @@ from ...common import strict_json
 from ...common.errors import InputError
 from ..errors import ScopeError
 from ..fs.paths import expand_home
+from ..packs.names import rule_id
 from ..project import Project
 from . import schema_errors
 from .builtin import SYSTEM_RULE
@@ -80,12 +81,16 @@ def _effective(project: Project, base: Rules, name: str, agent: Rules) -> dict[s
     for entry in effective["refuse"]:
         if "command" in entry:
             entry["words"] = _words(entry["command"])
+        elif "except" in entry:
+            ids = {each: rule_id(entry["pack"], each) for each in entry["except"]}
+            entry["except_ids"] = [found for found in ids.values() if found]
+            entry["except_words"] = [_words(each) for each in ids if not ids[each]]
     return effective
 
 
 def _named(rules: Rules, keys: set[str], prefix: str) -> dict[str, Any]:
     """The given keys as plain data, each entry with the name by which a refusal cites it."""
-    data = rules.model_dump(include=keys, exclude_none=True)
+    data = rules.model_dump(include=keys, by_alias=True, exclude_none=True)
     for key in {*_PLACES, "refuse"} & keys:
         for number, entry in enumerate(data[key]):
             entry["name"] = f"{prefix}{key}[{number}]"

@@ -12,6 +12,8 @@ from pydantic import (
     model_validator,
 )
 
+from ..packs.catalog import NAMES
+from ..packs.names import check_pack, rule_id
 from .path_rule import split_pattern
 
 # What one agent's checks may take together. The Stop entry's own timeout is set above it.
@@ -100,19 +102,33 @@ ClosedEntry = Annotated[
 
 class Refuse(Model):
     model_config = ConfigDict(
-        json_schema_extra={"oneOf": [{"required": ["command"]}, {"required": ["tool"]}]}
+        json_schema_extra={
+            "oneOf": [{"required": ["command"]}, {"required": ["tool"]}, {"required": ["pack"]}]
+        }
     )
 
     command: Annotated[str, AfterValidator(_check_command)] | None = Field(
         default=None, description="A simple command, word by word. * stands for any words."
     )
     tool: Text | None = Field(default=None, description="A tool's name. * works.")
+    pack: Annotated[str, AfterValidator(check_pack)] | None = Field(
+        default=None,
+        description="A set of rules, which `hedgerow packs` lists.",
+        json_schema_extra={"enum": [*NAMES]},
+    )
+    except_: list[Annotated[str, AfterValidator(_check_command)]] | None = Field(
+        default=None, alias="except", description="The pack's rule ids, or commands, to let pass."
+    )
     instead: Instead = None
 
     @model_validator(mode="after")
     def _names_one_thing(self) -> "Refuse":
-        if (self.command is None) == (self.tool is None):
-            raise ValueError('needs either "command" or "tool"')
+        if [self.command, self.tool, self.pack].count(None) != 2:
+            raise ValueError('needs either "command" or "tool" or "pack"')
+        for exception in self.except_ or ():
+            if self.pack is None:
+                raise ValueError('"except" goes only with "pack"')
+            rule_id(self.pack, exception)
         return self
 
 

@@ -59,7 +59,7 @@ def _problem(mistake: ErrorDetails) -> str:
     kind, model = mistake["type"], _model(mistake["loc"])
     if kind == "extra_forbidden":
         key, model = str(mistake["loc"][-1]), _model(mistake["loc"][:-1])
-        known = [name for name in model.model_fields if name != "schema_"]
+        known = [name.rstrip("_") for name in model.model_fields if name != "schema_"]
         near = get_close_matches(_SYNONYMS.get(key, key.lower()), known, n=1)
         fix = f"did you mean {near[0]}?" if near else f"use {', '.join(known)}"
         return f"unknown key; {fix}"

@@ -75,8 +75,14 @@ def _about_restrictions(scopes: list[Scope]) -> Iterator[Statement]:
         (f"`{entry['command']}`" if "command" in entry else entry["tool"], entry.get("instead"))
         for scope in scopes
         for entry in scope.refuse
+        if "pack" not in entry
     ]
     yield Statement("Refused by the scope:", _grouped_by_instead(refused), one_a_line=True)
+    packs = [entry["pack"] for scope in scopes for entry in scope.refuse if "pack" in entry]
+    yield Statement(
+        "What cannot be undone is refused, by these rule packs (see `hedgerow packs`):",
+        list(dict.fromkeys(packs)),
+    )
     if any(scope.refuses_unresolved for scope in scopes):
         yield Statement("A path that depends on a command's output or the like is refused too.")
 

@@ -18,6 +18,7 @@ class Prediction:
     reason: str
     accesses: list[tuple[str, str, bool]]
     unresolved: list[str]
+    pack_rule: str | None = None
 
     @property
     def denied(self):
@@ -41,4 +42,5 @@ def predict(world, command, *, tool="Bash", cwd=None, env=None, agent=None, payl
             for each in decision.effects.accesses
         ],
         decision.unresolved,
+        pack_rule=refusal and refusal.pack_rule,
     )

@@ -1,0 +1,109 @@
+"""Follow the commands that ssh, `docker exec` and their like run somewhere else.
+
+Their effects are kept apart from the call's own, so no path in them is judged as a local one.
+"""
+
+from __future__ import annotations
+
+from ..effects import Effects
+from ..errors import LimitError, ShellError
+from ..fs.paths import UNKNOWN
+from ..shell.interpreter import Interpreter
+from ..shell.programs.dispatch import launch
+from ..shell.programs.notation import Row, read_arguments
+from ..shell.state import State
+from .programs import CARRIERS, is_listed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ..effects import ParsedCommand
+    from ..project import Project
+
+_SSH = "text -B -b -c -D -E -e -F -I -i -J -L -l -M -m -O -o -P -p -Q -R -S -W -w"
+_CONTAINER = (
+    "flags -d -i -t -P -q -T --detach --interactive --tty --no-tty --no-TTY --rm --privileged"
+    " --init --read-only --publish-all --no-healthcheck --quiet --no-deps --service-ports --build"
+    " --remove-orphans --use-aliases --quiet-pull --oom-kill-disable --sig-proxy"
+)
+_CLUSTER = "flags -i -t -q -T --stdin --tty --quiet --rm --attach --command"
+_APP = "text -a --app -r --remote -s --size --service -e --env --environment --type"
+# For each carrier: how its options are read, and how many operands come before the command.
+_WAYS = {
+    **dict.fromkeys(("ssh", "autossh"), (_SSH, 1)),
+    **dict.fromkeys(("docker", "podman", "nerdctl"), (_CONTAINER, 1)),
+    **dict.fromkeys(("docker-compose", "podman-compose"), (_CONTAINER, 1)),
+    **dict.fromkeys(("kubectl", "oc", "lxc", "incus", "multipass"), (_CLUSTER, 1)),
+    **dict.fromkeys(("heroku", "railway", "ddev"), (_APP, 0)),
+    "dokku": (_APP, 1),
+    "devcontainer": ("text --workspace-folder --config --container-id --remote-env", 0),
+}
+# These join their words into a line for a shell. The others start the program themselves.
+_THROUGH_A_SHELL = ("ssh", "autossh", "heroku", "ddev")
+# These take the line as the value of an option.
+_LINE_OPTIONS = {
+    **dict.fromkeys(("fly", "flyctl"), "-C --command"),
+    "gcloud": "--command",
+    "vagrant": "-c --command",
+}
+
+
+def remote_effects(
+    commands: Sequence[ParsedCommand], project: Project, shell: Interpreter | None = None
+) -> Effects:
+    """Return the effects of all that these commands run elsewhere, at any depth."""
+    shell = shell or Interpreter(project, Effects())
+    waiting = list(commands)
+    for command in waiting:
+        if is_listed(command, CARRIERS) and (words := _carried(command)):
+            count = len(shell.effects.commands)
+            _follow(shell, words, command)
+            waiting += shell.effects.commands[count:]
+    return shell.effects
+
+
+def _follow(shell: Interpreter, words: list[str], carrier: ParsedCommand) -> None:
+    state = State("/", shell.project.disk, {})
+    state.cwd = state.variables["PWD"] = UNKNOWN
+    state.stdin = lambda: carrier.input
+    for option, value in carrier.options:
+        name, is_set, text = value.partition("=")
+        if option in ("-e", "--env") and is_set:
+            state.variables[name] = text
+            state.exported |= {name}
+    depth = shell.budget.depth
+    try:
+        launch(shell, state, words)
+    except LimitError:
+        raise
+    except ShellError:
+        shell.budget.depth = depth  # The other machine's shell need not be Bash.
+
+
+def _carried(command: ParsedCommand) -> list[str]:
+    """Return the words that a carrier runs, or none."""
+    program, words = command.program, command.spellings[0][1:]
+    if options := _LINE_OPTIONS.get(program):
+        given = read_arguments(Row(f"text* | text {options}"), words)
+        line = given.last(*options.split()) or " ".join(given.after_dashes or [])
+        return ["sh", "-c", line] if line else ["sh"]
+    if program not in _WAYS:
+        return []
+    notation, leading = _WAYS[program]
+    row = Row(f"text* | {notation}")
+    if program not in ("ssh", "autossh"):
+        verbs = (CARRIERS[program] or "exec run").split()
+        start = next((at for at, word in enumerate(words) if word in verbs), len(words))
+        words = words[start + 1 :]
+    if notation == _CLUSTER and "--" in words:
+        return words[words.index("--") + 1 :]
+    given = read_arguments(row, words, stops=True)
+    words = given.operands[leading:]
+    if notation in (_SSH, _CLUSTER):  # Options may also follow the host.
+        words = read_arguments(row, words, stops=True).operands
+    if program in _THROUGH_A_SHELL:
+        return ["sh", "-c", " ".join(words)] if words else ["sh"]
+    words = words[1:] if words[:1] == ["--"] else words
+    entrypoint = given.last("--entrypoint")
+    return [entrypoint, *words] if entrypoint else words

@@ -1,0 +1,6 @@
+"""The pack `databases`."""
+
+from ..rule import PackRule
+
+SUMMARY = ""
+RULES: tuple[PackRule, ...] = ()

@@ -1,0 +1,6 @@
+"""The pack `git-discard`."""
+
+from ..rule import PackRule
+
+SUMMARY = ""
+RULES: tuple[PackRule, ...] = ()

@@ -1,0 +1,6 @@
+"""The pack `git-history`."""
+
+from ..rule import PackRule
+
+SUMMARY = ""
+RULES: tuple[PackRule, ...] = ()

@@ -1,0 +1,6 @@
+"""The pack `git-hooks`."""
+
+from ..rule import PackRule
+
+SUMMARY = ""
+RULES: tuple[PackRule, ...] = ()

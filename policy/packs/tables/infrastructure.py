@@ -1,0 +1,6 @@
+"""The pack `infrastructure`."""
+
+from ..rule import PackRule
+
+SUMMARY = ""
+RULES: tuple[PackRule, ...] = ()

@@ -1,0 +1,6 @@
+"""The pack `publish`."""
+
+from ..rule import PackRule
+
+SUMMARY = ""
+RULES: tuple[PackRule, ...] = ()

@@ -1,0 +1,6 @@
+"""The pack `remote-code`."""
+
+from ..rule import PackRule
+
+SUMMARY = ""
+RULES: tuple[PackRule, ...] = ()

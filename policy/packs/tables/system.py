@@ -1,0 +1,6 @@
+"""The pack `system`."""
+
+from ..rule import PackRule
+
+SUMMARY = ""
+RULES: tuple[PackRule, ...] = ()
