@@ -50,6 +50,8 @@ def launch(shell: Interpreter, state: State, words: list[str]) -> None:
     _use_variables(call, name)
     if not _runs_own_text(call):
         apply(call, name)
+        if not text and _is_command(call, call.given.after_dashes or []):
+            call.run(call.given.after_dashes or [])
     _record_arguments(command, call)
     if state.out is out and not call.is_on("quiet"):
         state.print(UNKNOWN)
@@ -87,6 +89,9 @@ def tables() -> Iterator[dict[str, str]]:
     from .tables import development
 
     yield development.ROWS
+    from .tables import launchers
+
+    yield launchers.ROWS
     from .tables import remote
 
     yield remote.ROWS
@@ -123,6 +128,19 @@ def _other_name(program: str) -> str:
         if text.startswith("="):
             return text[1:]
     return program.rstrip("0123456789.")
+
+
+def _is_command(call: Invocation, words: list[str]) -> bool:
+    """Whether the words after an unknown program's `--` look like a command, not files or prose.
+
+    A bare name that has no row counts too. Its words are only guessed at, as they were anyway,
+    but a `refuse` rule may know it.
+    """
+    program = next((word for word in words if not word.partition("=")[1]), "")
+    if "/" in program:
+        return parent(program).endswith("bin")
+    is_name = program[:1].isalnum() and " " not in program and is_known(program)
+    return is_name and call.find(program).kind != FILE
 
 
 def _use_variables(call: Invocation, name: str) -> None:

@@ -108,6 +108,7 @@ class Invocation:
         row = self.row
         operands = self.given.operands if operands is None else operands
         first_given = self.is_on("given")
+        self.run(self.given.command)
         if "command" in row.operands:
             start = row.operands.index("command") - first_given
             self.run(operands[start:])
@@ -148,6 +149,10 @@ class Invocation:
                 self.use("read", value.partition("@")[2])
         elif role == "shell":
             self.run(["sh", "-c", value])
+        elif role == "ssh":
+            from .handlers.launchers import ssh_setting
+
+            ssh_setting(self, value)
         elif role == "guess":
             self.guess(value)
 

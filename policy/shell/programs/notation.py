@@ -14,6 +14,7 @@ A role followed by options says that they take a value, and what is done with it
     shell    run by a shell                command  this and the words after it are a command
     exclude  a pattern that a recursive access leaves out
     attached takes a value only if it is joined on, as `-i.bak`
+    ssh      a setting of ssh, which may name a command or a key
     pair     takes two texts               named    takes a text, then a file to read
 
 Other clauses change how the operands are read. With options, they apply when one is given:
@@ -26,7 +27,8 @@ Other clauses change how the operands are read. With options, they apply when on
     script    given no command, it runs its input in a shell
     package   its command is a package, so `name==1` is a version and sets no variable
     default   the operand when there is none
-    flags     these options take no value, and all other unlisted ones do
+    flags     these options take no value   valued     an option that is not listed takes one
+    starts    the words after one of these are a command
     stops     options end at the first operand
     whole     `-abc` is one option, not three
     sub       the first operand may name a subcommand with a row of its own, such as "go build"
@@ -37,26 +39,31 @@ Other clauses change how the operands are read. With options, they apply when on
 
 from __future__ import annotations
 
-_ROLES = "text guess read tree write delete list names enter at shell exclude attached pair named"
+_ROLES = (
+    "text guess read tree write delete list names enter at shell exclude attached ssh pair named"
+)
 VALUE_ROLES = frozenset(_ROLES.split())
 
 
 class Row:
-    __slots__ = ("clauses", "operands", "takes")
+    __slots__ = ("clauses", "flags", "operands", "takes")
 
     def __init__(self, text: str, parent: Row | None = None) -> None:
         first, *rest = text.split("|")
         self.operands = first.split()
         self.takes: dict[str, str] = dict(parent.takes) if parent else {}
         self.clauses: dict[str, list[str]] = {}
+        self.flags: set[str] = set(parent.flags) if parent else set()
         for clause in rest:
             name, *options = clause.split()
             if name in VALUE_ROLES:
                 self.takes.update(dict.fromkeys(options, name))
+            elif name == "flags":
+                self.flags.update(options)
+                for flag in options:
+                    self.takes.pop(flag, None)
             else:
                 self.clauses[name] = options
-        for flag in self.clauses.get("flags", ()):
-            self.takes.pop(flag, None)
 
     def roles(self, count: int, *, first_given: bool = False) -> list[str]:
         """The role of each of `count` operands. Roles after the `*` are counted from the end."""
@@ -71,13 +78,14 @@ class Row:
 class Arguments:
     """`items` holds (option, value) in order. An operand has no option, and a flag no value."""
 
-    __slots__ = ("after_dashes", "items", "operands", "options")
+    __slots__ = ("after_dashes", "command", "items", "operands", "options")
 
     def __init__(self) -> None:
         self.items: list[tuple[str, str]] = []
         self.operands: list[str] = []
         self.options: set[str] = set()
         self.after_dashes: list[str] | None = None
+        self.command: list[str] = []
 
     def has(self, *options: str) -> bool:
         return not self.options.isdisjoint(options)
@@ -98,10 +106,17 @@ class Arguments:
 def read_arguments(row: Row, words: list[str], *, stops: bool = False) -> Arguments:
     """Read a program's words as getopt does."""
     given = Arguments()
-    stops = stops or "stops" in row.clauses or "command" in row.operands
+    # How many operands come before the options end.
+    left = 1 if stops or "stops" in row.clauses else -1
+    if "command" in row.operands:
+        left = row.operands.index("command") + 1
+    starts = () if stops else row.clauses.get("starts", ())
     rest = words[::-1]
     while rest:
         word = rest.pop()
+        if word in starts:
+            given.command, rest = rest[::-1], []
+            break
         if word == "--":
             given.after_dashes = rest[::-1]
             break
@@ -109,7 +124,8 @@ def read_arguments(row: Row, words: list[str], *, stops: bool = False) -> Argume
             given.items += _options(row, word, rest)
             continue
         given.items.append(("", word))
-        if stops:
+        left -= 1
+        if not left:
             break
     given.items += [("", word) for word in reversed(rest)]
     given.operands, given.options = given.all(""), {option for option, _ in given.items}
@@ -144,12 +160,14 @@ def _whole_option(row: Row, word: str, rest: list[str]) -> tuple[str, str]:
 
 
 def _role(row: Row, option: str) -> str | None:
-    flags = row.clauses.get("flags")
-    return row.takes.get(option, "text" if flags and option not in flags else None)
+    is_valued = "valued" in row.clauses and option not in row.flags
+    return row.takes.get(option, "text" if is_valued else None)
 
 
 def _value(row: Row, option: str, rest: list[str]) -> str:
     role = _role(row, option)
+    if option not in row.takes and rest and rest[-1].startswith("-"):
+        return ""
     if role in ("pair", "named"):
         del rest[-1:]
     return rest.pop() if rest and role not in (None, "attached") else ""

@@ -73,11 +73,6 @@ def watch(call: Invocation) -> None:
     call.run(operands if direct else ["sh", "-c", " ".join(operands)])
 
 
-def after_dashes(call: Invocation) -> None:
-    call.use_options()
-    call.run(call.given.after_dashes or [])
-
-
 def xargs(call: Invocation) -> None:
     from ...loops import one_by_one
 

@@ -12,8 +12,6 @@ ROWS = {
     " | guess -r --require --import --loader | read --env-file | stops"
     " | by inline.interpreters.node",
     **dict.fromkeys(("nodejs", "tsx", "ts-node"), "=node"),
-    "bun": "guess* | text -e --eval -p --print | read --env-file | enter --cwd | stops"
-    " | by inline.interpreters.bun",
     "deno": "guess* | sub",
     "deno eval": "text* | stops | by inline.interpreters.deno",
     "php": "text* | text -r -R -B -E -d -S | read -f -F -c | list -t | stops"
@@ -86,19 +84,15 @@ ROWS = {
     "shfmt": "read* | text -i -ln | inplace -w --write",
     "clang-format": "read* | whole | inplace -i",
     "autopep8": "read* | inplace -i --in-place",
-    # Package managers, and their ways of running a command.
+    # Package managers. Their ways of running a command are in `launchers.py`.
     "pip": "guess* | sub | write --cache-dir --log",
     "pip install": "guess* | read -r --requirement -c --constraint | guess -e --editable -f"
     " | write -t --target --prefix --root",
     "pip download": "guess* | read -r --requirement | write -d --dest",
     "pip wheel": "guess* | read -r --requirement | write -w --wheel-dir",
     "pip uninstall": "text* | read -r --requirement | by hedgerow.uninstall",
-    "pipx": "guess* | sub",
-    "pipx run": "command | text --spec --python | package",
     "pipx uninstall": "=pip uninstall",
     "uv": "guess* | enter --directory | list --project | write --cache-dir | text --python | sub",
-    "uv run": "command | text --with -w --from -p --extra --group --package --index --only-group"
-    " | read --env-file --with-requirements | by inline.interpreters.uv_run",
     "uv pip": "guess* | sub",
     "uv pip install": "=pip install",
     "uv pip uninstall": "=pip uninstall",
@@ -108,34 +102,9 @@ ROWS = {
     "uv build": "guess* | write -o --out-dir",
     "uv export": "guess* | write -o --output-file",
     "uv tool": "guess* | sub",
-    "uv tool run": "=uvx",
     "uv tool uninstall": "=pip uninstall",
-    "uvx": "command | text --with --from -p --python | package",
-    "poetry": "guess* | enter -C --directory | sub",
-    "poetry run": "command",
-    **dict.fromkeys(("pipenv", "pdm", "hatch", "pixi"), "=poetry"),
-    "conda": "guess* | write -p --prefix | read -f --file | sub",
-    "conda run": "command | text -n --name | guess -p --prefix | enter --cwd",
-    **dict.fromkeys(("mamba", "micromamba"), "=conda"),
-    "npm": "guess* | enter --prefix -C --dir --cwd | text -w --workspace --filter"
-    " | write --cache --pack-destination | sub",
-    "npm install": "guess* | write --prefix",
-    **dict.fromkeys(("npm i", "npm ci", "npm add"), "=npm install"),
-    **dict.fromkeys(("npm exec", "npm dlx", "npm x", "bunx", "pnpx"), "=npx"),
-    **dict.fromkeys(("pnpm", "yarn"), "=npm"),
-    "npx": "command | text -p --package | shell -c --call",
-    "dotenv": "command | read -e -f",
-    **dict.fromkeys(("cross-env", "shx"), "command"),
     **dict.fromkeys(("rimraf", "del-cli"), "delete* | recursive"),
-    "composer": "guess* | enter -d --working-dir",
-    "bundle": "guess* | write --path | read --gemfile | sub",
-    "bundle exec": "command",
     "gem": "guess* | write -i --install-dir",
-    "mise": "guess* | enter -C --cd | sub",
-    "mise exec": "text* | shell -c --command | by wrappers.after_dashes",
-    "mise x": "=mise exec",
-    "direnv": "guess* | sub",
-    "direnv exec": "list command",
     **dict.fromkeys(("apt", "apt-get", "brew", "dnf", "yum", "apk"), "guess*"),
     # Databases and keys.
     "sqlite3": "text* | whole | read -init | text -cmd -separator -newline -nullvalue"

@@ -18,11 +18,13 @@ ROWS = {
     " | text -O --output-document -P --directory-prefix -t -T -w -U -e -A -R -X -I -l -D --header"
     " --post-data --user --password | by curl_wget.wget",
     "http": "at* | write -o --output | text -a --auth",
-    "ssh": "text* | read -i -F | write -E | text -b -c -D -e -J -L -l -m -O -o -p -R -S -W | stops",
-    "sftp": "text* | read -i -F -b | text -o -P -J",
+    "ssh": "text* | read -i -F | write -E | ssh -o | text -B -b -c -D -e -I -J -L -l -m -O -P -p -Q"
+    " -R -S -W -w | stops | by launchers.ssh",
+    "autossh": "=ssh",
+    "sftp": "text* | read -i -F -b | ssh -o | text -P -J -B -c -l -R -s -X",
     "ssh-add": "read* | text -t -E",
-    "ssh-copy-id": "text* | read -i | text -p -o",
-    "scp": "text* | read -i -F | text -c -J -l -o -P -S | recursive -r | follow -r"
+    "ssh-copy-id": "text* | read -i | text -p | ssh -o",
+    "scp": "text* | read -i -F | ssh -o | text -c -J -l -P -S -D -X | recursive -r | follow -r"
     " | by rsync_scp.scp",
     "rsync": "text* | exclude --exclude | read --exclude-from --include-from --files-from"
     " --password-file | write --log-file --backup-dir --partial-dir -T --temp-dir"
@@ -32,6 +34,11 @@ ROWS = {
     " | by rsync_scp.rsync",
     **dict.fromkeys(("ping", "dig", "nslookup", "host", "nc", "systemctl", "journalctl"), "text*"),
     **dict.fromkeys(("redis-cli", "etcdctl", "heroku", "vagrant", "fly", "flyctl"), "at*"),
+    # What follows their `--` runs somewhere else.
+    **dict.fromkeys(
+        ("lxc", "incus", "multipass", "limactl", "colima", "minikube"), "guess* | whole"
+    ),
+    **dict.fromkeys(("gcloud", "az", "tsh", "mosh", "coder", "kamal", "pct"), "guess* | whole"),
     "gh": "text* | read -F --body-file --notes-file --template"
     " | text -R --repo -b --body -t --title -q --jq --json -m -c --comment -n --notes -S --search"
     " | sub",
@@ -67,7 +74,7 @@ ROWS = {
     **dict.fromkeys(("podman", "nerdctl"), "=docker"),
     "docker run": "text* | text -v --volume --mount | read --env-file --label-file"
     " | write --cidfile"
-    f" | stops | {_RUN_FLAGS} | by docker.run",
+    f" | stops | valued | {_RUN_FLAGS} | by docker.run",
     **dict.fromkeys(("docker create", "docker exec"), "=docker run"),
     "docker build": "text* | read -f --file | write --iidfile | text -t --tag --build-arg --target"
     " --platform --label --network --secret -o --output --cache-from --cache-to --progress --ssh"
@@ -90,7 +97,9 @@ ROWS = {
     " | read --kubeconfig --from-env-file --cert --key | guess --from-file | text -n --namespace"
     " --context -c --container -o -l -p | sub",
     "kubectl cp": "text* | recursive | by rsync_scp.scp",
-    **dict.fromkeys(("kubectl exec", "kubectl run", "kubectl logs"), "text* | flags -f | stops"),
+    **dict.fromkeys(
+        ("kubectl exec", "kubectl run", "kubectl logs"), "text* | flags -f | valued | stops"
+    ),
     "oc": "=kubectl",
     "helm": "guess* | read -f --values --kubeconfig | write -d --destination --output-dir"
     " | text --set --set-string -n --namespace | sub",

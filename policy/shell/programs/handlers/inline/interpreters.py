@@ -27,31 +27,10 @@ def python(call: Invocation) -> None:
     _from_file(call, "python", call.given.operands)
 
 
-def uv_run(call: Invocation) -> None:
-    call.use_options()
-    words = call.given.operands
-    if call.given.has("-m", "--module"):
-        call.run(["python", "-m", *words])
-    elif words and (
-        words[0].endswith(".py") or words[0] == "-" or call.given.has("-s", "--script")
-    ):
-        call.run(["python", *words])
-    else:
-        call.run(words)
-
-
 def node(call: Invocation) -> None:
     if call.words[1:2] == ["-pe"]:
         call.given = read_arguments(call.row, ["-p", *call.words[2:]])
     _one_liner(call, "javascript", "-e", "--eval", "-p", "--print")
-
-
-def bun(call: Invocation) -> None:
-    if call.given.has("-e", "--eval", "-p", "--print"):
-        node(call)
-    else:
-        call.use_options()
-        call.use_operands()
 
 
 def deno(call: Invocation) -> None:
