@@ -77,3 +77,8 @@ def sha256_hex(data: bytes) -> str:
     import hashlib
 
     return hashlib.sha256(data).hexdigest()
+
+
+def word_set(text: str) -> frozenset[str]:
+    """Return the words of a text. A long list of names is easier to read when written as one."""
+    return frozenset(text.split())

@@ -18,6 +18,7 @@ from .event import EXIT_SILENT, Event
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..policy.decision import Decision
+    from ..policy.effects import Effects
 
 
 def guard(event: Event) -> int:
@@ -65,6 +66,8 @@ def _answer(event: Event) -> str | None:
 def _details(decision: Decision) -> dict[str, object]:
     """Return the fields that only some `call` entries have."""
     extra: dict[str, object] = {"unresolved": True} if decision.unresolved else {}
+    if decision.effects.connections:
+        extra |= _connection_fields(decision.effects)
     if refusal := decision.refusal:
         from ..policy.causes import cause_of_refusal
 
@@ -72,6 +75,16 @@ def _details(decision: Decision) -> dict[str, object]:
         if refusal.ruling:
             extra |= {"path": shown(refusal.ruling.place), "access": refusal.ruling.access.kind}
     return extra
+
+
+def _connection_fields(effects: Effects) -> dict[str, object]:
+    """Return `hosts`, and `sends` if the call sends or changes something on another machine."""
+    from ..policy.hosts.names import is_loopback
+
+    fields: dict[str, object] = {"hosts": hosts} if (hosts := effects.hosts()) else {}
+    if any(each.sends and not is_loopback(each.host) for each in effects.connections):
+        fields["sends"] = True
+    return fields
 
 
 def _failed(event: Event, error: Exception) -> str:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from .access import CHANGES
 from .errors import LimitError
+from .fs.paths import UNKNOWN
 from .judge import OWN, judge
 from .tools.dispatch import effects_of
 
@@ -29,10 +30,11 @@ _OWN_NAMES = (".claude", "hedgerow", "scope.json", "settings.json", "settings.lo
 class Refusal:
     """Why a call is refused: a ruling on one of its accesses, or `what` it is as a whole.
 
+    host       the host that is not allowed, if that is why
     pack_rule  if `rule` is an entry that names a pack, the pack's rule: `git-remote/force-push`
     """
 
-    __slots__ = ("instead", "pack_rule", "rule", "ruling", "scope", "what")
+    __slots__ = ("host", "instead", "pack_rule", "rule", "ruling", "scope", "what")
 
     def __init__(
         self,
@@ -43,6 +45,7 @@ class Refusal:
         what: str = "",
         instead: str | None = None,
         pack_rule: str | None = None,
+        host: str | None = None,
     ) -> None:
         self.scope = scope
         self.rule = rule
@@ -50,6 +53,7 @@ class Refusal:
         self.what = what
         self.instead = instead
         self.pack_rule = pack_rule
+        self.host = host
 
 
 class Decision:
@@ -117,6 +121,21 @@ def _refused_path(scope: Scope, facts: _Facts) -> Refusal | None:
     return None
 
 
+def _refused_host(scope: Scope, facts: _Facts) -> Refusal | None:
+    """Refuse a connection to a host that `hosts` lacks, and note one that cannot be told."""
+    if scope.hosts is None or not facts.effects.connections:
+        return None
+    from .hosts.names import is_allowed
+
+    if any(connection.host == UNKNOWN for connection in facts.effects.connections):
+        facts.unresolved.append("the host that it connects to")
+    for host in facts.effects.hosts():
+        if not is_allowed(scope.hosts, host):
+            what = f"it would connect to {host}, which is not an allowed host"
+            return Refusal(scope, "hosts", what=what, host=host)
+    return None
+
+
 def _unreadable(scope: Scope, facts: _Facts) -> Refusal | None:
     """Refuse a call that could not be read to its end."""
     if error := facts.effects.unread:
@@ -153,6 +172,7 @@ RULES = (
     _refused_command_or_tool,
     _refused_path,
     _refused_by_pack,
+    _refused_host,
     _unreadable,
     _unresolved,
 )
@@ -163,6 +183,10 @@ RULES_WHILE_OBSERVING = (_changes_the_guard, _changes_own_file, _unreadable_and_
 def decide(policy: Policy, call: Call) -> Decision:
     """Answer a call. It must pass each scope of the policy."""
     facts = _Facts(call, effects_of(call, policy.scopes[0].project))
+    if facts.effects.commands or "url" in call.input or "ws" in call.input:
+        from .tools.connections import add_connections
+
+        add_connections(call, policy.scopes[0].project, facts.effects)
     observed = None
     for scope in policy.scopes:
         refusal = _first_refusal(RULES, scope, facts)

@@ -1,4 +1,4 @@
-"""Everything that a call may do, as plain data: its accesses, commands and discards."""
+"""Everything that a call may do, as plain data: accesses, commands, connections, discards."""
 
 from __future__ import annotations
 
@@ -100,6 +100,21 @@ class Discard(Record):
         self.position = position
 
 
+class Connection(Record):
+    """A call reaches a host, which may be this machine.
+
+    host   its name or address, in the one spelling of `hosts/names.py`. UNKNOWN if it cannot be
+           told, and empty if the program goes to a service of its own, as `npm publish` does
+    sends  it sends or changes something there, and does not only fetch
+    """
+
+    __slots__ = ("host", "sends")
+
+    def __init__(self, host: str, *, sends: bool = False) -> None:
+        self.host = host
+        self.sends = sends
+
+
 class Effects(Record):
     """Everything that a call may do.
 
@@ -110,11 +125,20 @@ class Effects(Record):
     unread      why the rest of the call could not be read
     """
 
-    __slots__ = ("accesses", "commands", "discards", "meddling", "unread", "unresolved")
+    __slots__ = (
+        "accesses",
+        "commands",
+        "connections",
+        "discards",
+        "meddling",
+        "unread",
+        "unresolved",
+    )
 
     def __init__(self) -> None:
         self.accesses: list[Access] = []
         self.commands: list[ParsedCommand] = []
+        self.connections: list[Connection] = []
         self.discards: list[Discard] = []
         self.unresolved: list[str] = []
         self.meddling: list[str] = []
@@ -124,6 +148,11 @@ class Effects(Record):
         """Yield the words of each command, in each way that a `refuse` pattern may spell them."""
         for command in self.commands:
             yield from command.spellings
+
+    def hosts(self) -> list[str]:
+        """Return each host that is connected to and can be told, once."""
+        named = (connection.host for connection in self.connections)
+        return list(dict.fromkeys(host for host in named if host and host != UNKNOWN))
 
     def add(self, access: Access) -> None:
         """Note an access. Of a path that is partly unknown, what is known is kept."""

@@ -31,6 +31,7 @@ _DEFAULT_INSTEAD = {
     "unresolved": "Find the value with one call, then write it out in the next.",
 }
 _MOST_LISTED = 6
+_MOST_HOSTS = 20
 
 
 def reason(policy: Policy, refusal: Refusal) -> str:
@@ -39,10 +40,12 @@ def reason(policy: Policy, refusal: Refusal) -> str:
     file = policy.files.get(scope) or policy.files[policy.scopes[0]]
     if ruling:
         what, instead = _what(scope, ruling), _instead(scope, ruling)
+    elif refusal.host:
+        what, instead = refusal.what, _where_to_connect(scope)
     else:
         what = _clipped(refusal.what)
         instead = refusal.instead or _DEFAULT_INSTEAD.get(refusal.rule, _CARRY_ON)
-    in_file = "[" in refusal.rule or refusal.rule in ("unresolved", OUTSIDE)
+    in_file = "[" in refusal.rule or refusal.rule in ("unresolved", "hosts", OUTSIDE)
     source = f"{file}, {refusal.rule}" if in_file else f"rule: {refusal.rule}"
     if refusal.pack_rule:
         source += f", rule {refusal.pack_rule}"
@@ -110,6 +113,14 @@ def _where_to_work(scope: Scope, ruling: Ruling) -> str:
     start = "Keep to" if ruling.objection == OUTSIDE else "Leave it as it is, and work elsewhere in"
     notes = "".join(f" {rule.instead}" for rule in scope.write if rule.instead)
     return f"{start} {listed}.{notes} If that will not do, say so in your answer."
+
+
+def _where_to_connect(scope: Scope) -> str:
+    hosts = ["localhost", *(scope.hosts or ())]
+    listed = ", ".join(hosts[:_MOST_HOSTS])
+    if len(hosts) > _MOST_HOSTS:
+        listed += f" and {len(hosts) - _MOST_HOSTS} more"
+    return f"Keep to {listed}. If that will not do, say in your answer which host you needed."
 
 
 def _clipped(text: str, most: int = 300) -> str:

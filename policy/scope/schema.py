@@ -12,6 +12,7 @@ from pydantic import (
     model_validator,
 )
 
+from ..hosts.entries import check_host
 from ..packs.catalog import NAMES
 from ..packs.names import check_pack, rule_id
 from .path_rule import split_pattern
@@ -191,8 +192,13 @@ class Rules(Model):
     read_only: list[Entry] = Field(default=[], description="Never changed, even inside write.")
     closed: list[ClosedEntry] = Field(default=[], description="Never read, listed or changed.")
     refuse: list[Refuse] = Field(default=[], description="Commands and tools that are refused.")
+    hosts: list[Annotated[str, AfterValidator(check_host)]] | None = Field(
+        default=None,
+        description="The only hosts that a call may connect to, besides loopback. *.example.org"
+        " covers every name below example.org. Without this key, any host passes.",
+    )
     unresolved: Literal["pass", "deny"] = Field(
-        default="pass", description="The answer when a path depends on something unknown."
+        default="pass", description="The answer when a path or host depends on something unknown."
     )
     stop: Stop = Field(default=Stop(), description="Checks for the end of a run.")
 

@@ -20,6 +20,7 @@ class Scope:
 
     digest              the SHA-256 of the effective scope
     homes               home folders, which are no part of a system folder that holds them
+    hosts               those that may be connected to, or None if the scope sets no limit
     observing           `mode` is `observe`
     refuses_unresolved  `unresolved` is `deny`
     """
@@ -31,6 +32,7 @@ class Scope:
         "closed",
         "digest",
         "homes",
+        "hosts",
         "observing",
         "project",
         "read",
@@ -48,6 +50,7 @@ class Scope:
         self.observing: bool = effective["mode"] == "observe"
         self.refuses_unresolved: bool = effective["unresolved"] == "deny"
         self.refuse: list[dict[str, Any]] = effective["refuse"]
+        self.hosts: list[str] | None = effective.get("hosts")
         self.homes: list[str] = [*compiled["homes"], project.disk.real(project.home)]
         self._libraries: list[str] = compiled["libraries"]
         self._trees = project.trees()

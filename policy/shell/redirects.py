@@ -41,7 +41,9 @@ def redirected(
                     state.stdin = UNKNOWN
                 elif _is_stdout(redirect) and target != "1":
                     file, state.out = "", None
-            elif not target.startswith(_SOCKETS):
+            elif target.startswith(_SOCKETS):
+                _connect(shell, redirect, target)
+            else:
                 _open(shell, state, redirect, target)
                 if _is_stdout(redirect) and target != "/dev/stdout":
                     state.out = (_kept_text(shell, state, redirect, target),)
@@ -69,6 +71,15 @@ def _is_stdout(redirect: Redirect) -> bool:
 def _is_descriptor(target: str) -> bool:
     """Whether what follows `>&` or `<&` copies, moves or closes a descriptor."""
     return target.rstrip("-").isdigit() or target in ("-", UNKNOWN)
+
+
+def _connect(shell: Interpreter, redirect: Redirect, target: str) -> None:
+    """Note the connection that Bash makes for `/dev/tcp/HOST/PORT`."""
+    from ..effects import Connection
+    from ..hosts.addresses import in_address
+
+    for host in in_address(target.split("/")[3]):
+        shell.effects.connections.append(Connection(host, sends=">" in redirect.operator))
 
 
 def _feed_text(shell: Interpreter, state: State, redirect: Redirect) -> None:

@@ -10,6 +10,7 @@ import os.path
 import re
 
 from .....fs.paths import UNKNOWN, expand_home
+from . import network
 from .effects import use
 from .functions import FILE_VERB, OTHERS
 
@@ -31,6 +32,7 @@ _ARGUMENT = re.compile(r"(process\.argv|\$argv|\$?ARGV)\[(\d{1,3})\]")
 _ENDS = (";", "\n", "or", "and", "||", "&&", "if", "unless", "do", "{")
 _NESTING = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 _PATH_JOINERS = ("join", "resolve", "expand_path", "catfile")
+_URL_MAKERS = ("newURL(", "newRequest(", "URI(", "URI.parse(", "URI->new(")
 _MOST_TOKENS = 200  # In one call's arguments.
 
 
@@ -50,9 +52,12 @@ class _CodeReader:
     def read(self, code: str) -> None:
         tokens = self._tokens(code)
         table = dict(OTHERS[self.language])
+        has_library = network.names_library(code)
         for at, token in enumerate(tokens):
             before, following = tokens[max(at - 4, 0) : at], tokens[at + 1 : at + _MOST_TOKENS]
             names = (f"{_owner(before)}.{token}", token, token.removesuffix("Sync"))
+            if following and token.lower() in network.NAMES:
+                self._note_connection(names[0], before, following, has_library)
             roles = next((table[name] for name in names if name in table), None)
             if roles and self.language == "javascript" and (alias := _alias(before, following)):
                 table[alias] = roles
@@ -88,6 +93,28 @@ class _CodeReader:
             roles, values = _perl_open(values[1:])
         use(self.call, roles, values)
 
+    def _note_connection(
+        self, name: str, before: list[str], following: list[str], has_library: bool
+    ) -> None:
+        if {"function", "def", "sub"}.intersection(before[-1:]):
+            return
+        if before[-1:] == ["->"] and before[:-1]:
+            name = before[-2] + name
+        if following[0] == "(":
+            following = following[1:]
+        elif following[0][0] not in "'\"$" and following[0] != "URI":
+            return
+        values: list[str] = []
+        options: dict[str, str] = {}
+        for argument in _arguments(following):
+            is_object = argument[0] == "{"
+            for part in _arguments(argument[1:]) if is_object else [argument]:
+                if part[1:2] in ([":"], ["=>"]):
+                    options[part[0].strip("'\"")] = self._value(part[2:])
+                elif not is_object:
+                    values.append(self._value(part))
+        network.note_call(self.call, name, values, options, has_library=has_library)
+
     def _starts_bare_argument(self, token: str) -> bool:
         if self.language == "perl" or token[0] in "'\"$":
             return True
@@ -111,6 +138,10 @@ class _CodeReader:
             return self._string(written)
         if written in self.variables:
             return self.variables[written]
+        if written.startswith(_URL_MAKERS) and written.endswith(")"):
+            parts = _arguments(tokens[tokens.index("(") + 1 :])
+            urls = [url for url in map(self._value, parts) if url.startswith(("http", "ws"))]
+            return urls[0] if urls else UNKNOWN
         if written.endswith(("homedir()", "Dir.home")):
             return state.text("HOME")
         if written in ("process.cwd()", "getcwd()", "Dir.pwd", "__DIR__", "__dirname"):

@@ -11,6 +11,7 @@ import os.path
 import re
 
 from .....fs.paths import UNKNOWN, UNSET, expand_home, is_known, join
+from . import network
 from .effects import use
 from .functions import FILE_VERB, PYTHON, PYTHON_METHODS, PYTHON_PATHS
 
@@ -33,6 +34,7 @@ _PATH_KEYWORDS = (
     "database",
 )
 _SAME = ("str", "os.fspath", "os.path.expandvars", "sorted", "list", "tuple")
+_TAKE_AN_ADDRESS = (".connect", ".connect_ex", "create_connection")  # As (host, port).
 _MOST_ITEMS = 50
 _LONGEST = 8192
 
@@ -46,14 +48,16 @@ Value = str | list["Value"]
 
 def read_python(call: Invocation, code: str, arguments: list[str]) -> None:
     try:
-        _PythonReader(call, arguments).value(ast.parse(code.translate(_HIDE)))
+        reader = _PythonReader(call, arguments, network.names_library(code))
+        reader.value(ast.parse(code.translate(_HIDE)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         call.unresolved("the python code")  # It may be for a newer Python than ours.
 
 
 class _PythonReader:
-    def __init__(self, call: Invocation, arguments: list[str]) -> None:
+    def __init__(self, call: Invocation, arguments: list[str], has_network_library: bool) -> None:
         self.call = call
+        self.has_network_library = has_network_library
         self.home = call.state.text("HOME")
         self.variables: dict[str, Value] = {"sys.argv": list(arguments)}
         self.imported: dict[str, str] = {"Path": "pathlib.Path"}
@@ -185,6 +189,9 @@ class _PythonReader:
         owner = self.value(node.func.value) if isinstance(node.func, ast.Attribute) else UNKNOWN
         values, keywords = self._arguments(node)
         texts = [_string(value) for value in values]
+        self._note_connection(name, values, keywords)
+        if name == "urllib.request.Request":  # It stands for its URL when it is opened.
+            return texts[0] if texts else keywords.get("url", UNKNOWN)
         if name in self.functions:
             self._run_function(self.functions[name], values)
         elif name in PYTHON:
@@ -200,6 +207,20 @@ class _PythonReader:
         elif re.match(FILE_VERB, name.rpartition(".")[2], re.IGNORECASE):
             use(self.call, ["guess"], texts)
         return self._computed(name, values, texts)
+
+    def _note_connection(
+        self, name: str, values: list[Value], keywords: dict[str | None, Value]
+    ) -> None:
+        if name.rpartition(".")[2].lower() not in network.NAMES or name in self.functions:
+            return
+        first = values[0] if values else None
+        if isinstance(first, list) and len(first) > 1 and name.endswith(_TAKE_AN_ADDRESS):
+            name, values = "socket.create_connection", first[:1]
+        options = {key: _string(value) for key, value in keywords.items() if key}
+        if name.endswith(".urlopen") and values[1:]:
+            options["data"] = UNKNOWN
+        texts = [_string(value) for value in values]
+        network.note_call(self.call, name, texts, options, has_library=self.has_network_library)
 
     def _arguments(self, node: ast.Call) -> tuple[list[Value], dict[str | None, Value]]:
         """Return a call's values by position, and by keyword. A named path or mode is in both."""

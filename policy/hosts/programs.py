@@ -1,0 +1,254 @@
+"""What a row of `table.py` cannot say. Each function adds to the reading that its row has made."""
+
+from __future__ import annotations
+
+from ...common.lean import word_set
+from ..fs.paths import UNKNOWN, is_known, last_name
+from .addresses import in_address, in_copy, in_image, in_list, in_url
+from .reading import Reading
+from .table import ROWS
+
+_READING_METHODS = ("GET", "HEAD", "OPTIONS")
+_METHODS = (*_READING_METHODS, "POST", "PUT", "PATCH", "DELETE")
+_CHANGING_WORDS = word_set(
+    "insert update delete drop create alter truncate grant revoke merge replace set del flushall"
+    " flushdb hset lpush rpush sadd zadd incr expire publish insertone insertmany updateone"
+    " updatemany deleteone deletemany dropdatabase"
+)
+_SOCAT_TYPES = ("tcp", "udp", "sctp", "dccp", "openssl", "ssl", "dtls", "socks", "proxy")
+_MOST_NESTED = 8
+
+
+def curl(reading: Reading) -> None:
+    from .curl import hosts_of
+
+    given = reading.given
+    if given.has("--unix-socket", "--abstract-unix-socket"):
+        reading.hosts, reading.sends = [], False
+        return
+    reading.hosts += hosts_of(given)
+    _use_method(reading, "-X", "--request")
+
+
+def wget(reading: Reading) -> None:
+    for setting in reading.given.all("-e", "--execute"):
+        key, _, value = setting.partition("=")
+        if key.strip().lower().endswith(("p_proxy", "s_proxy")):
+            reading.use("via", value)
+    if reading.given.last("-i", "--input-file") == "-":
+        lines = reading.command.input.split()
+        reading.hosts.remove(UNKNOWN)
+        reading.hosts += [host for line in lines for host in in_address(line)]
+    reading.use("url", reading.given.last("-i", "--input-file"))
+    _use_method(reading, "--method")
+
+
+def httpie(reading: Reading) -> None:
+    """Read `[METHOD] URL [ITEM...]`, where `:3000` is on localhost and `a=b` is data to post."""
+    words = list(reading.given.operands)
+    method = words.pop(0).upper() if words[1:] and words[0].upper() in _METHODS else ""
+    if words:
+        url = words[0].removeprefix("://")
+        reading.use("host", "localhost" if url.startswith(":") else url)
+    has_data = any("=" in item and "==" not in item for item in words[1:])
+    reading.sends = method not in _READING_METHODS if method else has_data
+
+
+def browser(reading: Reading) -> None:
+    """A text browser takes `www.` for the start of a URL, and other bare words for files."""
+    for word in reading.given.operands:
+        if word.startswith("www."):
+            reading.use("host", word)
+
+
+def _use_method(reading: Reading, *options: str) -> None:
+    if method := reading.given.last(*options):
+        reading.sends = method.upper() not in _READING_METHODS
+
+
+def ssh(reading: Reading) -> None:
+    """Read the destination. Options may follow it, up to the first word of the command."""
+    destination, *rest = reading.given.operands or [""]
+    reading.hosts += in_copy(destination) if ":/" in destination else in_address(destination)
+    if rest and rest[0].startswith("-"):
+        later = Reading(reading.command, "ssh", rest, {})
+        later.use_words()
+        reading.through += later.through
+        reading.given.items += later.given.pairs()
+    _use_ssh_settings(reading)
+    if reading.name in ("ssh", "autossh"):
+        for forward in reading.given.all("-L", "-R", "-W"):
+            _use_forward(reading, forward)
+
+
+def _use_forward(reading: Reading, forward: str) -> None:
+    """Read `[[bind:]port:]host:port`. A forward to a socket names no host."""
+    start, _, port = forward.rpartition(":")
+    host = start[start.rfind("[") :] if start.endswith("]") else start.rpartition(":")[2]
+    if "/" not in port and not host.isdigit():
+        reading.use("via", host)
+
+
+def _use_ssh_settings(reading: Reading) -> None:
+    for setting in reading.given.all("-o"):
+        key, _, value = setting.strip().replace("=", " ", 1).partition(" ")
+        key, value = key.lower(), value.strip(' ="')
+        if key == "hostname" and "%" not in value:
+            reading.hosts = in_address(value)
+        elif key == "proxyjump" and value.lower() != "none":
+            reading.use("via", value)
+        elif key == "proxycommand":
+            words = [word for word in value.split() if word != "exec"]
+            inner = _inner(reading, [word.replace("%h", "localhost") for word in words])
+            found = inner.hosts + inner.through if inner else []
+            reading.through += [host for host in found if host != "localhost"]
+
+
+def _inner(reading: Reading, words: list[str]) -> Reading | None:
+    """Read a command that this one starts, if its program has a row."""
+    if not words or (name := last_name(words[0])) not in ROWS:
+        return None
+    inner = Reading(reading.command, name, words[1:], reading.settings)
+    if sum(last_name(word) in ROWS for word in words) > _MOST_NESTED:
+        inner.hosts.append(UNKNOWN)
+    else:
+        finish(inner)
+    return inner
+
+
+def launcher(reading: Reading) -> None:
+    if inner := _inner(reading, reading.given.operands):
+        reading.hosts, reading.through, reading.sends = inner.hosts, inner.through, inner.sends
+
+
+def copy(reading: Reading) -> None:
+    """scp and rsync send if the last operand is remote."""
+    operands = reading.given.operands
+    if not reading.hosts and any(not is_known(word.partition("/")[0]) for word in operands):
+        reading.hosts.append(UNKNOWN)
+    reading.sends = len(operands) > 1 and bool(in_copy(operands[-1]))
+    if reading.name == "scp":
+        _use_ssh_settings(reading)
+    elif reading.hosts and (shell := reading.given.last("-e", "--rsh")):
+        if inner := _inner(reading, shell.split()):
+            reading.hosts = inner.hosts or reading.hosts
+            reading.through += inner.through
+
+
+def socat(reading: Reading) -> None:
+    for address in reading.given.operands:
+        kind, _, rest = address.partition(",")[0].partition(":")
+        kind = kind.lower()
+        if kind.startswith(_SOCAT_TYPES) and not kind.endswith(
+            ("listen", "-l", "recv", "recvfrom")
+        ):
+            reading.use("host", rest)
+            if kind.startswith(("socks", "proxy")):
+                _use_forward(reading, rest)
+
+
+def name_server(reading: Reading) -> None:
+    """dig connects to the server after `@`, and not to the name that it asks about."""
+    for word in reading.given.operands:
+        if word.startswith("@"):
+            reading.use("host", word[1:])
+
+
+def database(reading: Reading) -> None:
+    """A client changes something if it runs a file, or is given a word such as INSERT."""
+    text = " ".join((*reading.command.spellings[0][1:], reading.command.input)).lower()
+    for sign in ";.(\"'=":
+        text = text.replace(sign, " ")
+    reading.sends = reading.given.has("-f", "--file") or not _CHANGING_WORDS.isdisjoint(
+        text.split()
+    )
+
+
+def mongo(reading: Reading) -> None:
+    """The first operand is a URL, `host:port`, `host/database`, or only a database or a script."""
+    for word in reading.given.operands[:1]:
+        if not word.endswith(".js") and (":" in word or "/" in word or not is_known(word)):
+            reading.use("host", word)
+    for value in reading.given.all("--host"):
+        if "/" in value and "://" not in value:  # The name of a replica set comes first.
+            reading.hosts = in_address(value.partition("/")[2])
+    database(reading)
+
+
+def sqlcmd(reading: Reading) -> None:
+    """Read `[tcp:]host[\\instance][,port]`."""
+    server = reading.given.last("-S").removeprefix("tcp:")
+    reading.use("host", server.partition(",")[0].partition("\\")[0])
+    database(reading)
+
+
+def npm(reading: Reading) -> None:
+    for option, value in reading.given.pairs():
+        if option.endswith(":registry"):
+            reading.use("via", value)
+
+
+def setting(reading: Reading) -> None:
+    """`config set` connects to nothing, but later commands use the index that it sets."""
+    reading.hosts, reading.through = [], []
+    reading.clauses["idle"] = []
+    words = [part for word in reading.given.operands for part in word.split("=", 1)]
+    if words[1:] and words[-2].lower().endswith(
+        ("registry", "index-url", "proxy", "registryserver")
+    ):
+        program = reading.name.partition(" ")[0]
+        reading.settings[program] = [*reading.settings.get(program, ()), *in_list(words[-1])]
+
+
+def properties(reading: Reading) -> None:
+    """Maven and Gradle take repositories and proxies as `-Dname=value`."""
+    for word in reading.command.spellings[0]:
+        key, _, value = word.lower().partition("=")
+        if key.startswith("-d") and key.endswith("proxyhost"):
+            reading.use("via", value)
+        elif key == "-durl" or (key.startswith("-d") and "repo" in key):
+            reading.use("url", value.rpartition("::")[2])
+
+
+def build(reading: Reading) -> None:
+    """A tag is only a name, unless the image is pushed."""
+    if reading.given.has("--push"):
+        tags = reading.given.all("-t", "--tag")
+        reading.hosts += [host for tag in tags for host in in_image(tag)] or [""]
+        reading.sends = True
+
+
+def gh(reading: Reading) -> None:
+    given = reading.given
+    for repository in given.all("-R", "--repo"):
+        if repository.count("/") > 1:
+            reading.use("host", repository)
+    if reading.name == "gh api":
+        _use_method(reading, "-X", "--method")
+    elif given.operands[:1] in (["repo"], ["pr"], ["issue"], ["gist"]):
+        reading.hosts += [host for word in given.operands[2:3] for host in in_url(word)]
+    if reading.name == "gh":  # In `gh run list`, the first word is no verb.
+        reading.sends = any(word in reading.clauses["verbs"] for word in given.operands[1:2])
+
+
+def bucket(reading: Reading) -> None:
+    """A copy sends if it ends in a bucket."""
+    operands = reading.given.operands
+    if not {"cp", "mv", "sync", "rsync"}.isdisjoint(operands[:3]):
+        paths = [word for word in operands if word.startswith(("s3://", "gs://"))]
+        first = next(
+            at for at, word in enumerate(operands) if word in ("cp", "mv", "sync", "rsync")
+        )
+        reading.sends = len(paths) > 1 or (bool(paths) and operands[first + 1 : first + 2] != paths)
+
+
+def finish(reading: Reading) -> bool:
+    """Read a command's words. Return False if it connects to nothing."""
+    if reading.given.has("--help", "--version") and not reading.given.operands:
+        return False
+    if reading.is_on("idle"):
+        return False
+    reading.use_words()
+    for name in reading.clauses.get("by", ()):
+        globals()[name](reading)
+    return not reading.is_on("idle")

@@ -1,0 +1,85 @@
+"""Add the connections that a call makes. Only a program that may make one costs more."""
+
+from __future__ import annotations
+
+from ...common.lean import word_set
+from ..effects import Connection
+from ..shell.programs.tables import core
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ..effects import Effects, ParsedCommand
+    from ..project import Project
+    from .call import Call
+
+_BUILTINS = ("cd", "export", "set", "unset", "source", ".", "[", "test", "true", "false", "read")
+_GIT_VERBS = (
+    *("clone", "fetch", "pull", "push", "ls-remote", "remote", "submodule", "subtree", "lfs"),
+    *("archive", "config"),
+)
+_AWKS = ("awk", "gawk")
+# A program that is given one of these by the call is taken to use it.
+_URL_VARIABLES = word_set(
+    "DATABASE_URL DATABASE_URI DB_URL DIRECT_URL POSTGRES_URL MYSQL_URL REDIS_URL MONGO_URL"
+    " MONGO_URI MONGODB_URI MONGODB_URL SQLALCHEMY_DATABASE_URI PGHOST http_proxy https_proxy"
+    " all_proxy HTTP_PROXY HTTPS_PROXY ALL_PROXY"
+)
+
+
+def add_connections(call: Call, project: Project, effects: Effects) -> None:
+    if not effects.commands:
+        from .web import connections_of
+
+        effects.connections += connections_of(call)
+    remotes = None
+    settings: dict[str, list[str]] = {}
+    for command in effects.commands:
+        if command.program == "git":
+            if command.subcommand and command.subcommand[0] in _GIT_VERBS:
+                from ..hosts.git import GitRemotes
+
+                remotes = remotes or GitRemotes(project)
+                effects.connections += remotes.connections(command)
+        elif command.program in _AWKS:
+            effects.connections += _of_awk(command)
+        elif command.program not in core.ROWS and command.program not in _BUILTINS:
+            effects.connections += _of_program(command, project, settings)
+
+
+def _of_program(
+    command: ParsedCommand, project: Project, settings: dict[str, list[str]]
+) -> Iterator[Connection]:
+    from ..hosts.table import ROWS
+
+    name = command.program if command.program in ROWS else command.program.rstrip("0123456789.")
+    variables = _URL_VARIABLES & command.variables.keys()
+    if name in ROWS:
+        from ..hosts.programs import finish
+        from ..hosts.reading import Reading
+
+        reading = Reading(command, name, command.spellings[0][1:], settings)
+        if not finish(reading):
+            return
+        reading.use_variables(project.environ)
+        yield from reading.connections()
+        if reading.hosts:  # It was told where to go.
+            return
+    for variable in sorted(variables):
+        from ..hosts.addresses import in_address, in_database
+
+        value = command.variables[variable]
+        if value != project.environ.get(variable):
+            read = in_database if variable.endswith(("URL", "URI")) else in_address
+            yield from map(Connection, read(value))
+
+
+def _of_awk(command: ParsedCommand) -> Iterator[Connection]:
+    """gawk opens a socket for the file `/inet/tcp/LOCAL_PORT/HOST/PORT`."""
+    for word in command.operands[:1]:
+        for rest in word.split('"/inet')[1:] if "|&" in word else ():
+            from ..hosts.addresses import in_address
+
+            for host in rest.split("/", 4)[3:4]:
+                yield from map(Connection, in_address(host))
