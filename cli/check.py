@@ -54,8 +54,9 @@ def check(
 
 
 def _print(found: "Explanation") -> None:
-    """Print each access, then the guard's answer, then what Claude Code would do."""
-    width = max((len(each.rule) for each in found.accesses), default=0)
+    """Print each access and host, then the guard's answer, then what Claude Code would do."""
+    rules = [each.rule for each in found.accesses]
+    width = max(map(len, [*rules, "hosts"] if found.hosts else rules), default=0)
     for each in found.accesses:
         kind = each.kind
         if each.guessed:
@@ -64,6 +65,10 @@ def _print(found: "Explanation") -> None:
             kind += " -r"
         mark = "refused" if each.refused else "ok"
         say(f"{mark:<7}  {kind:<9}  {each.rule:<{width}}  {printable(each.path)}")
+    for each in found.hosts:
+        mark = "refused" if each.refused else "ok"
+        kind = "send" if each.sends else "connect"
+        say(f"{mark:<7}  {kind:<9}  {'hosts':<{width}}  {printable(each.host)}")
     for text in found.unresolved:
         say(f"unresolved: {printable(text[:200])}")
     say(_ANSWERS[found.answer])

@@ -6,14 +6,15 @@ malformed is recorded too. A field that is missing or of the wrong type is store
 
 from __future__ import annotations
 
-from ..common.json_types import as_object
+from ..common.json_types import as_array, as_object
 from ..common.lean import dumps, sha256_hex
-from .mask import MASK, mask, unexpand
+from .mask import MASK, hidden_words, mask, unexpand
 
 COMMAND_LIMIT = 4096
 PATH_LIMIT = 1024
 NAME_LIMIT = 200
 MOST_PATHS = 16
+MOST_HOSTS = 16
 
 _PATH_KEYS = ("file_path", "notebook_path", "path")
 
@@ -35,6 +36,8 @@ def call_fields(
     for key, value in extra.items():
         if key == "path" and isinstance(value, str) and isinstance(command, str):
             value = unexpand(value, command)
+        if key == "hosts":
+            value = _hosts(as_array(value), command if isinstance(command, str) else "")
         fields.setdefault(key, mask(value, PATH_LIMIT) if isinstance(value, str) else value)
     return fields
 
@@ -71,6 +74,13 @@ def scope_fields(change: str, source: str, agent: str | None, policy: str) -> di
 def name(value: object) -> str | None:
     """Return a name or an id as the ledger stores it: shortened, or None if it is no string."""
     return value[:NAME_LIMIT] if isinstance(value, str) else None
+
+
+def _hosts(hosts: list[object], command: str) -> list[str]:
+    """Return hosts as they are stored. A secret that a mistake in quoting made a host is masked."""
+    hidden = hidden_words(command)
+    names = (str(host) for host in hosts[:MOST_HOSTS])
+    return list(dict.fromkeys(MASK if host in hidden else host for host in names))
 
 
 def _cwd(payload: dict[str, object]) -> str | None:

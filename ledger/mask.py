@@ -21,6 +21,7 @@ MASK = "[masked]"
 
 # How far past the cut to look for the end of a secret that starts before it.
 _LOOKAHEAD = 2048
+_LONGEST_COMPARED = 4096
 _LONGEST_VARIABLE = 128
 
 _ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
@@ -106,6 +107,16 @@ def unexpand(path: str, command: str) -> str:
         elif braced and (value or use.startswith("{!")) and not use.startswith("}", end):
             return MASK  # ${NAME:2} and its kin leave a part of the value that we cannot find
     return path
+
+
+def hidden_words(command: str) -> set[str]:
+    """Return, in lower case, the words masked in a command and the values of secret variables."""
+    typed = set(command[:_LONGEST_COMPARED].lower().split())
+    hidden = typed - set(mask(command, _LONGEST_COMPARED).lower().split())
+    if "$" in command:
+        named = (name for name in os.environ if name in command and _is_secret_name(name))
+        hidden.update(os.environ[name].lower() for name in named)
+    return hidden
 
 
 def _is_secret_name(name: str) -> bool:

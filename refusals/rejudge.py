@@ -39,6 +39,7 @@ class RefusedCall:
     by: str | None
     request: Request  # As it was recorded.
     entry: Mapping[str, Any] | None  # The one in the scope's `refuse` that it matches.
+    host: str | None  # The one that it connects to and the scope's `hosts` lacks.
 
 
 def project_at(folder: str, environ: Mapping[str, str]) -> Project:
@@ -113,9 +114,9 @@ class Rejudger:
             # The guard saw the scope and the links of that day, and may know of a rule we lack.
             if refusal.cause in _OF_PATHS and not (found.ruling and cause in _OF_PATHS):
                 cause = min(cause, refusal.cause, key=CAUSES.index)
-            entry = policy and _refuse_entry(policy, call)
+            entry, host = _entry_and_host(policy, call) if policy else (None, None)
             case = self._cases[key] = RefusedCall(
-                call, found, cause, refusal.by, refusal.request, entry
+                call, found, cause, refusal.by, refusal.request, entry, host
             )
         return case
 
@@ -163,13 +164,16 @@ class Rejudger:
         return self.moved[start]
 
 
-def _refuse_entry(policy: Policy, call: Call) -> Mapping[str, Any] | None:
-    entries = policy.scopes[0].refuse
+def _entry_and_host(policy: Policy, call: Call) -> tuple[Mapping[str, Any] | None, str | None]:
+    """Return the entry of `refuse`, or else the host, for which the scope refuses a call."""
+    scope = policy.scopes[0]
     try:
-        refusal = decide(policy, call).refusal if entries else None
+        refusal = decide(policy, call).refusal if scope.refuse or scope.hosts is not None else None
     except CallError:
-        return None
-    return next((entry for entry in entries if refusal and entry["name"] == refusal.rule), None)
+        refusal = None
+    if refusal is None:
+        return None, None
+    return next((each for each in scope.refuse if each["name"] == refusal.rule), None), refusal.host
 
 
 @lru_cache(maxsize=4096)

@@ -5,8 +5,10 @@ from dataclasses import asdict, dataclass
 
 from ...policy import accepted, messages
 from ...policy.decision import decide, rulings
+from ...policy.effects import Effects
 from ...policy.errors import ScopeError
 from ...policy.fs.paths import shown
+from ...policy.hosts.names import is_allowed
 from ...policy.project import Project
 from ...policy.scope.compile import compile_scope
 from ...policy.tools.call import Call
@@ -25,11 +27,19 @@ class ExplainedAccess:
 
 
 @dataclass(frozen=True)
+class ExplainedHost:
+    host: str
+    sends: bool
+    refused: bool
+
+
+@dataclass(frozen=True)
 class Explanation:
     answer: str
     rule: str | None
     reason: str | None
     accesses: list[ExplainedAccess]
+    hosts: list[ExplainedHost]
     unresolved: list[str]
     policy: str
     accepted: bool  # Whether the file that was used is the one in force.
@@ -75,12 +85,21 @@ def explain(
         rule=refusal.rule if refusal else None,
         reason=messages.reason(policy, refusal) if refusal else None,
         accesses=list(dict.fromkeys(judged)),
+        hosts=_hosts(policy.scopes[0].hosts, decision.effects),
         unresolved=list(dict.fromkeys(map(shown, unresolved))),
         policy=hashlib.sha256(policy.identity).hexdigest(),
         accepted=_is_accepted(project),
         mode=permissions.mode,
         claude_code=answer(permissions, call.tool, call.input, call.cwd),
     )
+
+
+def _hosts(allowed: list[str] | None, effects: Effects) -> list[ExplainedHost]:
+    sent_to = {connection.host for connection in effects.connections if connection.sends}
+    return [
+        ExplainedHost(host, host in sent_to, allowed is not None and not is_allowed(allowed, host))
+        for host in effects.hosts()
+    ]
 
 
 def _is_accepted(project: Project) -> bool:

@@ -6,8 +6,11 @@ from difflib import get_close_matches
 from typing import Any
 
 from ...clients.claude.permissions.bash_syntax import LATER, CommandSyntax
-from ...common.findings import WARNING, Finding
+from ...common.findings import OK, WARNING, Finding
+from ...policy.hosts.git import GitRemotes
+from ...policy.hosts.names import is_allowed
 from ...policy.project import Project
+from ...policy.scope.scope import Scope
 from ...policy.tools.call import FILE_TOOLS
 
 # Clients add tools, so a name is doubted only when it is nearly one of these.
@@ -33,6 +36,20 @@ def likely_mistakes(project: Project, scope: dict[str, Any], run_accept: str) ->
             message = f'the check "{check["name"]}" runs {program}, which is not found from here.'
             fix = f"Unless the agent's PATH has it, give its path and {run_accept}"
             yield Finding(WARNING, "check", message, fix)
+
+
+def host_findings(project: Project, scope: Scope, run_accept: str) -> Iterator[Finding]:
+    """Say whether hosts are limited, and warn if that shuts out one of the project's remotes."""
+    if scope.hosts is None:
+        yield Finding(OK, "hosts", 'a call may connect to any host; "hosts" would limit that.')
+        return
+    listed = ", ".join(["localhost", *scope.hosts])
+    yield Finding(OK, "hosts", f"a call may connect to {listed}. Only a sandbox limits a script.")
+    for host in GitRemotes(project).hosts(project.root):
+        if not is_allowed(scope.hosts, host):
+            message = f'a git remote is on {host}, which "hosts" lacks, so using it is refused.'
+            fix = f'If the agent fetches or pushes, add "{host}" and {run_accept}'
+            yield Finding(WARNING, "hosts", message, fix)
 
 
 def _missing_program(project: Project, command: str) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...policy import accepted
 from ...policy.fs.paths import join
+from ...policy.hosts.names import allowed_by_all
 from ...policy.project import Project
 from ...policy.scope.builtin import client_folder
 from .plan import Gap, SandboxPlan
@@ -20,7 +21,8 @@ class Export:
 
 def runtime_settings(project: Project, agent: str | None) -> dict[str, Any]:
     """Return what `srt --settings FILE` takes. The network is closed."""
-    return export(project, agent).runtime
+    closed: dict[str, list[str]] = {"allowedDomains": [], "deniedDomains": []}
+    return {**export(project, agent).runtime, "network": closed}
 
 
 def export(project: Project, agent: str | None, domains: Sequence[str] = ()) -> Export:
@@ -28,7 +30,10 @@ def export(project: Project, agent: str | None, domains: Sequence[str] = ()) -> 
 
     They follow the policy in force, so an edit that is not yet accepted only tightens them.
     """
-    plan = SandboxPlan(project, accepted.load(project, agent).scopes)
+    scopes = accepted.load(project, agent).scopes
+    plan = SandboxPlan(project, scopes)
+    hosts = allowed_by_all([scope.hosts for scope in scopes])
+    domains = list(dict.fromkeys([*(hosts or ()), *domains]))
     sandbox = {
         "enabled": True,
         "failIfUnavailable": True,
@@ -42,7 +47,7 @@ def export(project: Project, agent: str | None, domains: Sequence[str] = ()) -> 
         "filesystem": plan.filesystem([]),
         "network": {"allowedDomains": list(domains), "deniedDomains": []},
     }
-    if not domains:
-        why = "is no part of a scope, and no domain is allowed; name them with --allow-domain"
+    if hosts is None and not domains:
+        why = 'is closed, as the scope has no "hosts"; add that key, or use --allow-domain'
         plan.gaps.append(Gap("network", why))
     return Export({"sandbox": sandbox}, runtime, list(dict.fromkeys(plan.gaps)))

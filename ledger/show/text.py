@@ -61,7 +61,7 @@ def _marks(entry: Entry) -> str:
     if entry.get("answer") == "observe":
         marks.append("would be refused")
     marks.append(entry.get("rule") or entry.get("reason"))
-    marks += [key for key in ("subagent", "unresolved", "drift", "cut") if entry.get(key)]
+    marks += [key for key in ("subagent", "sends", "unresolved", "drift", "cut") if entry.get(key)]
     text = ", ".join(str(mark) for mark in marks if mark)
     return f" ({text})" if text else ""
 

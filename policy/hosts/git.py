@@ -59,6 +59,12 @@ class GitRemotes:
         found = [Connection(host, sends=sends) for host in hosts]
         return found + [Connection(host) for host in self._proxies(command, given) if found]
 
+    def hosts(self, folder: str) -> list[str]:
+        """Return the hosts of all the remotes of the repository around a folder."""
+        settings = self._read(folder) or {}
+        urls = [_rewritten(url, settings, False) for url in _chosen(["*"], settings, False)]
+        return list(dict.fromkeys(host for url in urls for host in in_copy(url)))
+
     def _proxies(self, command: ParsedCommand, given: Arguments) -> list[str]:
         """Return the proxies that this call sets."""
         settings = self._added | _given_settings(command, given)

@@ -45,6 +45,15 @@ def is_allowed(entries: Sequence[str], host: str) -> bool:
     )
 
 
+def allowed_by_all(lists: Sequence[Sequence[str] | None]) -> list[str] | None:
+    """Return the entries that every scope's `hosts` covers, or None if no scope has the key."""
+    limits = [entries for entries in lists if entries is not None]
+    if not limits:
+        return None
+    named = dict.fromkeys(entry for entries in limits for entry in entries)
+    return [entry for entry in named if all(is_allowed(entries, entry) for entries in limits)]
+
+
 def _ipv4(host: str) -> str:
     """Return `127.0.0.1` for `127.1`, `0x7f000001` and the like. A name stays as it is."""
     import _socket  # `socket` takes several milliseconds to load.

@@ -145,7 +145,8 @@ class Proposer:
 
 
 def _scope_refuses(case: RefusedCall) -> bool:
-    return case.cause in (CLOSED_FOLDER, SETTINGS) or bool(case.diagnosis.ruling or case.entry)
+    by_the_scope = case.diagnosis.ruling or case.entry or case.host
+    return case.cause in (CLOSED_FOLDER, SETTINGS) or bool(by_the_scope)
 
 
 def _runs(permissions: Permissions, case: RefusedCall) -> bool:

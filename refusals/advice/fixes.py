@@ -154,7 +154,7 @@ class Adviser:
         """Yield a habit's fixes other than a line for the agent's instructions."""
         if alternative := self._alternative(agent, key, members, proposer):
             yield Fix(ALTERNATIVE, masked(alternative))
-        if key.kind in (group.PATH_RULE, group.ENVIRONMENT, group.RULE, group.PLACE):
+        if key.kind in (group.PATH_RULE, group.ENVIRONMENT, group.RULE, group.PLACE, group.HOST):
             return
         if proposal := proposer.narrowest(key, members):
             ended = f"at least {proposal.ends:,}" if proposal.at_least else f"{proposal.ends:,}"
@@ -176,6 +176,8 @@ class Adviser:
         policy = self._rejudger.policy(agent)
         if key.kind == group.ARGUMENT:
             return f"{_GIVE_A_COMMAND}, or tell it to do without."
+        if key.kind == group.HOST:
+            return f'If the agent needs that host, add `"{key.subject}"` to "hosts" in the scope.'
         if key.kind == group.INLINE:
             return f"{_GIVE_A_COMMAND}, such as a script that it cannot edit, and allow only that."
         if key.kind == group.PATH_RULE and key.detail == CLOSED:
@@ -219,6 +221,8 @@ def _name_and_line(key: Key, case: RefusedCall) -> tuple[str, str | None]:
             )
         case group.PLACE:
             return f"Goes outside the scope, to {subject}", f"{subject} is out of reach. {_SAY_SO}"
+        case group.HOST:
+            return f"Connects to {subject}", f"{subject} is not an allowed host. {_SAY_SO}"
         case group.INLINE:
             line = f"Inline {subject} code is refused: read files with Read, Grep or jq."
             return f"Runs inline {subject} code", line

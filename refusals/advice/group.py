@@ -18,6 +18,7 @@ from . import program_risks
 
 PATH_RULE, ENVIRONMENT, RULE, PLACE = "path-rule", "environment", "rule", "outside"
 INLINE, PROGRAM, CONSTRUCT, FILES, TOOL = "inline-code", "program", "construct", "files", "tool"
+HOST = "host"
 ARGUMENT = "argument"  # The permission rules allow the program, but not on this.
 # Someone meant these refusals, so no allow rule is offered against them.
 DELIBERATE = ("guard", "hook", "rule", "person", "classifier")
@@ -66,6 +67,8 @@ class Sorter:
             is_folder = self._rejudger.project.disk.find(ruling.place).kind == "folder"
             folder = ruling.place if is_folder else parent(ruling.place)
             return Key(PLACE, _region(short(policy.scopes[0], folder)))
+        if case.host:
+            return Key(HOST, case.host)
         key = self._by_form(case)
         if case.by in DELIBERATE or case.entry:
             entry = case.entry or {}

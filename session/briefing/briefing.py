@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from ...clients.claude.permissions.load import load_permissions
 from ...policy import accepted
+from ...policy.hosts.names import allowed_by_all
 from ...policy.project import Project
 from ...policy.scope.path_rule import Rule
 from ...policy.scope.scope import Scope
@@ -83,6 +84,8 @@ def _about_restrictions(scopes: list[Scope]) -> Iterator[Statement]:
         "What cannot be undone is refused, by these rule packs (see `hedgerow packs`):",
         list(dict.fromkeys(packs)),
     )
+    if (hosts := allowed_by_all([scope.hosts for scope in scopes])) is not None:
+        yield Statement("A call may connect only to:", ["localhost", *hosts])
     if any(scope.refuses_unresolved for scope in scopes):
         yield Statement("A path that depends on a command's output or the like is refused too.")
 
