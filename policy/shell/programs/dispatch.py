@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ..interpreter import Interpreter
     from ..state import State
 
+MAX_READINGS = 16
 _UNPACKERS = ("tar", "bsdtar", "unzip", "7z", "sh", "bash")
 _UNKNOWN_PROGRAM = "guess* | whole"
 # Variables through which a command can give a program a path, or git a command.
@@ -31,7 +32,25 @@ _PATH_VARIABLES = {
 
 
 def launch(shell: Interpreter, state: State, words: list[str]) -> None:
-    """Record a program's run, and note what it does."""
+    """Record a program's run, and note what it does in each way that it can be read."""
+    disk, stdin = state.disk, state.stdin
+    readings = _launch_as_written(shell, state, words)
+    seen = [words]
+    for reading in readings:  # It grows, as a subcommand may have unknown options of its own.
+        if reading in seen:
+            continue
+        if len(seen) > MAX_READINGS:
+            shell.effects.unresolved.append(f"the options of {words[0]}")
+            return
+        seen.append(reading)
+        # Later commands go on from the first reading alone.
+        other = state.copy()
+        other.disk, other.stdin = disk, stdin
+        readings += _launch_as_written(shell, other, reading)
+
+
+def _launch_as_written(shell: Interpreter, state: State, words: list[str]) -> list[list[str]]:
+    """Follow one reading of the words, and return the others."""
     shell.budget.step()
     shell.budget.descend()
     command = record_of(words, state)
@@ -43,7 +62,9 @@ def launch(shell: Interpreter, state: State, words: list[str]) -> None:
     command.program = name
     # `./install` is the project's own script, not the system's program of that name.
     text = find_row(name) if "/" not in program or parent(program).endswith("bin") else None
-    call = Invocation(shell, state, words, Row(text or _UNKNOWN_PROGRAM))
+    call = Invocation(
+        shell, state, words, Row(text, name=_other_name(name)) if text else Row(_UNKNOWN_PROGRAM)
+    )
     call.spellings = command.spellings
     state.status = True if text and call.is_on("sure") else None
     out = state.out
@@ -57,6 +78,20 @@ def launch(shell: Interpreter, state: State, words: list[str]) -> None:
         state.print(UNKNOWN)
     shell.has_built |= name in _UNPACKERS or (name != "git" and name not in core.ROWS)
     shell.budget.depth -= 1
+    return _other_readings(call, words)
+
+
+def _other_readings(call: Invocation | None, words: list[str]) -> list[list[str]]:
+    """The whole command, rewritten for the unknown options of the program and its subcommands."""
+    readings: list[list[str]] = []
+    while call:
+        # A handler may have rewritten its words, and they are then not the command's last ones.
+        if call.given.doubts and call.words == words[-len(call.words) :]:
+            from .readings import other_readings
+
+            readings += [words[: -len(call.words)] + each for each in other_readings(call)]
+        call = call.subcommand
+    return readings
 
 
 def apply(call: Invocation, name: str) -> None:
@@ -124,9 +159,8 @@ def find_handler(name: str) -> Callable[[Invocation], None]:
 
 def _other_name(program: str) -> str:
     for rows in tables():
-        text = rows.get(program, "")
-        if text.startswith("="):
-            return text[1:]
+        if text := rows.get(program):
+            return text[1:] if text.startswith("=") else program
     return program.rstrip("0123456789.")
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from os import fsdecode
+
 from ...access import DELETE, ENTER, LIST, READ, WRITE, Access, Walk
 from ...fs.disk import A_FOLDER, FILE, FOLDER, LINK, MISSING, NOTHING
 from ...fs.paths import UNKNOWN, expand_home, is_known, join, parent
 from ..redirects import contents, leave_file
 from ..state import read
-from .notation import read_arguments
+from .notation import read_arguments, unlisted_role
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
     from ..interpreter import Interpreter
     from ..state import State
     from .notation import Row
+
+MAX_LIST_BYTES = 64_000
 
 
 class Invocation:
@@ -39,6 +43,7 @@ class Invocation:
 
     def hand_over(self, words: list[str], row: Row) -> Invocation:
         """Start the subcommand that `words` begin with, in this invocation's folder."""
+        row.name = f"{self.row.name} {words[0]}"
         inner = self.subcommand = Invocation(self.shell, self.state, words, row)
         inner.cwd, inner.spellings = self.cwd, self.spellings
         return inner
@@ -79,6 +84,25 @@ class Invocation:
             return read(self.state.stdin)
         return read(contents(self.shell, self.state, join(self.cwd, path)))
 
+    def lines_of(self, path: str) -> list[str] | None:
+        """The lines of a file of patterns or names, or None if they cannot be known."""
+        text = self.text_of(path)
+        if text == UNKNOWN:
+            text = self._text_on_disk(path)
+        return text.replace("\r\n", "\n").split("\n") if path and is_known(text) else None
+
+    def _text_on_disk(self, path: str) -> str:
+        place = self.real(path)
+        if path == "-" or self.state.disk.is_changed(place) or self.find(path).kind != FILE:
+            return UNKNOWN
+        self.touch(READ, path)
+        try:
+            with open(place, "rb") as file:
+                data = file.read(MAX_LIST_BYTES + 1)
+        except OSError:
+            return UNKNOWN
+        return fsdecode(data) if len(data) <= MAX_LIST_BYTES else UNKNOWN
+
     def leave(self, path: str, node: Node) -> None:
         """Note what is at `path` afterwards, and that the folders above it exist."""
         place = self.real(path, follow=False)
@@ -96,12 +120,11 @@ class Invocation:
 
     def use_options(self) -> None:
         """Judge the options' values. Folders come first, as most programs move there first."""
-        takes = self.row.takes
-        guesses = any(role.startswith("guess") for role in self.row.operands)
+        takes, unlisted = self.row.takes, unlisted_role(self.row)
         items = sorted(self.given.items, key=lambda item: takes.get(item[0]) != "enter")
         for option, value in items:
             if option and value:
-                self.use(takes.get(option, "guess" if guesses else "text"), value)
+                self.use(takes.get(option, unlisted), value)
 
     def use_operands(self, operands: list[str] | None = None) -> None:
         """Judge each operand in the role that the row gives it."""
@@ -133,7 +156,7 @@ class Invocation:
             return
         walk = self.walk(value) if recursive or role in ("tree", "names") else None
         follow = follow or self.is_on("follow")
-        if role in ("read", "tree", "named"):
+        if role in ("read", "tree", "named", "excludes"):
             self._read(value, walk, follow)
         elif role == "write":
             self._write(value, walk, follow)
@@ -208,7 +231,11 @@ class Invocation:
         option = options[0]
         added = [option + "={name}"] if option.startswith("--") else [option, "{name}"]
         walk.exclusion = Exclusion(self.words, added, at=1)
-        if patterns := [each for value in self.given.all(*options) for each in value.split("|")]:
+        patterns = [each for value in self.given.all(*options) for each in value.split("|")]
+        for option, file in self.given.items:
+            if self.row.takes.get(option) == "excludes":
+                patterns += self.lines_of(file) or []
+        if patterns:
             from ...fs.filters import GnuExcludes
 
             walk.filters = (GnuExcludes(patterns, top),)

@@ -13,6 +13,7 @@ A role followed by options says that they take a value, and what is done with it
     enter    the program works there       at       read if it is `@file` or `name=@file`
     shell    run by a shell                command  this and the words after it are a command
     exclude  a pattern that a recursive access leaves out
+    excludes a file of such patterns
     attached takes a value only if it is joined on, as `-i.bak`
     ssh      a setting of ssh, which may name a command or a key
     pair     takes two texts               named    takes a text, then a file to read
@@ -35,35 +36,40 @@ Other clauses change how the operands are read. With options, they apply when on
     sure      it succeeds if its files exist
     quiet     it prints nothing that a later command could use
     by        `module.function` does the rest, for what a row cannot say
+
+A long option that a row lacks is looked up in `tables/long_options.py`. For one that is not there
+either, see `readings.py`.
 """
 
 from __future__ import annotations
 
 _ROLES = (
-    "text guess read tree write delete list names enter at shell exclude attached ssh pair named"
+    "text guess read tree write delete list names enter at shell exclude excludes attached ssh pair"
+    " named"
 )
 VALUE_ROLES = frozenset(_ROLES.split())
 
 
 class Row:
-    __slots__ = ("clauses", "flags", "operands", "takes")
+    __slots__ = ("clauses", "flags", "name", "operands", "takes")
 
-    def __init__(self, text: str, parent: Row | None = None) -> None:
+    def __init__(self, text: str, parent: Row | None = None, name: str = "") -> None:
+        self.name = name
         first, *rest = text.split("|")
         self.operands = first.split()
         self.takes: dict[str, str] = dict(parent.takes) if parent else {}
         self.clauses: dict[str, list[str]] = {}
         self.flags: set[str] = set(parent.flags) if parent else set()
         for clause in rest:
-            name, *options = clause.split()
-            if name in VALUE_ROLES:
-                self.takes.update(dict.fromkeys(options, name))
-            elif name == "flags":
+            kind, *options = clause.split()
+            if kind in VALUE_ROLES:
+                self.takes.update(dict.fromkeys(options, kind))
+            elif kind == "flags":
                 self.flags.update(options)
                 for flag in options:
                     self.takes.pop(flag, None)
             else:
-                self.clauses[name] = options
+                self.clauses[kind] = options
 
     def roles(self, count: int, *, first_given: bool = False) -> list[str]:
         """The role of each of `count` operands. Roles after the `*` are counted from the end."""
@@ -76,9 +82,13 @@ class Row:
 
 
 class Arguments:
-    """`items` holds (option, value) in order. An operand has no option, and a flag no value."""
+    """`items` holds (option, value) in order. An operand has no option, and a flag no value.
 
-    __slots__ = ("after_dashes", "command", "items", "operands", "options")
+    shorts  the short option that each long one means, so that either name finds it
+    doubts  where there is an unknown option that could take the next word; the program is word 0
+    """
+
+    __slots__ = ("after_dashes", "command", "doubts", "items", "operands", "options", "shorts")
 
     def __init__(self) -> None:
         self.items: list[tuple[str, str]] = []
@@ -86,12 +96,17 @@ class Arguments:
         self.options: set[str] = set()
         self.after_dashes: list[str] | None = None
         self.command: list[str] = []
+        self.shorts: dict[str, str] = {}
+        self.doubts: list[int] = []
 
     def has(self, *options: str) -> bool:
         return not self.options.isdisjoint(options)
 
     def all(self, *options: str) -> list[str]:
-        return [value for option, value in self.items if option in options]
+        shorts = self.shorts
+        return [
+            value for name, value in self.items if name in options or shorts.get(name) in options
+        ]
 
     def last(self, *options: str) -> str:
         """The value that one of these options was last given, or else nothing."""
@@ -103,8 +118,10 @@ class Arguments:
         return [item for item in self.items if item[0]]
 
 
-def read_arguments(row: Row, words: list[str], *, stops: bool = False) -> Arguments:
-    """Read a program's words as getopt does."""
+def read_arguments(
+    row: Row, words: list[str], *, stops: bool = False, greedy: bool = False
+) -> Arguments:
+    """Read a program's words as getopt does. If `greedy`, skip the word after each doubt."""
     given = Arguments()
     # How many operands come before the options end.
     left = 1 if stops or "stops" in row.clauses else -1
@@ -121,7 +138,13 @@ def read_arguments(row: Row, words: list[str], *, stops: bool = False) -> Argume
             given.after_dashes = rest[::-1]
             break
         if word.startswith("-") and word != "-":
-            given.items += _options(row, word, rest)
+            place = len(words) - len(rest)
+            given.items += _options(row, word, rest, given.shorts)
+            is_alone = place == len(words) - len(rest) and "=" not in word
+            if is_alone and rest and rest[-1][:1] != "-" and _is_unknown(row, given.items[-1]):
+                given.doubts.append(place)
+                if greedy:
+                    rest.pop()
             continue
         given.items.append(("", word))
         left -= 1
@@ -129,11 +152,58 @@ def read_arguments(row: Row, words: list[str], *, stops: bool = False) -> Argume
             break
     given.items += [("", word) for word in reversed(rest)]
     given.operands, given.options = given.all(""), {option for option, _ in given.items}
+    given.options.update(given.shorts.values())
     return given
 
 
-def _options(row: Row, word: str, rest: list[str]) -> list[tuple[str, str]]:
+def _is_unknown(row: Row, item: tuple[str, str]) -> bool:
+    """Whether we cannot tell if an option takes a value.
+
+    Short options are few and old, so a row is trusted to list those that do. That leaves out the
+    rows of launchers and of programs with subcommands, where a mistake would hide everything.
+    """
+    option = item[0]
+    if not row.name or item[1] or option in row.takes or option in row.flags:
+        return False
+    if any(option in options for options in row.clauses.values()):
+        return False
+    if option.startswith("--"):
+        return _long_option(row, option) is None
+    return ("command" in row.operands or "sub" in row.clauses) and not _long_options(row)
+
+
+def _long_options(row: Row) -> str:
+    if not row.name:
+        return ""
+    from .tables.long_options import LONG_OPTIONS
+
+    return LONG_OPTIONS.get(row.name, "")
+
+
+def _long_option(row: Row, name: str) -> tuple[str, bool, str] | None:
+    """Look up a long option, perhaps cut short: its name, if it takes a value, its short form."""
+    found: list[tuple[str, bool, str]] = []
+    for entry in _long_options(row).split():
+        if entry.startswith(name[2:]):
+            full, _, short = entry.partition(",")
+            found.append(("--" + full.rstrip("="), full.endswith("="), short and "-" + short))
+    exact = [each for each in found if each[0] == name]
+    # Two names for one option, as `--color` and `--colour`, do not make their start ambiguous.
+    if exact or len(found) == 1 or (found and found[0][2] and len({x[2] for x in found}) == 1):
+        return (exact or found)[0]
+    return None
+
+
+def _options(row: Row, word: str, rest: list[str], shorts: dict[str, str]) -> list[tuple[str, str]]:
     """The options in one word. A value that stands apart is taken off the end of `rest`."""
+    name, equals, value = word.partition("=")
+    if name.startswith("--") and name not in row.takes and (found := _long_option(row, name)):
+        name, takes_value, short = found
+        if short:
+            shorts[name] = short
+        if takes_value or (equals and short in row.takes):
+            row.takes.setdefault(name, row.takes.get(short, unlisted_role(row)))
+        return [(name, value if equals else _value(row, name, rest))]
     if word in row.takes or word.startswith("--") or "whole" in row.clauses:
         return [_whole_option(row, word, rest)]
     found: list[tuple[str, str]] = []
@@ -149,7 +219,7 @@ def _whole_option(row: Row, word: str, rest: list[str]) -> tuple[str, str]:
     takes = row.takes
     name, equals, value = word.partition("=")
     if equals:
-        if name not in takes and len(name) > 3:  # A long option may be cut short.
+        if name not in takes and len(name) > 3:  # Many more programs take one cut short.
             name = next((option for option in takes if option.startswith(name)), name)
         return name, value
     if word not in takes and word[:2] in takes and word[1] != "-":
@@ -157,6 +227,11 @@ def _whole_option(row: Row, word: str, rest: list[str]) -> tuple[str, str]:
         is_joined = word[1].isupper() or word[2] in "/.~"
         return (word[:2], word[2:]) if is_joined else (word, "")
     return word, _value(row, word, rest)
+
+
+def unlisted_role(row: Row) -> str:
+    """The role of the value of an option that the row does not list."""
+    return "guess" if any(role.startswith("guess") for role in row.operands) else "text"
 
 
 def _role(row: Row, option: str) -> str | None:

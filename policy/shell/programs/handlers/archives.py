@@ -27,20 +27,42 @@ def tar(call: Invocation) -> None:
     call.use("write" if packs or given.has("--delete") else "read", archive)
     archive = join(call.cwd, archive) if archive not in ("", "-") else ""
     members: list[str] = []
-    for option, value in given.items:  # Each -C holds for the names after it.
+    excluded: list[str] = []
+    start = call.cwd
+    for option, value in given.items:  # Each -C, and each exclusion, holds for the names after it.
         if option in ("-C", "--directory"):
             call.use("enter", value)
-        elif option in ("", "-T", "--files-from"):
-            names = _names_in(call, value) if option else [value]
+        elif option in ("", "--add-file", "-T", "--files-from"):
+            names = [value] if option in ("", "--add-file") else _names_in(call, value)
             for name in filter(None, names):
                 members.append(name)
                 if packs:
-                    _add_to_tar(call, name)
+                    _add_to_tar(call, name, excluded)
+        else:
+            excluded += _tar_patterns(call, option, value, start)
     if packs and archive:
         leave_file(call.state, archive, _MEMBERS + "\0".join(members))
     if unpacks:
         renames = given.has("--strip-components", "--transform")
-        _unpack(call, ".", [] if renames else members or _members(call, archive))
+        folder = given.last("--one-top-level") or "."
+        _unpack(call, folder, [] if renames else members or _members(call, archive))
+
+
+def _tar_patterns(call: Invocation, option: str, value: str, cwd: str) -> list[str]:
+    """The patterns that one of tar's options excludes. One that ends in a slash fits nothing."""
+    patterns: list[str] = []
+    if option == "--exclude":
+        patterns = [value]
+    elif option in ("-X", "--exclude-from"):
+        patterns = call.lines_of(value if value == "-" else join(cwd, value)) or []
+    elif option == "--exclude-vcs":
+        patterns = [".git", ".gitignore", ".hg", ".svn"]
+    elif option == "--checkpoint-action" and value.startswith("exec="):
+        call.use("shell", value.removeprefix("exec="))
+    # These change how patterns fit, so that one may leave out less than it seems to.
+    if call.given.has("--anchored", "--no-wildcards", "--no-wildcards-match-slash"):
+        return [pattern for pattern in patterns if pattern.startswith("./") and "*" not in pattern]
+    return [pattern for pattern in patterns if not pattern.endswith("/")]
 
 
 def _with_dashes(call: Invocation) -> list[str]:
@@ -62,8 +84,17 @@ def _names_in(call: Invocation, file: str) -> list[str]:
     return call.text_of(file).replace("\0", "\n").split("\n")
 
 
-def _add_to_tar(call: Invocation, name: str) -> None:
+def _add_to_tar(call: Invocation, name: str, excluded: list[str]) -> None:
+    from ....fs.filters import GnuExcludes
+
+    files = call.given.all("--exclude-ignore-recursive")
+    if call.given.has("--exclude-vcs-ignores"):
+        files.append(".gitignore")
+    for file in files:  # tar does not take a slash as git does, so only plain names are trusted.
+        excluded = excluded + [x for x in call.lines_of(join(name, file)) or [] if "/" not in x]
     walk = None if call.given.has("--no-recursion") else call.walk(name)
+    if walk:
+        walk.filters = (GnuExcludes(list(excluded), name),) if excluded else ()
     call.touch(READ, name, follow=call.is_on("follow"), walk=walk)
     if call.given.has("--remove-files"):
         call.touch(DELETE, name, follow=False, walk=walk)
@@ -76,8 +107,15 @@ def zip_up(call: Invocation) -> None:
     words = call.words[1:]
     cut = next((n for n, word in enumerate(words) if word in ("-x", "--exclude")), len(words))
     excluded = [word for word in words[cut + 1 :] if not word.startswith("-")]
+    excluded += [word.partition("=")[2] for word in words if word.startswith("--exclude=")]
+    for word in [*excluded, *(word[2:] for word in words if word.startswith("-x@"))]:
+        if word.startswith("@"):
+            call.use("read", word[1:])
+            excluded += call.lines_of(word[1:]) or []
     later_options = [word for word in words[cut + 1 :] if word.startswith("-")]
-    given = call.given = read_arguments(call.row, words[:cut] + later_options)
+    given = call.given = read_arguments(
+        call.row, [x for x in words[:cut] + later_options if not x.startswith("-x@")]
+    )
     call.use_options()
     archive, *members = given.operands or [""]
     call.use("write", archive)

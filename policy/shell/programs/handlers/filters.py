@@ -45,6 +45,14 @@ def shuffle(call: Invocation) -> None:
         some_lines(call)
 
 
+def rewrite_or_output(call: Invocation) -> None:
+    """With `-o`, the operands are only read."""
+    output = call.given.last("-o")
+    call.use("write", output)
+    for file in call.given.operands:
+        call.use("read" if output else "write", file)
+
+
 def tee(call: Invocation) -> None:
     call.use_operands()
     for file in () if call.given.has("-a", "--append") else call.given.operands:

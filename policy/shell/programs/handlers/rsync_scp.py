@@ -5,12 +5,15 @@ from __future__ import annotations
 from ....access import DELETE, LIST, READ, WRITE, Walk
 from ....fs.disk import FOLDER
 from ....fs.gitignore import RsyncRules
-from ....fs.paths import join
+from ....fs.paths import UNKNOWN, is_known, join
 from .cp_mv import copy, name_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..invocation import Invocation
+
+# It stands for a rule that we cannot read, which could undo every later one.
+_INCLUDE_ALL = (False, "*")
 
 
 def scp(call: Invocation) -> None:
@@ -29,11 +32,18 @@ def rsync(call: Invocation) -> None:
     operands = given.operands
     only_lists = len(operands) < 2 or given.has("-n", "--dry-run", "--list-only")
     sources, target = (operands, "") if len(operands) < 2 else (operands[:-1], operands[-1])
+    # A list that is on disk is not read: it could be a closed file, and paths are recorded.
+    listed = call.text_of(given.last("--files-from")) if given.has("--files-from") else UNKNOWN
+    if is_known(listed) and len(sources) == 1 and not only_lists and not _is_remote(sources[0]):
+        _send_listed(call, sources[0], target, listed.split("\n"))
+        return
     for source in sources:
         name = "" if source.endswith("/") else name_in(source.rpartition(":")[2])
         walk = call.walk(source) if call.is_on("recursive") else None
         if walk:
-            walk.filters = (RsyncRules(_rules(call), name),)
+            walk.filters = (RsyncRules(_rules(call, source, name), name),)
+        elif given.has("-d") and (not name or name == "."):  # The folder's own files are sent.
+            walk = Walk(filters=(RsyncRules([(True, "*/"), *_rules(call, source, name)], name),))
         if only_lists:
             for path in (source, target):
                 if not _is_remote(path):
@@ -45,6 +55,14 @@ def rsync(call: Invocation) -> None:
         if walk and not _is_remote(target):
             _delete_extra_files(call, source, landing, walk)
         _send(call, source, landing, walk)
+
+
+def _send_listed(call: Invocation, folder: str, target: str, names: list[str]) -> None:
+    """With `--files-from`, only `-r` recurses, and a name ending in a slash sends its files."""
+    for line in names:
+        for name in filter(None, line.lstrip("/").split("\0")):
+            opens = call.given.has("-r") or name.endswith(("/", "."))
+            _send(call, join(folder, name), join(target, name), Walk() if opens else None)
 
 
 def _delete_extra_files(call: Invocation, source: str, landing: str, walk: Walk) -> None:
@@ -81,12 +99,53 @@ def _is_remote(path: str) -> bool:
     return ":" in path.partition("/")[0] or (":" in path and not path.startswith(("/", ".", "~")))
 
 
-def _rules(call: Invocation) -> list[tuple[bool, str]]:
+def _rules(call: Invocation, source: str, name: str) -> list[tuple[bool, str]]:
     """rsync's patterns in order, each with whether it excludes."""
     rules: list[tuple[bool, str]] = []
     for option, value in call.given.items:
         if option in ("--exclude", "--include"):
-            rules.append((option == "--exclude", value))
-        elif option in ("-f", "--filter") and value[:2] in ("- ", "+ "):
-            rules.append((value[0] == "-", value[2:]))
-    return rules
+            rules += _signed([value], excludes=option == "--exclude")
+        elif option in ("--exclude-from", "--include-from"):
+            rules += _signed(call.lines_of(value), excludes=option == "--exclude-from")
+        elif option in ("-f", "--filter"):
+            rules += _filter(call, value, source, name)
+    cleared = [at for at, rule in enumerate(rules, 1) if rule[1] == "!"]
+    return rules[cleared[-1] :] if cleared else rules
+
+
+def _signed(lines: list[str] | None, *, excludes: bool) -> list[tuple[bool, str]]:
+    """Patterns that may begin with a sign of their own. Unknown ones could include anything."""
+    if lines is None:
+        return [_INCLUDE_ALL] if not excludes else []
+    return [
+        (line[0] == "-", line[2:]) if line[:2] in ("- ", "+ ") else (excludes, line)
+        for line in lines
+        if line and line[0] not in "#;"
+    ]
+
+
+def _filter(call: Invocation, rule: str, source: str, name: str) -> list[tuple[bool, str]]:
+    """The patterns of one `--filter`. Of a file in each folder, only the top one is read."""
+    kind, _, value = rule.partition(" ") if " " in rule else rule.partition("_")
+    if kind in (":-", ":,-", "dir-merge,-"):
+        top = "" if name in ("", ".") else f"/{name}"
+        lines = None if _is_remote(source) else call.lines_of(join(source, value))
+        return [
+            (True, top + line if line.startswith("/") else line) for line in lines or () if line
+        ]
+    if kind in (".-", ".,-", "merge,-"):
+        return [(True, line) for line in call.lines_of(value) or [] if line]
+    if kind in (".", "merge"):
+        lines = call.lines_of(value)
+        if lines is not None:
+            return [each for line in lines if line[:1] not in "#;" for each in _plain_filter(line)]
+    return _plain_filter(rule)
+
+
+def _plain_filter(rule: str) -> list[tuple[bool, str]]:
+    kind, _, value = rule.partition(" ") if " " in rule else rule.partition("_")
+    if kind in ("-", "exclude", "+", "include"):
+        return [(kind in ("-", "exclude"), value)]
+    if kind in ("!", "clear"):
+        return [(True, "!")]
+    return [] if kind in ("P", "protect", "H", "hide") else [_INCLUDE_ALL]

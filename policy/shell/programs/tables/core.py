@@ -8,7 +8,7 @@ _OWNER = (
     "text write* | text --reference --from | given --reference | recursive -R --recursive"
     " | follow -L | nofollow -h --no-dereference | keeps | sure | quiet"
 )
-_PACKER = "read* | text -S --suffix -T --threads -b --format | by archives.pack"
+_PACKER = "read* | text -S --suffix -T --threads -b --format -F -C -M | read -D | by archives.pack"
 _TEXT = "text*"
 
 ROWS = {
@@ -24,7 +24,7 @@ ROWS = {
     "seq": "text* | text -f -s --format --separator | by echo_printf.seq | sure",
     "printenv": "text* | by echo_printf.printenv",
     "tr": "text* | by filters.translate | sure",
-    "date": "text* | text -d --date -r --reference -s -v | attached -I | read --file | sure",
+    "date": "text* | text -d --date -r --reference -s -v | attached -I | read -f --file | sure",
     "sleep": "text* | sure | quiet",
     **dict.fromkeys(("stat", "df", "expr", "type", "hash", "whereis", "namei", "pathchk"), _TEXT),
     **dict.fromkeys(("kill", "pkill", "killall", "pgrep", "ps", "wait", "jobs", "disown"), _TEXT),
@@ -37,10 +37,11 @@ ROWS = {
     "tail": "read* | text -n -c -s -b --lines --bytes --pid | by filters.some_lines | sure",
     "sort": "read* | write -o --output -T --temporary-directory"
     " | read --files0-from --random-source | text -k -t -S --key --field-separator --buffer-size"
-    " --parallel | by filters.some_lines",
+    " --parallel | shell --compress-program | by filters.some_lines",
     "uniq": "read write | text -f -s -w --skip-fields --skip-chars | by filters.some_lines",
     "tac": "read* | text -s --separator | by filters.some_lines",
     "shuf": "read* | write -o --output | text -n -i --head-count --input-range"
+    " | read --random-source"
     " | by filters.shuffle",
     "wc": "read* | read --files0-from | sure",
     "cut": "read* | text -b -c -d -f --bytes --characters --delimiter --fields --output-delimiter"
@@ -53,27 +54,29 @@ ROWS = {
     "od": "read* | text -A -j -N -t -S | attached -w",
     "xxd": "read write | whole | text -c -g -l -s -o -n -cols -len -seek",
     "hexdump": "read* | text -e -n -s | read -f",
-    "strings": "read* | text -n -t -e --bytes",
-    "column": "read* | text -c -s -o -N --separator --output-separator",
+    "strings": "read* | text -n -t -e -T -s --bytes",
+    "column": "read* | text -c -s -o -N -n -O -l -E -H -R -T -W -r -i -p --separator"
+    " --output-separator",
     "fold": "read* | text -w --width",
     "fmt": "read* | text -w -p -g --width --prefix",
-    "pr": "read* | text -h -l -o -w -W | attached -s -n",
+    "pr": "read* | text -h -l -o -w -W -D -N | attached -s -n -e -i -S",
     "expand": "read* | text -t --tabs",
     "unexpand": "=expand",
     "base64": "read* | text -w --wrap -b | write -o --output | by filters.decode",
     "iconv": "read* | text -f -t --from-code --to-code | write -o --output",
-    "file": "read* | read -f -m | text -F -e | nofollow | follow -L --dereference",
-    "less": "read* | text -p -P -x | write -o -O",
+    "file": "read* | read -f -m | text -F -e -P | nofollow | follow -L --dereference",
+    "less": "read* | text -p -P -x -b -h -j -t -y -z | read -k -T | write -o -O --log-file",
     "cmp": "read read | text -i -n --ignore-initial --bytes",
-    "diff": "read* | text -U -C -I -L -F -W -D --label --ignore-matching-lines --width"
-    " | exclude --exclude -x | read -X --exclude-from --from-file --to-file"
-    " | recursive -r --recursive | follow -r --recursive",
-    "sdiff": "read* | write -o --output | text -w -I",
+    "diff": "read* | text -U -C -I -L -F -W -D -S --label --ignore-matching-lines --width"
+    " | exclude --exclude -x | excludes -X --exclude-from | read --from-file --to-file"
+    " | recursive -r --recursive | follow -r --recursive | by diff.diff",
+    "sdiff": "read* | write -o --output | text -w -I | shell --diff-program",
+    "diff3": "read* | text -L | shell --diff-program",
     "shasum": "read* | text -a --algorithm",
     **dict.fromkeys(
         ("md5sum", "sha1sum", "sha224sum", "sha256sum", "sha384sum", "sha512sum"), _SUM
     ),
-    **dict.fromkeys(("b2sum", "cksum", "sum", "md5", "base32", "tsort", "diff3"), "read*"),
+    **dict.fromkeys(("b2sum", "cksum", "sum", "md5", "base32", "tsort"), "read*"),
     **dict.fromkeys(("more", "zcat", "bzcat", "xzcat", "zstdcat", "zless", "zdiff", "hd"), "read*"),
     "bat": "read* | text -l -r -H --language --line-range --style --theme",
     "look": "text read",
@@ -86,9 +89,11 @@ ROWS = {
     " | by search.ls.ls | sure",
     "dir": "=ls",
     "eza": "=ls",
-    "tree": "names* | exclude -I | text -L -P --charset --filelimit --sort | write -o | follow -l"
+    "tree": "names* | exclude -I | read --gitfile --infofile --hintro --houtro"
+    " | text -L -P -H -T --charset --filelimit --sort | write -o | follow -l"
     " | default . | by search.ls.tree",
-    "du": "names* | exclude --exclude -I | text -d --max-depth -B -t --threshold | read -X"
+    "du": "names* | exclude --exclude -I | text -d --max-depth -B -t --threshold"
+    " | excludes -X --exclude-from | read --files0-from"
     " | nofollow | follow -L --dereference | default .",
     "find": "text* | by search.find.find",
     "fd": "text names* | text -e --extension -t --type -d --max-depth -g -S -c -j"
@@ -103,25 +108,29 @@ ROWS = {
     " --type-list | text -e --regexp -g --glob --iglob -t --type -T --type-not -m --max-count -A"
     " -B -C -d -E -j -M -r --after-context --before-context --context --max-depth --replace"
     " --color --colors --sort --sortr --type-add --encoding --max-columns --max-filesize --threads"
-    " --engine --pre --context-separator --path-separator | by search.grep.ripgrep",
-    "ag": "text read* | text -G -A -B -C -m --ignore --depth | given -g | by search.grep.ripgrep",
+    " --engine --pre --context-separator --path-separator --maxdepth --hostname-bin"
+    " --hyperlink-format --generate | by search.grep.ripgrep",
+    "ag": "text read* | text -G -A -B -C -m -W --ignore --depth --ignore-dir --after --before"
+    " --max-count --file-search-regex --pager --workers | read -p --path-to-ignore | given -g"
+    " | by search.grep.ripgrep",
     "ack": "=ag",
     # Editors.
     "sed": "text read* | text -e --expression -l | read -f --file | given -e -f --expression --file"
     " | attached -i -I --in-place | replaces -i -I --in-place | by inline.sed_awk_sql.sed",
     "gsed": "=sed",
-    "awk": "text read* | text -F -v -e -i --field-separator --assign --source --include"
-    " | read -f --file | given -f -e --file --source | stops | by inline.sed_awk_sql.awk",
+    "awk": "text read* | text -F -v -e -i -l -W --field-separator --assign --source --include"
+    " | read -f -E --file --exec | given -f -E -e --exec --file --source | stops"
+    " | by inline.sed_awk_sql.awk",
     **dict.fromkeys(("gawk", "mawk", "nawk"), "=awk"),
     "ed": "write* | text -p | by inline.sed_awk_sql.ed",
     "vi": "write* | text -c --cmd -T | read -u -S | dry -R",
     **dict.fromkeys(("vim", "nvim", "ex", "nano"), "=vi"),
     "patch": "write read | enter -d --directory | read -i --input | write -o --output -r"
-    " | text -p --strip -F -B -z | dry --dry-run | by inline.sed_awk_sql.patch",
-    "dos2unix": "write*",
-    "unix2dos": "write*",
-    "sd": "text text write* | text -f -n | dry -p --preview",
-    "rename": "text write* | dry -n",
+    " | text -p --strip -F -B -z -D -V -Y -g | dry --dry-run | by inline.sed_awk_sql.patch",
+    "dos2unix": "write* | text -c --convmode | dry -i --info",
+    "unix2dos": "=dos2unix",
+    "sd": "text text write* | text -f -n --flags --max-replacements | dry -p --preview",
+    "rename": "text write* | dry -n --nono --no-act",
     "sponge": "write*",
     # Writers.
     "tee": "write* | by filters.tee | sure",
@@ -135,51 +144,57 @@ ROWS = {
     "rmdir": "delete* | sure | quiet",
     "unlink": "delete | sure | quiet",
     "trash": "delete* | recursive",
-    "shred": "write* | text -n -s --iterations --size",
+    "shred": "write* | text -n -s --iterations --size | read --random-source",
     "chmod": "text write* | text --reference | given --reference -r -w -x -X -s -t"
     " | recursive -R --recursive | keeps | sure | quiet",
     "chown": _OWNER,
     "chgrp": _OWNER,
-    "chattr": "text write* | given -i -a | recursive -R",
+    "chattr": "text write* | text -v -p | given -i -a | recursive -R",
     "chflags": "text write* | recursive -R",
-    "setfacl": "write* | text -m -x --modify --remove --set | read -M -X | recursive -R",
+    "setfacl": "write* | text -m -x --modify --remove --set"
+    " | read -M -X --modify-file --remove-file --set-file --restore | recursive -R --recursive",
     "dd": "text* | by mkdir.dd",
     "split": "read text | text -a -b -C -l -n -t --lines --bytes --number --additional-suffix"
     " | shell --filter | by mkdir.split",
     "csplit": "read text* | text -b -n -f --prefix --suffix-format | by mkdir.split",
-    "cp": "text* | text -t --target-directory -S --suffix"
+    "cp": "read* write | text -t --target-directory -S --suffix"
     " | recursive -r -R -a --recursive --archive | follow -L --dereference | by cp_mv.cp | sure"
     " | quiet",
-    "mv": "text* | text -t --target-directory -S --suffix | by cp_mv.mv | sure | quiet",
-    "ln": "text* | text -t --target-directory -S --suffix | by cp_mv.ln | sure | quiet",
+    "mv": "delete* write | text -t --target-directory -S --suffix | by cp_mv.mv | sure | quiet",
+    "ln": "text* write | text -t --target-directory -S --suffix | by cp_mv.ln | sure | quiet",
     "link": "=ln",
-    "install": "text* | text -t --target-directory -m --mode -o --owner -g --group -S"
+    "install": "read* write | text -t --target-directory -m --mode -o --owner -g --group -S"
     " | by cp_mv.install | sure | quiet",
     "ditto": "tree* write",
     **{f"g{name}": f"={name}" for name in ("cp", "mv", "rm", "ln", "ls", "find", "xargs", "tar")},
     # Archives.
-    "tar": "text* | text -f --file -C --directory -T --files-from -b -H -I -K -N -V --format"
+    "tar": "text* | text -f --file -C --directory -T --files-from -b -H -K -N -V --format"
     " --owner --group --mode --mtime --newer --strip-components --transform --sort"
-    " --use-compress-program | exclude --exclude | read -X --exclude-from"
-    " | write -g --listed-incremental | shell --to-command | follow -h --dereference"
+    " -L | exclude --exclude | excludes -X --exclude-from"
+    " | read --group-map --owner-map"
+    " | write -g --listed-incremental --index-file --volno-file"
+    " | shell --to-command -I --use-compress-program -F --rsh-command | follow -h --dereference"
     " | by archives.tar",
     "bsdtar": "=tar",
-    "zip": "text* | text -P -n -t -Z -s | write -b -O --out | by archives.zip_up",
+    "zip": "text* | text -P -n -t -tt -Z -s --password --compression-method | shell -TT"
+    " --unzip-command | write -b -O --out --output-file --temp-path -lf --logfile-path"
+    " | by archives.zip_up",
     "unzip": "text* | text -d -P | by archives.unzip",
     "zipinfo": "read text*",
     "7z": "text* | whole | by archives.seven_zip",
     **dict.fromkeys(("7za", "7zz"), "=7z"),
     **dict.fromkeys(("gzip", "gunzip", "pigz", "bzip2", "bunzip2", "xz", "unxz", "lzma"), _PACKER),
     **dict.fromkeys(("zstd", "unzstd", "lz4", "brotli"), _PACKER + " | write -o --output"),
-    "cpio": "text* | read -I | write -O -F --file | enter -D --directory",
+    "cpio": "text* | read -I -E --pattern-file | write -O -F --file | text -H -R --format"
+    " | enter -D --directory",
     # Shells, and programs that start another.
     "sh": "text* | text -o -O | read --rcfile --init-file | stops | by wrappers.shell",
     **dict.fromkeys(("bash", "dash", "zsh", "ksh", "ash"), "=sh"),
     "env": "command | text -u --unset -S --split-string | enter -C --chdir | by wrappers.env",
     "sudo": "command | text -u -g -p -C -h -r -t -T -U --user --group | enter -D --chdir"
-    " | script -i -s",
+    " | flags -E -H -n -S -A -b -k -P --preserve-env --non-interactive | script -i -s",
     "doas": "command | text -u -C | script -s",
-    "su": "text* | shell -c --command | text -s -g | script",
+    "su": "text* | shell -c --command --session-command | text -s -g -w -G | script",
     "at": "text* | read -f | text -q -t | script",
     "batch": "=at",
     "tmux": "text* | text -L -S | read -f | sub",
@@ -187,29 +202,31 @@ ROWS = {
     **{f"tmux {name}": "=tmux new-session" for name in ("new", "new-window", "split-window")},
     "screen": "command | text -S -p -t | read -c",
     "systemd-run": "command | text -u --unit -p --property -E --setenv",
-    "runuser": "command | text -u -g -s | shell -c --command",
+    "runuser": "command | text -u -g -s -w -G | shell -c --command --session-command",
     "timeout": "text command | text -s --signal -k --kill-after",
     "gtimeout": "=timeout",
     "time": "command | text -f --format | write -o --output",
     "nice": "command | text -n --adjustment",
-    "ionice": "command | text -c -n -p",
+    "ionice": "command | text -c -n -p -P -u",
     "taskset": "text command",
-    "chrt": "text command",
+    "chrt": "text command | text -T -P -D",
     "stdbuf": "command | text -i -o -e",
-    "strace": "command | text -e -p -s -E -u -P | write -o",
+    "strace": "command | text -e -p -s -E -u -P -a -b -I -O -S -X | write -o --output"
+    " | flags -f -c -t -T -y -q -v",
     "ltrace": "=strace",
     "caffeinate": "command | text -t -w",
     "xvfb-run": "command | text -s -n --server-args",
-    "unshare": "command | enter -w --wd",
+    "unshare": "command | enter -w --wd | list -R | text -S -G",
     "chroot": "enter command",
     **dict.fromkeys(("nohup", "setsid", "busybox", "unbuffer", "chronic", "fakeroot"), "command"),
-    "command": "command",
+    "command": "command | flags -p -v -V",
     "flock": "text* | text -w -E --timeout --wait | stops | by wrappers.flock",
-    "script": "write command | shell -c --command",
-    "watch": "text* | text -n --interval | stops | by wrappers.watch",
-    "xargs": "command | text -I -J -L -n -P -s -d -E --max-args --max-procs --max-lines --delimiter"
-    " | attached -i -l -e --replace | read -a --arg-file | by wrappers.xargs",
-    "parallel": "command | text -j --jobs -n -N -I | read -a | write --joblog"
+    "script": "write command | shell -c --command | write -I -O -B -T | text -m -E -o",
+    "watch": "text* | text -n -q --interval | stops | by wrappers.watch",
+    "xargs": "command | text -I -J -L -n -P -s -d -E --max-args --max-procs --delimiter"
+    " | attached -i -l -e --replace --max-lines | read -a --arg-file | by wrappers.xargs",
+    "parallel": "command | text -j --jobs -n -N -I -S --colsep | read -a --arg-file"
+    " | write --joblog --results"
     " | by wrappers.parallel",
     # The guard itself.
     "hedgerow": "text* | write --html --append | text --agent --max-refusals --settings --tool"

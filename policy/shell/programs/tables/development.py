@@ -3,13 +3,17 @@
 _FORMATTER = "write* | text -l --line-length --exclude --extend-exclude | read --config"
 
 ROWS = {
-    "git": "text* | enter -C | text -c --git-dir --work-tree --namespace | stops"
+    "git": "text* | enter -C | text -c --git-dir --work-tree --namespace --config-env"
+    " --attr-source | flags --no-pager | stops"
     " | by git.commands.git",
     # Interpreters. The words after a script are its own, and are guessed at.
-    "python": "text* | text -c -m -W -X | stops | by inline.interpreters.python",
+    "python": "text* | text -c -m -W -X --check-hash-based-pycs | stops"
+    " | by inline.interpreters.python",
     "pypy": "=python",
     "node": "text* | text -e --eval -p --print --input-type -C --conditions"
-    " | guess -r --require --import --loader | read --env-file | stops"
+    " | guess -r --require --import --loader --experimental-loader --tsconfig --project"
+    " | read --env-file --env-file-if-exists | write --test-reporter-destination --cpu-prof-dir"
+    " --redirect-warnings | stops"
     " | by inline.interpreters.node",
     **dict.fromkeys(("nodejs", "tsx", "ts-node"), "=node"),
     "deno": "guess* | sub",
@@ -32,11 +36,11 @@ ROWS = {
     "zipfile": "tree* | write -c --create | read -l -t -e --extract | by archives.python_archive",
     "tarfile": "=zipfile",
     "pytest": "guess* | text -k -m -p -n -W -o | read -c | write --junitxml --junit-xml --basetemp"
-    " --log-file --html",
+    " --log-file --html --report-log --json-report-file",
     # Compilers and builds.
-    "make": "guess* | enter -C --directory | read -f --file --makefile | guess -I | text -o -W",
+    "make": "guess* | enter -C --directory | read -f --file --makefile | guess -I | text -o -W -E",
     "gmake": "=make",
-    "ninja": "text* | enter -C | read -f",
+    "ninja": "text* | enter -C | read -f | text -j -k -l -d -t -w",
     "just": "guess* | read -f --justfile | enter -d --working-directory",
     "cmake": "guess* | whole | list -S | write -B --build --prefix --install-prefix | text -G",
     "cc": "read* | whole | write -o -MF | read -include -imacros -T"
@@ -45,7 +49,7 @@ ROWS = {
         ("gcc", "g++", "c++", "clang", "clang++", "cpp", "ld", "as", "gfortran"), "=cc"
     ),
     "ar": "text write read*",
-    "strip": "write* | write -o",
+    "strip": "write* | text -I -O -F -R -N -K -o | by filters.rewrite_or_output",
     "objdump": "read* | text -j -M -b -m",
     "rustc": "read* | write -o --out-dir | text --edition --crate-type --crate-name -C --target"
     " --cfg --emit -l | guess -L",
@@ -60,35 +64,46 @@ ROWS = {
     "go test": "guess* | whole | write -o -coverprofile -cpuprofile -memprofile -trace -outputdir"
     " | text -run -bench -skip -tags -ldflags -list -fuzz",
     "go doc": "text*",
-    "cargo": "guess* | read --manifest-path | write --target-dir --root | enter -C | sub",
+    "cargo": "guess* | read --manifest-path | write --target-dir --root | enter -C"
+    " | flags -q -v --quiet --locked --offline --frozen | sub",
+    "cargo watch": "guess* | shell -s --shell | text -x --exec | starts --",
     "cargo new": "write | text --name --vcs --edition",
     "cargo init": "=cargo new",
     "pandoc": "read* | write -o --output | text -f -t -M -V --from --to --metadata --variable"
-    " --pdf-engine | guess -c --css --template",
+    " --pdf-engine -r -w -T --toc-depth --wrap --columns | write --extract-media --log"
+    " | guess -c --css --template -F --filter -L --lua-filter -d --defaults"
+    " | read -H -B -A --include-in-header --include-before-body --include-after-body"
+    " --metadata-file --bibliography --reference-doc",
     "ffmpeg": "guess* write | whole | guess -i",
     "convert": "guess* write | whole",
     "magick": "=convert",
     # Formatters. A folder that is named is judged, but not the files that they find in it.
-    "black": _FORMATTER + " | text -c -t | dry --check --diff",
-    "isort": _FORMATTER + " | text --profile | dry --check --check-only -c --diff",
-    "rustfmt": _FORMATTER + " | text --edition | dry --check",
+    "black": _FORMATTER
+    + " | text -c -t -W --target-version --include --force-exclude --stdin-filename"
+    " --workers --code --required-version | dry --check --diff",
+    "isort": _FORMATTER + " | text --profile -s --skip --skip-glob -p -m | read --settings-path"
+    " | dry --check --check-only -c --diff",
+    "rustfmt": _FORMATTER + " | text --edition --emit --color | read --config-path | dry --check",
     "ruff": "guess* | sub",
-    "ruff format": "write* | text --line-length --exclude --config | dry --check --diff",
+    "ruff format": "write* | text --line-length --exclude --config --extend-exclude"
+    " --target-version --stdin-filename --range | write --cache-dir | dry --check --diff",
     "ruff check": "read* | text --select --ignore --exclude --config --output-format"
-    " | write -o --output-file | inplace --fix --fix-only",
-    "prettier": "read* | read --config --ignore-path | text --parser | inplace -w --write",
+    " --extend-exclude --extend-select --per-file-ignores --stdin-filename | write -o --output-file"
+    " --cache-dir | inplace --fix --fix-only --add-noqa | dry --diff",
+    "prettier": "read* | read --config --ignore-path | text --parser --log-level --stdin-filepath"
+    " | guess --plugin | write --cache-location | inplace -w --write",
     "eslint": "read* | read -c --config | text --ext --rule -f --format --ignore-pattern | write -o"
-    " | inplace --fix",
+    " --output-file --cache-location | read --ignore-path | text --stdin-filename | inplace --fix",
     "gofmt": "read* | whole | text -r | inplace -w",
     "goimports": "read* | whole | text -local | inplace -w",
     "shfmt": "read* | text -i -ln | inplace -w --write",
     "clang-format": "read* | whole | inplace -i",
-    "autopep8": "read* | inplace -i --in-place",
+    "autopep8": "read* | text --exclude --select --ignore | inplace -i --in-place",
     # Package managers. Their ways of running a command are in `launchers.py`.
     "pip": "guess* | sub | write --cache-dir --log",
     "pip install": "guess* | read -r --requirement -c --constraint | guess -e --editable -f"
-    " | write -t --target --prefix --root",
-    "pip download": "guess* | read -r --requirement | write -d --dest",
+    " -C -i | write -t --target --prefix --root --src --report",
+    "pip download": "guess* | read -r --requirement -c | guess -i -f | write -d --dest",
     "pip wheel": "guess* | read -r --requirement | write -w --wheel-dir",
     "pip uninstall": "text* | read -r --requirement | by hedgerow.uninstall",
     "pipx uninstall": "=pip uninstall",
@@ -96,7 +111,7 @@ ROWS = {
     "uv pip": "guess* | sub",
     "uv pip install": "=pip install",
     "uv pip uninstall": "=pip uninstall",
-    "uv pip compile": "read* | write -o --output-file",
+    "uv pip compile": "read* | write -o --output-file | read -c --constraints --overrides",
     "uv venv": "write | text -p --prompt",
     "uv init": "write | text -p --name",
     "uv build": "guess* | write -o --out-dir",
@@ -109,14 +124,17 @@ ROWS = {
     # Databases and keys.
     "sqlite3": "text* | whole | read -init | text -cmd -separator -newline -nullvalue"
     " | by inline.sed_awk_sql.sqlite",
-    "psql": "text* | read -f --file | write -o --output -L | text -c -d -h -p -U -v -F -P",
-    "pg_dump": "text* | write -f --file | text -d -h -p -U -F -t -n",
+    "psql": "text* | read -f --file | write -o --output -L | text -c -d -h -p -U -v -F -P -R -T",
+    "pg_dump": "text* | write -f --file | text -d -h -p -U -F -t -n -j -Z -e -E -N -S -T",
+    "pg_restore": "read | write -f --file | read -L --use-list | text -d -h -p -U -F -t -n -j -N"
+    " --dbname --host --port --username --jobs --schema --table",
     "mysql": "text* | read --defaults-file --defaults-extra-file | text -e -h -u -P -D"
     " | attached -p",
     "mysqldump": "text* | write -r --result-file | read --defaults-file --defaults-extra-file",
     "openssl": "guess* | whole | read -in -key -inkey -CA -CAkey -CAfile -config -signkey"
-    " | write -out -keyout | text -subj -connect",
-    "gpg": "guess* | write -o --output --homedir | text -r -u --recipient",
+    " -cert -certfile -extfile -signature -kfile | write -out -keyout -writerand"
+    " | text -subj -connect",
+    "gpg": "guess* | write -o --output --homedir --log-file --status-file | text -r -u --recipient",
     "ssh-keygen": "text* | write -f | text -t -b -C -N -P -n -I -Y -F -R | by curl_wget.keygen",
     "crontab": "read | text -u",
 }

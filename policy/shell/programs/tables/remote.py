@@ -3,20 +3,25 @@
 _RUN_FLAGS = (
     "flags -d -i -t -P -q -T --detach --interactive --tty --rm --privileged --init --read-only"
     " --publish-all --no-healthcheck --quiet --no-deps --service-ports --build --remove-orphans"
+    " --sig-proxy --oom-kill-disable --no-TTY --use-aliases --quiet-pull --replace"
 )
 
 ROWS = {
     "curl": "text* | write -D --dump-header -c --cookie-jar --trace --trace-ascii --stderr"
-    " --etag-save | read -T --upload-file -K --config --cacert --key --netrc-file -E --cert"
-    " --unix-socket | at -H --header -w --write-out --json"
+    " --etag-save --hsts --alt-svc --libcurl | read -T --upload-file -K --config --cacert --key -E"
+    " --netrc-file --cert --etag-compare --crlfile --proxy-cacert --proxy-cert --proxy-key --pubkey"
+    " --proxy-crlfile --capath --proxy-capath"
+    " --unix-socket | at -H --header -w --write-out --json --proxy-header --variable --url-query"
     " | text -o --output --output-dir -d --data --data-binary --data-ascii --data-raw"
     " --data-urlencode -F --form --form-string -b --cookie -X --request -u --user -A --user-agent"
     " -e --referer -m --max-time --connect-timeout --retry -x --proxy -r --range -C -z --url"
-    " --resolve --limit-rate | by curl_wget.curl",
+    " --resolve --limit-rate -P -U -Q -Y -y -t | by curl_wget.curl",
     "wget": "text* | write -o --output-file -a --append-output --save-cookies"
+    " --rejected-log --warc-file --warc-tempdir --hsts-file"
+    " | read --certificate --private-key --crl-file --ca-directory --warc-dedup"
     " | read -i --input-file --post-file --body-file --load-cookies --ca-certificate --config"
     " | text -O --output-document -P --directory-prefix -t -T -w -U -e -A -R -X -I -l -D --header"
-    " --post-data --user --password | by curl_wget.wget",
+    " --post-data --user --password -B -Q | by curl_wget.wget",
     "http": "at* | write -o --output | text -a --auth",
     "ssh": "text* | read -i -F | write -E | ssh -o | text -B -b -c -D -e -I -J -L -l -m -O -P -p -Q"
     " -R -S -W -w | stops | by launchers.ssh",
@@ -24,12 +29,14 @@ ROWS = {
     "sftp": "text* | read -i -F -b | ssh -o | text -P -J -B -c -l -R -s -X",
     "ssh-add": "read* | text -t -E",
     "ssh-copy-id": "text* | read -i | text -p | ssh -o",
-    "scp": "text* | read -i -F | ssh -o | text -c -J -l -P -S -D -X | recursive -r | follow -r"
+    "scp": "read* write | read -i -F | ssh -o | text -c -J -l -P -S -D -X | recursive -r"
+    " | follow -r"
     " | by rsync_scp.scp",
-    "rsync": "text* | exclude --exclude | read --exclude-from --include-from --files-from"
-    " --password-file | write --log-file --backup-dir --partial-dir -T --temp-dir"
+    "rsync": "read* write | exclude --exclude | read --exclude-from --include-from --files-from"
+    " --password-file --read-batch --early-input | write --log-file --backup-dir --partial-dir -T"
+    " --temp-dir --write-batch --only-write-batch"
     " | text -e --rsh --include -f --filter --chmod --chown --rsync-path --port --timeout --bwlimit"
-    " --max-size --min-size --suffix --info --out-format --link-dest"
+    " --max-size --min-size --suffix --info --out-format --link-dest -B -@ -M"
     " | recursive -r -a --recursive --archive | follow -L --copy-links --copy-unsafe-links -k"
     " | by rsync_scp.rsync",
     **dict.fromkeys(("ping", "dig", "nslookup", "host", "nc", "systemctl", "journalctl"), "text*"),
@@ -59,27 +66,34 @@ ROWS = {
     "gh ssh-key": "text read",
     "aws": "text* | text --profile --region --endpoint-url | sub | by curl_wget.file_urls",
     "aws s3": "text* | sub",
-    "aws s3 cp": "text* | exclude --exclude | text --include --acl --content-type --cache-control"
+    "aws s3 cp": "read* write | exclude --exclude | text --include --acl --content-type"
+    " --cache-control"
     " --storage-class | recursive --recursive | by rsync_scp.scp",
-    "aws s3 sync": "text* | exclude --exclude | text --include --acl --cache-control | recursive"
+    "aws s3 sync": "read* write | exclude --exclude | text --include --acl --cache-control"
+    " | recursive"
     " | by rsync_scp.scp",
     "aws s3 mv": "=aws s3 cp",
-    "gsutil": "text* | text -h -o | sub",
-    "gsutil cp": "text* | recursive -r -R | by rsync_scp.scp",
+    "gsutil": "text* | text -h -o | flags -m -q | sub",
+    "gsutil cp": "read* write | text -a -j -s -z -x | write -L | recursive -r -R"
+    " | by rsync_scp.scp",
     **dict.fromkeys(("gsutil rsync", "gsutil mv"), "=gsutil cp"),
-    "rclone": "text* | read --config | sub",
-    "rclone copy": "text* | exclude --exclude | text --include | recursive | by rsync_scp.scp",
+    "rclone": "text* | read --config | write --log-file | sub",
+    "rclone copy": "read* write | exclude --exclude | read --exclude-from --include-from"
+    " --filter-from --files-from | text --include | flags --progress --verbose | recursive"
+    " | by rsync_scp.scp",
     **dict.fromkeys(("rclone sync", "rclone move", "rclone copyto"), "=rclone copy"),
-    "docker": "text* | text -H --host --context | list --config | sub",
+    "docker": "text* | text -H --host -c --context -l --log-level | list --config"
+    " | read --tlscacert --tlscert --tlskey | sub",
     **dict.fromkeys(("podman", "nerdctl"), "=docker"),
     "docker run": "text* | text -v --volume --mount | read --env-file --label-file"
     " | write --cidfile"
     f" | stops | valued | {_RUN_FLAGS} | by docker.run",
     **dict.fromkeys(("docker create", "docker exec"), "=docker run"),
-    "docker build": "text* | read -f --file | write --iidfile | text -t --tag --build-arg --target"
+    "docker build": "text* | read -f --file | write --iidfile --metadata-file"
+    " | text -t --tag --build-arg --target"
     " --platform --label --network --secret -o --output --cache-from --cache-to --progress --ssh"
     " --build-context | by docker.build",
-    "docker cp": "text* | recursive | follow -L | by rsync_scp.scp",
+    "docker cp": "read* write | recursive | follow -L | by rsync_scp.scp",
     "docker save": "text* | write -o --output",
     "docker export": "=docker save",
     "docker load": "text* | read -i --input",
@@ -96,7 +110,7 @@ ROWS = {
     "kubectl": "text* | guess -f --filename -k --kustomize"
     " | read --kubeconfig --from-env-file --cert --key | guess --from-file | text -n --namespace"
     " --context -c --container -o -l -p | sub",
-    "kubectl cp": "text* | recursive | by rsync_scp.scp",
+    "kubectl cp": "read* write | recursive | by rsync_scp.scp",
     **dict.fromkeys(
         ("kubectl exec", "kubectl run", "kubectl logs"), "text* | flags -f | valued | stops"
     ),
