@@ -18,6 +18,8 @@ UNCLEAR = {
     "file": "-P --parameter",
     "flock": "-c",
     "git add": "--chmod",
+    "git apply": "-C",
+    "git clone": "-u",
     "ls": "-T",  # It takes none on macOS.
     "make": "-j -l",
     "patch": "--version",

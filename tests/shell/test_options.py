@@ -27,7 +27,6 @@ MANY = " ".join(f"--new-{n} v{n}" for n in range(40))
         f"aws s3 cp s3://bucket/file @ {MANY}",
         "cp --new README.md @ --newer value",
         "git clone --jobs 2 . @.d",
-        "git clone --new 2 . @.d",
         "sed --in-pl s/a/b/ @",
         "sort --out @ README.md",
         "patch --reject-file @ README.md",

@@ -97,12 +97,15 @@ ROWS = {
     " | nofollow | follow -L --dereference | default .",
     "find": "text* | by search.find.find",
     "fd": "text names* | text -e --extension -t --type -d --max-depth -g -S -c -j"
+    " --search-path --size --changed-within --changed-before --min-depth --color --max-results"
+    " | read --ignore-file | enter --base-directory"
     " | exclude --exclude -E | follow -L --follow | default . | by search.ls.fd",
     "fdfind": "=fd",
     "grep": "text read* | read -f --file --exclude-from | given -e -f --regexp --file"
     " | text -e --regexp -m --max-count -A -B -C --after-context --before-context --context -d -D"
     " --directories --devices --include --exclude --exclude-dir --label --binary-files"
-    " --group-separator | by search.grep.grep",
+    " --group-separator -g --glob --iglob -O -t -M -N -J -K --include-dir --depth --max-files"
+    " | read --include-from --from | by search.grep.grep",
     **dict.fromkeys(("egrep", "fgrep", "zgrep", "ggrep", "rgrep"), "=grep"),
     "rg": "text read* | read -f --file --ignore-file | given -e -f --regexp --file --files"
     " --type-list | text -e --regexp -g --glob --iglob -t --type -T --type-not -m --max-count -A"
