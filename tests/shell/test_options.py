@@ -1,8 +1,11 @@
 """An option that a row does not list hides nothing, and one that is cut short is understood."""
 
+import random
+
 import pytest
 
 from hedgerow.policy.shell.programs import dispatch
+from hedgerow.policy.shell.programs.notation import Row
 from support.predict import predict
 
 MANY = " ".join(f"--new-{n} v{n}" for n in range(40))
@@ -41,6 +44,7 @@ def test_the_changed_file_is_found(world, command):
     "command",
     [
         "grep -r --line-number TODO src",
+        "jq -n --jsonargs . 1 2",
         "rg --hidden --new TODO src",
         "cp --new vendor/LICENSE build",
         "uv run --new grep /api/v1 README.md",
@@ -60,6 +64,17 @@ def test_a_refuse_rule_finds_the_subcommand(world, command):
 def test_many_unknown_options_give_few_readings(world):
     found = predict(world, f"cp README.md build/a {MANY}".replace(" v", " build/v"))
     assert len(found.accesses) <= 2 * 42 * (dispatch.MAX_READINGS + 1)
+
+
+def test_no_mix_of_options_breaks_a_handler(world):
+    chance = random.Random(1)
+    for name in (name for table in dispatch.tables() for name in table):
+        row = Row(dispatch.find_row(name))
+        clauses = [word for words in row.clauses.values() for word in words if word[0] == "-"]
+        pool = [*row.takes, *clauses, *["--new", "--new=", "-Z", "--", "-", "''", "a", "src"] * 2]
+        for _ in range(12 if "by" in row.clauses else 1):
+            words = chance.choices(pool, k=chance.randrange(7))
+            assert predict(world, " ".join([name, *words])).answer in ("deny", "silent")
 
 
 def test_a_closed_list_of_names_is_not_copied_into_the_paths(world):

@@ -27,7 +27,9 @@ def other_readings(call: Invocation) -> list[list[str]]:
         return _with_later_command(call)
     if "stops" in row.clauses:
         return _with_more_options(call)
-    if len(row.operands) > 1:
+    # After a pattern or a script, fewer files are only fewer files.
+    is_text_then_files = row.operands[:1] == ["text"] and "*" in "".join(row.operands[1:2])
+    if len(row.operands) > 1 and not is_text_then_files:
         return _with_fewer_operands(call)
     return []
 

@@ -94,7 +94,7 @@ def jq(call: Invocation) -> None:
     call.use_options()
     words = call.words
     if call.given.has("--args", "--jsonargs"):  # The words after it are values.
-        cut = next(n for n, word in enumerate(words) if word in ("--args", "--jsonargs"))
+        cut = next(n for n, word in enumerate(words) if word.startswith(("--args", "--jsonargs")))
         call.use_operands([word for word in call.given.operands if word in words[:cut]])
     else:
         call.use_operands()
