@@ -126,6 +126,8 @@ def _without_port(place: str) -> list[str]:
         from urllib.parse import unquote
 
         host = unquote(host)
+    if "{" in host:  # A template that we did not fill in.
+        return [UNKNOWN]
     start = host.rstrip(UNKNOWN)
     if start != host and "." in start and is_known(start) and start[-1].isalpha():
         # In `https://host.test$rest`, the rest is most likely a path.

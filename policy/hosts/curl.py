@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ..shell.programs.notation import Arguments
 
 MAX_URLS = 64  # That one pattern stands for. Past this, the host cannot be told.
+_LONGEST_PATTERN = 8192
 _PORTS = {"https": "443", "http": "80", "ftp": "21"}
 
 
@@ -23,8 +24,22 @@ def hosts_of(given: Arguments) -> list[str]:
     return hosts
 
 
+def config_words(text: str) -> list[str]:
+    """Return the arguments that the lines of a `--config` file stand for."""
+    words: list[str] = []
+    for line in map(str.strip, text.split("\n")):
+        name = line.replace("=", " ").replace(":", " ").partition(" ")[0]
+        if name and not name.startswith("#"):
+            words.append(name if name.startswith("-") else f"--{name}")
+            if value := line[len(name) :].lstrip(" =:"):
+                words.append(value.strip('"'))
+    return words
+
+
 def _expanded(pattern: str) -> list[str]:
     """Expand each `{a,b}` before the path. Of a range `[1-9]`, the two ends are taken."""
+    if len(pattern) > _LONGEST_PATTERN:
+        return [pattern]
     done: list[str] = []
     pending = [pattern]
     for _ in range(4 * MAX_URLS):

@@ -15,6 +15,8 @@ def check_host(entry: str) -> str:
         raise ValueError("holds several names; make an entry for each")
     if entry.startswith("."):
         raise ValueError(f'starts with a dot; write "*{entry}" for the names below it')
+    if "*" in entry and entry.replace("*", "").replace(".", "").isdigit():
+        raise ValueError("* does not work in an address; list each address")
     start, star, rest = entry.strip().rpartition("*")
     if star and (not rest.startswith(".") or (start and not start.endswith("://"))):
         below = rest.partition(".")[2] or "example.org"
@@ -22,8 +24,6 @@ def check_host(entry: str) -> str:
     prefix, name = ("*.", rest[1:]) if star else ("", rest)
     host = canonical(name.removeprefix("[").removesuffix("]"))
     if host and host != UNKNOWN and not start and entry == entry.strip():
-        if prefix and (":" in host or host.replace(".", "").isdigit()):
-            raise ValueError("* does not work in an address; list each address")
         return prefix + host
     raise ValueError(_problem(entry, prefix, name))
 

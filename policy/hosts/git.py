@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _OPTIONS = (
     "text* | text -o -b -c -j --branch --origin --config --depth --deepen --filter --jobs --name"
+    " --negotiation-tip --reference-if-able --bundle-uri"
     " --reference --template --separate-git-dir --shallow-since --shallow-exclude --upload-pack"
     " --receive-pack --exec --repo --remote --push-option --server-option --refmap --strategy"
     " --strategy-option -X --sort --prefix -P --format --output --message"
@@ -36,7 +37,7 @@ class GitRemotes:
 
     def connections(self, command: ParsedCommand) -> list[Connection]:
         verb = command.subcommand[0]
-        words = next(each for each in command.spellings[1:] if each[1:2] == [verb])[2:]
+        words = next((each[2:] for each in command.spellings if each[1:2] == [verb]), [UNKNOWN])
         given = read_arguments(Row(f"{_OPTIONS} {_MORE_OPTIONS.get(verb, '')}"), words)
         self._note_changes(verb, given)
         remotes = _remotes_named(verb, given)

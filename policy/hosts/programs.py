@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...common.lean import word_set
 from ..fs.paths import UNKNOWN, is_known, last_name
 from .addresses import in_address, in_copy, in_image, in_list, in_url
+from .curl import config_words, hosts_of
 from .reading import Reading
 from .table import ROWS
 
@@ -20,12 +21,18 @@ _MOST_NESTED = 8
 
 
 def curl(reading: Reading) -> None:
-    from .curl import hosts_of
-
     given = reading.given
     if given.has("--unix-socket", "--abstract-unix-socket"):
         reading.hosts, reading.sends = [], False
         return
+    if given.last("-K", "--config") == "-" and is_known(text := reading.command.input):
+        reading.hosts.remove(UNKNOWN)
+        configured = Reading(reading.command, "curl", config_words(text), {})
+        configured.use_words()
+        reading.hosts += configured.hosts
+        reading.through += configured.through
+        reading.sends |= configured.sends
+        given.items += configured.given.items
     reading.hosts += hosts_of(given)
     _use_method(reading, "-X", "--request")
 
@@ -147,6 +154,13 @@ def socat(reading: Reading) -> None:
                 _use_forward(reading, rest)
 
 
+def openssl(reading: Reading) -> None:
+    """`host:port` may be the last word, in place of `-connect`."""
+    for word in reading.given.operands[-1:]:
+        if not reading.hosts and word.rpartition(":")[2].isdigit() and ":" in word:
+            reading.use("host", word)
+
+
 def name_server(reading: Reading) -> None:
     """dig connects to the server after `@`, and not to the name that it asks about."""
     for word in reading.given.operands:
@@ -244,7 +258,8 @@ def bucket(reading: Reading) -> None:
 
 def finish(reading: Reading) -> bool:
     """Read a command's words. Return False if it connects to nothing."""
-    if reading.given.has("--help", "--version") and not reading.given.operands:
+    given = reading.given
+    if given.has("--help") or (given.has("--version") and not given.operands):
         return False
     if reading.is_on("idle"):
         return False

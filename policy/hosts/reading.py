@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..effects import Connection
 from ..fs.paths import UNKNOWN
+from ..shell.programs.dispatch import find_row
 from ..shell.programs.notation import Row, read_arguments
 from . import addresses
 from .table import ROWS
@@ -26,6 +27,8 @@ ROLES: dict[str, Callable[[str], list[str]]] = {
     "unknown": lambda _: [UNKNOWN],
     "text": lambda _: [],
 }
+# With one of these among its verbs, as in `gcloud run services list`, a command sends nothing.
+_ONLY_LOOKING = ("list", "ls", "describe", "get", "show", "view", "status", "config", "configure")
 _OF_THE_PARSER = ("flags", "valued", "stops", "whole", "attached")
 
 
@@ -79,6 +82,7 @@ class Reading:
         """Add a row to those of the words before it, and return how to parse what follows."""
         self.name = ROWS[name][1:] if ROWS[name].startswith("=") else name
         operands, *clauses = ROWS[self.name].split("|")
+        self.clauses.pop("stops", None)
         for clause in clauses:
             key, *values = clause.split()
             if key in ROLES:
@@ -88,7 +92,8 @@ class Reading:
         parsing = [
             " ".join((key, *self.clauses[key])) for key in _OF_THE_PARSER if key in self.clauses
         ]
-        return Row("|".join((operands, " ".join(("text", *self.roles)), *parsing)))
+        known = Row(find_row(self.name) or "")
+        return Row("|".join((operands, " ".join(("text", *self.roles)), *parsing)), known)
 
     def is_on(self, clause: str) -> bool:
         """Whether the row has the clause, and one of its options is given if it lists any."""
@@ -110,8 +115,10 @@ class Reading:
         for role, value in zip(self.operand_roles, self.given.operands, strict=True):
             self.use(role, value)
         changing = self.clauses.get("verbs", ())
-        verbs = (word.partition("-")[0] for word in [*self.verbs, *self.given.operands][:4])
-        self.sends = self.is_on("sends") or any(verb in changing for verb in verbs)
+        words = [*self.verbs, *self.given.operands][:4]
+        verbs = {word.rpartition(":")[2].partition("-")[0] for word in words}
+        changes = not verbs.isdisjoint(changing) and verbs.isdisjoint(_ONLY_LOOKING)
+        self.sends = self.is_on("sends") or changes
 
     def use_variables(self, environ: Mapping[str, str]) -> None:
         """Find the hosts in variables. An inherited proxy or index is the owner's choice."""

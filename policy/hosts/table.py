@@ -22,6 +22,7 @@ Other clauses:
     flags, valued, stops, whole, attached   as in shell/programs/notation.py
     by        a function of `programs.py` does the rest
 
+An option also takes a value if the program's row in shell/programs/tables says so.
 A subcommand's row, such as "docker push", adds to its program's. `=other` is another's row.
 """
 
@@ -102,6 +103,10 @@ ROWS = {
     " --max-redirect --method --output-document --output-file --password --post-data --post-file"
     " --private-key --progress --proxy-password --proxy-user --quota --read-timeout --referer"
     " --reject --reject-regex --restrict-file-names --retry-on-http-error --save-cookies"
+    " --ciphers --certificate-type --crl-file --follow-tags --ignore-tags --local-encoding"
+    " --pinnedpubkey --prefer-family --private-key-type --regex-type --rejected-log"
+    " --remote-encoding --report-speed --start-pos --use-askpass --warc-dedup --warc-file"
+    " --warc-header --warc-max-size --warc-tempdir"
     " --secure-protocol --timeout --tries --user --user-agent --wait --waitretry"
     f" | sends --post-data --post-file --body-data --body-file | idle -h -V | {_PROXY} | by wget",
     "http": "text* | url --proxy | text -a --auth -A --auth-type -o --output -p --print -s --style"
@@ -116,7 +121,7 @@ ROWS = {
         " chromium chromium-browser google-chrome firefox lighthouse wkhtmltopdf xdg-open open"
         " ffmpeg ffprobe pandoc lwp-request lwp-download",
         "url* | via --proxy --proxy-server | text -H --header --origin --referer -metadata"
-        f" --metadata -M -V --variable | {_PROXY}",
+        f" --metadata -c --css -M -V --variable | {_PROXY}",
     ),
     "grpcurl": "host text* | whole | text -d -H -proto -protoset -import-path -cacert -cert -key"
     " -authority -max-time -connect-timeout | idle -unix",
@@ -130,7 +135,8 @@ ROWS = {
     "scp": "copy* | via -J | text -c -D -F -i -l -o -P -S -X | by copy",
     "rsync": "copy* | text -e --rsh -f --filter --exclude --include --chown --chmod --usermap"
     " --groupmap --rsync-path --out-format --log-file-format -M --remote-option --suffix --port"
-    " --timeout --bwlimit | dry -n --dry-run | set RSYNC_PROXY | by copy",
+    " --link-dest --compare-dest --copy-dest --backup-dir --log-file --files-from --copy-as"
+    " --stop-at --address --timeout --bwlimit | dry -n --dry-run | set RSYNC_PROXY | by copy",
     "sshfs": "copy text* | text -o -p",
     "sshpass": "text* | text -p -f -d -P | stops | by launcher",
     **_alike("proxychains proxychains4 torsocks", "text* | text -f | stops | by launcher"),
@@ -152,7 +158,11 @@ ROWS = {
     "dig": "text* | by name_server",
     "whois": "text* | host -h --host",
     "openssl": "text* | whole",
-    **_each("openssl", "s_client s_time", "text* | whole | host -connect -host | via -proxy"),
+    **_each(
+        "openssl",
+        "s_client s_time",
+        "text* | whole | host -connect -host | via -proxy | by openssl",
+    ),
     "svn": "url* | text -m --message | verbs commit ci import",
     "hg": "url* | text -m --message | verbs push",
     # Databases.
@@ -194,9 +204,12 @@ ROWS = {
     **_each("uv", "add pip tool", "package*"),
     "uv run": "url text* | stops",
     **_alike("uvx", f"package text* | {_PIP} | text --python -p | stops"),
+    "uv tool run": "=uvx",
     "pipx": f"text package text* | {_PIP}",
+    "pipx run": "=uvx",
     **_alike("poetry pdm pipenv hatch flit rye", f"text* | {_PIP} | verbs publish"),
     **{f"{name} add": "package*" for name in ("poetry", "pdm", "rye")},
+    **{f"{name} run": "text* | idle" for name in ("poetry", "pdm", "pipenv", "hatch", "rye")},
     "pipenv install": "package* | via --pypi-mirror",
     "twine": f"text* | via --repository-url | {_PROXY} TWINE_REPOSITORY_URL | verbs upload",
     "conda": f"url* | source -c --channel | {_PROXY}",
@@ -218,22 +231,24 @@ ROWS = {
     **_each("go", "env version fmt doc", "text* | idle"),
     "gem": f"text* | source -s --source --host | via -p --http-proxy | {_PROXY} | verbs push yank",
     "bundle": f"text* | source --source --git | {_PROXY}",
+    "bundle exec": "text* | idle",
     "composer": f"text* | source --repository --repository-url | {_PROXY}",
     **_alike("dotnet nuget", "text* | whole | source -s --source -Source | verbs push"),
     **_alike("mvn mvnw gradle gradlew", "text* | verbs deploy publish | by properties"),
     **_alike("apt apt-get apk dnf yum rpm brew", f"url* | source -X --repository | {_PROXY}"),
     # Containers and clusters.
     "docker": "text* | host -H --host --url | text -c --context --config -l --log-level"
-    " | default DOCKER_HOST",
+    " | default DOCKER_HOST | stops",
     **_alike("podman nerdctl buildah", "=docker"),
-    "docker pull": "image* | text --platform",
+    "docker pull": "image* | text --platform --authfile --creds --arch --os",
     "docker push": "image* | text --platform | sends",
     "docker login": "host | text -u --username -p --password",
     **_each("docker", "run create", f"image text* | text -H --host --url | stops | {_RUN_FLAGS}"),
     "docker exec": "text* | stops",
+    "docker compose push": "text* | sends",
     "docker build": "url* | text -t --tag --build-arg --label -f --file --annotation | by build",
     "docker import": "url text*",
-    **_each("docker", "image container buildx manifest compose", "text*"),
+    **_each("docker", "image container buildx manifest compose", "text* | stops"),
     **{f"docker image {name}": f"=docker {name}" for name in ("pull", "push", "build")},
     **{f"docker container {name}": f"=docker {name}" for name in ("run", "create", "exec")},
     "docker buildx build": "=docker build",
@@ -242,7 +257,8 @@ ROWS = {
     **_alike("skopeo crane oras", "text image* | verbs copy cp push delete"),
     "kubectl": "text* | host -s --server | url -f --filename -k --kustomize | text -n --namespace"
     f" --context --kubeconfig | {_PROXY} | {_CHANGES}",
-    **_each("kubectl", "get describe logs top explain diff wait", "text* | flags -f -w -A | dry"),
+    **_each("kubectl", "get describe top explain diff wait", "text* | dry"),
+    "kubectl logs": "text* | flags -f | dry",
     "kubectl exec": "text* | stops",
     "kubectl config": "text* | idle",
     "oc": "=kubectl",
@@ -252,10 +268,12 @@ ROWS = {
     "helm registry": "text host | text -u -p --username --password",
     # Services, which have a host of their own unless the call names another.
     "gh": "text* | host --hostname | text -b --body -t --title -m -n --notes -c --comment -R --repo"
-    f" -d --description --homepage -q --jq -S --search | {_PROXY} GH_HOST | {_CHANGES} | by gh",
+    f" -d --description --homepage -q --jq -S --search | {_PROXY}"
+    f" | default GH_HOST | {_CHANGES} | by gh",
     "gh api": "url | text -X --method -H --header -f --raw-field -F --field --input"
     " | sends -f --raw-field -F --field --input",
-    "aws": f"text* | host --endpoint-url | {_PROXY} AWS_ENDPOINT_URL | {_CHANGES} | by bucket",
+    "aws": f"text* | host --endpoint-url | {_PROXY} | default AWS_ENDPOINT_URL"
+    f" | {_CHANGES} | by bucket",
     **_alike("gsutil gcloud", f"text* | {_PROXY} | {_CHANGES} | by bucket"),
     "vault": "text* | whole | host -address | default VAULT_ADDR | verbs write put delete",
     **_alike("terraform tofu terragrunt", f"text* | {_PROXY} | verbs apply destroy import"),

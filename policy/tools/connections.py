@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from ...common.lean import word_set
 from ..effects import Connection
+from ..errors import ShellError
+from ..fs.paths import UNKNOWN, parent
 from ..shell.programs.tables import core
 
 TYPE_CHECKING = False
@@ -14,7 +16,11 @@ if TYPE_CHECKING:
     from ..project import Project
     from .call import Call
 
-_BUILTINS = ("cd", "export", "set", "unset", "source", ".", "[", "test", "true", "false", "read")
+_BUILTINS = word_set(
+    "cd pushd popd export declare local readonly set unset shift source . [ test true false : read"
+    " exit return break continue eval exec command trap"
+)
+_CONTAINERS = ("docker", "podman", "nerdctl", "docker-compose", "podman-compose")
 _GIT_VERBS = (
     *("clone", "fetch", "pull", "push", "ls-remote", "remote", "submodule", "subtree", "lfs"),
     *("archive", "config"),
@@ -33,6 +39,30 @@ def add_connections(call: Call, project: Project, effects: Effects) -> None:
         from .web import connections_of
 
         effects.connections += connections_of(call)
+        return
+    try:
+        _add_of_commands(effects, project)
+        if containers := [each for each in effects.commands if each.program in _CONTAINERS]:
+            effects.connections += _from_containers(containers, project)
+    except ShellError:  # A limit was met while working out a command's input.
+        effects.connections.append(Connection(UNKNOWN))
+
+
+def _from_containers(commands: list[ParsedCommand], project: Project) -> list[Connection]:
+    """Return those of the commands run in a container. A name with no dot is another container."""
+    from ..packs.remote import remote_effects
+
+    inside = remote_effects(commands, project)
+    _add_of_commands(inside, project)
+    named = (each for each in inside.connections if "." in each.host or ":" in each.host)
+    return [
+        each
+        for each in named
+        if not each.host.endswith((".docker.internal", ".containers.internal"))
+    ]
+
+
+def _add_of_commands(effects: Effects, project: Project) -> None:
     remotes = None
     settings: dict[str, list[str]] = {}
     for command in effects.commands:
@@ -55,7 +85,10 @@ def _of_program(
 
     name = command.program if command.program in ROWS else command.program.rstrip("0123456789.")
     variables = _URL_VARIABLES & command.variables.keys()
-    if name in ROWS:
+    # `./ping` is the project's own script, not the system's program of that name.
+    typed = command.spellings[0][0]
+    is_own = "/" in typed and not parent(typed).endswith("bin") and name not in ("mvnw", "gradlew")
+    if name in ROWS and not is_own:
         from ..hosts.programs import finish
         from ..hosts.reading import Reading
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ......common.lean import word_set
 from .....effects import Connection
 from .....fs.paths import UNKNOWN
-from .....hosts.addresses import in_address, in_database, in_url
+from .....hosts.addresses import in_address, in_database, in_source, in_url
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ _WITH_HOST = word_set(
     " mysqli mysqli_connect tcpsocket.new tcpsocket.open socket.tcp inet.new ip.new http.start"
     " http.new ftp.new ftp.open smtp.new smtp.start"
 )
+_OWNERS = ("requests", "httpx", "axios", "http", "https")
 _HOST_KEYS = ("host", "hostname", "peeraddr", "peerhost")
 _URL_KEYS = ("url", "uri", "base_url", "baseurl", "dsn", "connectionstring", "fullurl")
 NAMES = _ALWAYS | _WITH_URL | _COMMON | _CLIENTS | {name.rpartition(".")[2] for name in _WITH_HOST}
@@ -52,6 +53,8 @@ NAMES = _ALWAYS | _WITH_URL | _COMMON | _CLIENTS | {name.rpartition(".")[2] for 
 def names_library(code: str) -> bool:
     """Whether code names a network library. A URL alone, as in `"https://…"`, does not."""
     code = code.lower().replace("https:/", "").replace("http:/", "")
+    if "testclient" in code or "test_client" in code:  # These call an application in the process.
+        return False
     return any(name in code for name in _LIBRARIES)
 
 
@@ -72,14 +75,15 @@ def note_call(
         del urls[1:]
     urls += [options[key] for key in _URL_KEYS if key in options]
     named = [host for key in _HOST_KEYS if key in options for host in in_address(options[key])]
+    is_library = has_library or owner in _OWNERS
     if function in _WITH_HOST or f"{owner}.{function}" in _WITH_HOST:
         hosts = named or [host for value in values[:1] for host in in_address(value)]
     elif function in _CLIENTS:
         hosts = named or _of_client(owner, function, values, urls)
-    elif function in _ALWAYS or function in _WITH_URL or (has_library and function in _COMMON):
+    elif function in _ALWAYS or function in _WITH_URL or (is_library and function in _COMMON):
         hosts = [host for url in urls if _is_url(url) for host in in_url(url)] or named
-        surely = function in _ALWAYS or owner in ("requests", "httpx", "axios", "http", "https")
-        if not hosts and surely and owner != "env" and urls and urls[0].startswith(UNKNOWN):
+        surely = function in _ALWAYS or owner in _OWNERS
+        if not hosts and surely and urls and urls[0].startswith(UNKNOWN):
             hosts = [UNKNOWN]
         elif not hosts and owner == "http" and values[1:] and values[1].startswith("/"):
             hosts = in_address(values[0])  # Ruby's Net::HTTP.get(host, path).
@@ -88,6 +92,8 @@ def note_call(
     method = options.get("method") or ("".join(values[:1]) if function == "request" else "")
     sends = function in _SENDING or method.lower() in _SENDING or "data" in options
     call.shell.effects.connections += [Connection(host, sends=sends) for host in hosts]
+    for key in ("proxy", "proxies"):
+        call.shell.effects.connections += map(Connection, in_source(options.get(key, "")))
 
 
 def _is_url(text: str) -> bool:

@@ -52,7 +52,7 @@ class _CodeReader:
     def read(self, code: str) -> None:
         tokens = self._tokens(code)
         table = dict(OTHERS[self.language])
-        has_library = network.names_library(code)
+        has_library = network.names_library(" ".join((*self.call.words, code)))  # As in `-MLWP`.
         for at, token in enumerate(tokens):
             before, following = tokens[max(at - 4, 0) : at], tokens[at + 1 : at + _MOST_TOKENS]
             names = (f"{_owner(before)}.{token}", token, token.removesuffix("Sync"))

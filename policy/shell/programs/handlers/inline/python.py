@@ -43,6 +43,12 @@ class _Path(str):
     """A pathlib path, whose `replace` moves a file where a string's changes text."""
 
 
+class _Dictionary(str):
+    """A dictionary. As a value it is unknown, and `texts` holds the strings among its values."""
+
+    texts = ""
+
+
 Value = str | list["Value"]
 
 
@@ -74,6 +80,8 @@ class _PythonReader:
             return self._called(node)
         if isinstance(node, ast.List | ast.Tuple | ast.Set):
             return [self.value(item) for item in node.elts]
+        if isinstance(node, ast.Dict):
+            return self._dictionary(node)
         if isinstance(node, ast.JoinedStr):
             return _bounded("".join(map(self._text, node.values)))
         if isinstance(node, ast.FormattedValue):
@@ -85,6 +93,13 @@ class _PythonReader:
         if node:
             self._statement(node)
         return UNKNOWN
+
+    def _dictionary(self, node: ast.Dict) -> Value:
+        for key in node.keys:
+            self.value(key)
+        made = _Dictionary(UNKNOWN)
+        made.texts = _bounded(" ".join(map(self._text, node.values)))
+        return made
 
     def _text(self, node: ast.AST) -> str:
         return _string(self.value(node))
@@ -189,7 +204,8 @@ class _PythonReader:
         owner = self.value(node.func.value) if isinstance(node.func, ast.Attribute) else UNKNOWN
         values, keywords = self._arguments(node)
         texts = [_string(value) for value in values]
-        self._note_connection(name, values, keywords)
+        if not isinstance(owner, _Dictionary):
+            self._note_connection(name, values, keywords)
         if name == "urllib.request.Request":  # It stands for its URL when it is opened.
             return texts[0] if texts else keywords.get("url", UNKNOWN)
         if name in self.functions:
@@ -217,6 +233,8 @@ class _PythonReader:
         if isinstance(first, list) and len(first) > 1 and name.endswith(_TAKE_AN_ADDRESS):
             name, values = "socket.create_connection", first[:1]
         options = {key: _string(value) for key, value in keywords.items() if key}
+        if isinstance(proxies := keywords.get("proxies"), _Dictionary):
+            options["proxies"] = proxies.texts
         if name.endswith(".urlopen") and values[1:]:
             options["data"] = UNKNOWN
         texts = [_string(value) for value in values]
