@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ..access import CHANGES
+from ..access import CHANGES, READ
+from ..fs.disk import FILE
+from ..fs.paths import UNKNOWN, is_known
 from .command import CommandLine
 
 TYPE_CHECKING = False
@@ -32,7 +34,7 @@ class Change:
 class Activity:
     """A call. `commands` includes those that run somewhere else."""
 
-    __slots__ = ("_call", "_effects", "_remote", "_values", "commands", "project")
+    __slots__ = ("_call", "_effects", "_remote", "_values", "_written", "commands", "project")
 
     def __init__(
         self,
@@ -49,6 +51,23 @@ class Activity:
         self._remote = remote
         self.project = project
         self.commands = [CommandLine(command, values) for command in commands]
+        self._written: dict[str, str] | None = None
+        for before, command in zip([None, *self.commands], self.commands, strict=False):
+            command.written = self.written
+            if before and before.words[-len(command.words) :] == command.words:
+                command.launcher = before
+
+    def written(self) -> dict[str, str]:
+        """Return the text of each file that the call writes and then reads, by its spelling."""
+        if self._written is None:
+            texts: dict[str, dict[str, None]] = {}
+            for access in self._effects.accesses:
+                if access.kind == READ and is_known(access.path):
+                    node = access.disk.find(access.path, access.cwd)
+                    if node.kind == FILE and node.text != UNKNOWN:
+                        texts.setdefault(access.path, {})[node.text] = None
+            self._written = {path: "\n".join(each) for path, each in texts.items()}
+        return self._written
 
     def changes(self) -> Iterator[Change]:
         """Yield each write and deletion, by whichever tool."""

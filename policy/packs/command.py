@@ -10,7 +10,7 @@ from .programs import names_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
 
     from ..effects import ParsedCommand
 
@@ -27,9 +27,21 @@ class CommandLine:
     options   (option, value) pairs. `-abc` is there whole, and as each of its letters
     operands  the other words after the program, subcommands included
     doubtful  the positions of the operands that may really be the value of an option
+    launcher  the command that started it, as `dotenv` starts the rest of its line
+    written   returns the text of each file that the call writes and then reads
     """
 
-    __slots__ = ("_next", "doubtful", "names", "operands", "options", "parsed", "words")
+    __slots__ = (
+        "_next",
+        "doubtful",
+        "launcher",
+        "names",
+        "operands",
+        "options",
+        "parsed",
+        "words",
+        "written",
+    )
 
     def __init__(self, parsed: ParsedCommand, values: Mapping[str, str]) -> None:
         """`values` is a table's VALUES. Its key is a program, with or without a subcommand."""
@@ -39,6 +51,8 @@ class CommandLine:
         self.options: list[tuple[str, str]] = []
         self.operands: list[str] = []
         self.doubtful: set[int] = set()
+        self.launcher: CommandLine | None = None
+        self.written: Callable[[], Mapping[str, str]] = dict
         self._next: list[tuple[str, str]] = []  # Each unlisted option, and what may be its value.
         takes = {option for option, value in parsed.leading_options + parsed.options if value}
         for name in (*self.names, " ".join([parsed.program, *parsed.subcommand])):
@@ -78,6 +92,10 @@ class CommandLine:
         """Return all that may be a value of one of the options."""
         pairs = self.options + self._next
         return [value for given, value in pairs if value and _is_named(given, options)]
+
+    def text_of(self, file: str) -> str:
+        """Return what a file holds, if this same call put it there. We never open one to see."""
+        return self.input if file in ("-", "/dev/stdin") else self.written().get(file, "")
 
     def _read(self, takes: set[str]) -> None:
         rest = self.words[:0:-1]

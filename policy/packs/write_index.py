@@ -33,11 +33,14 @@ def index_text() -> str:
 
 
 def digest(table: Path) -> str:
-    """Return a digest of a table's source, and of each module beside it that it imports."""
+    """Return a digest of a table's source, and of each table or reader of queries it imports."""
     files = [table]
     for file in files:
-        names = re.findall(r"^\s*from \.(\w+) import", file.read_text(encoding="utf-8"), re.M)
-        files += sorted({table.with_name(f"{name}.py") for name in names} - set(files))
+        source = file.read_text(encoding="utf-8")
+        for queries, name in re.findall(r"^\s*from \.(\.queries\.)?(\w+) import", source, re.M):
+            imported = (INDEX.with_name("queries") if queries else file.parent) / f"{name}.py"
+            if imported not in files:
+                files.append(imported)
     text = "".join(file.read_text(encoding="utf-8") for file in files)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
@@ -51,7 +54,7 @@ def _keys(pack: Pack) -> list[tuple[str, str]]:
         signs = "!$." if pattern in pack.loaded_by else "!$.-"
         plain = [term for term in terms if term[0] not in signs and "*" not in term]
         for program in programs.split("|"):
-            words.setdefault(program, set()).update(plain[0].split("|") if plain else [""])
+            words.setdefault(program, set()).update(plain[-1].split("|") if plain else [""])
     return [
         (key, "" if "" in words[key] else " ".join(sorted(words[key]))) for key in sorted(words)
     ]

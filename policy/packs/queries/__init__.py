@@ -1,0 +1,1 @@
+"""Readers of what a database client is given: SQL, and short scripts."""
