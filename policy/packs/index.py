@@ -16,7 +16,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
     }),
     "git-hooks": ("2747f7030a4886fb", {
     }),
-    "databases": ("7f520f44b74d8198", {
+    "databases": ("67cd69ab1448be0c", {
         "ace": "db:truncate db:wipe migrate:fresh migrate:refresh migrate:reset "
         "migration:fresh migration:refresh migration:reset "
         "migration:rollback",
@@ -151,7 +151,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "yoyo": "rollback",
         "ysqlsh": "",
     }),
-    "infrastructure": ("c742abe82a5b69c6", {
+    "infrastructure": ("a93df922f18b1ffc", {
         "aliyun": "",
         "amplify": "",
         "ampx": "delete",
@@ -270,7 +270,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "yc": "",
         "zappa": "undeploy",
     }),
-    "publish": ("b5ff1262b0579769", {
+    "publish": ("eecd0731a18bafd7", {
         "anaconda": "upload",
         "ansible-galaxy": "publish",
         "auto": "shipit",

@@ -221,7 +221,7 @@ RULES = (
         when=_deletes_data,
         find=_deletes_what_was_listed,
         reason="deletes a namespace, a volume or a resource definition, with all that it holds",
-        instead="Delete one workload by name, or check with --dry-run=server and ask a person.",
+        instead="Delete one workload by name, or use --dry-run=server and ask a person.",
     ),
     PackRule(
         "kubernetes-all",
