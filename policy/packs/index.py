@@ -16,7 +16,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
     }),
     "git-hooks": ("2747f7030a4886fb", {
     }),
-    "databases": ("67cd69ab1448be0c", {
+    "databases": ("80b715920025d6bb", {
         "ace": "db:truncate db:wipe migrate:fresh migrate:refresh migrate:reset "
         "migration:fresh migration:refresh migration:reset "
         "migration:rollback",
@@ -41,6 +41,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "console": "0 d:d:d d:f:l d:s:d dbal:run-sql doctrine:database:drop "
         "doctrine:fixtures:load doctrine:query:sql doctrine:schema:drop "
         "first hautelook:fixtures:load orm:schema-tool:drop",
+        "consul": "delete",
         "cqlsh": "",
         "db-migrate": "db:drop reset",
         "dbmate": "drop",
@@ -58,9 +59,11 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "dotnet-ef": "0 drop",
         "drizzle-kit": "push push:mysql push:pg",
         "dropdb": "",
+        "dropuser": "",
         "drush": "si site-install site:install sql-create sql-drop sql-query "
         "sql:create sql:drop sql:query sqlq",
         "edgedb": "drop wipe",
+        "etcdctl": "del",
         "fauna": "",
         "flask": "base drop drop-all reset shell shell_plus",
         "fly": "connect",
@@ -79,6 +82,8 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "impala-shell": "",
         "influx": "",
         "iredis": "",
+        "kafka-topics": "",
+        "kafka-topics.sh": "",
         "keydb-cli": "",
         "knex": "migrate:rollback",
         "liquibase": "drop-all dropall",
@@ -114,10 +119,12 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "prisma": "execute push reset",
         "pscale": "",
         "psql": "",
+        "rabbitmqctl": "delete_queue delete_vhost force_reset purge_queue reset",
         "rails": "",
         "railway": "connect",
         "rake": "",
         "redis-cli": "",
+        "rpk": "delete",
         "sea-orm-cli": "fresh refresh reset",
         "sequelize": "db:drop db:migrate:undo:all",
         "sequelize-cli": "db:drop db:migrate:undo:all",
@@ -151,7 +158,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "yoyo": "rollback",
         "ysqlsh": "",
     }),
-    "infrastructure": ("a93df922f18b1ffc", {
+    "infrastructure": ("2115b9dabe56996e", {
         "aliyun": "",
         "amplify": "",
         "ampx": "delete",

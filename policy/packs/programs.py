@@ -15,13 +15,6 @@ def word_set(text: str) -> frozenset[str]:
 
 
 _SCRIPT_RUNNERS = word_set("python pypy php ruby node sh bash sail symfony spring lando ddev")
-# `yarn NAME` runs a script or a tool. A script may have any name, so only these count as tools.
-_NODE_RUNNERS = frozenset(("npm", "pnpm", "yarn", "bun"))
-_NODE_TOOLS = word_set(
-    "prisma drizzle-kit knex sequelize sequelize-cli typeorm mikro-orm graphile-migrate db-migrate"
-    " payload supabase wrangler cdk cdktf sst sls serverless vercel netlify firebase pulumi"
-    " changeset lerna nx semantic-release release-it np vsce jsr"
-)
 # Programs that run a command on another machine or in a container, and the words that make them.
 _CONTAINERS = "exec run"
 CARRIERS = {
@@ -56,29 +49,29 @@ def with_scripts(commands: Sequence[ParsedCommand]) -> Iterator[ParsedCommand]:
         name = _script_of(command)
         if name and name in words:
             words = words[words.index(name) :]
-            if words[1:2] == ["--"]:  # As `npm run` needs.
-                words = [name, *words[2:]]
+            if command.program == "npm":
+                words = [word for word in words if word != "--"]
             script = ParsedCommand(
                 words, command.variables, command.cwd, lambda outer=command: outer.input
             )
-            scope, slash, _ = name.partition("/cli")
-            is_scoped = slash and scope.startswith("@")
-            script.program = scope[1:] if is_scoped else last_name(name).partition("@")[0]
+            script.program = _tool_name(name)
             script.spellings += command.spellings
             yield script
 
 
 def _script_of(command: ParsedCommand) -> str:
     """Return the word that names the script or tool that a command runs, if it runs one."""
-    program, operands = command.program.rstrip("0123456789."), command.operands
-    if program == "cli":  # As in `npx @mikro-orm/cli`.
+    first = command.operands[0] if command.operands else ""
+    if command.program == "cli":  # As in `npx @mikro-orm/cli`.
         return command.spellings[0][0]
-    if program in _SCRIPT_RUNNERS:
-        return operands[0] if operands else ""
-    if program not in _NODE_RUNNERS:
-        return ""
-    if operands[:1] == ["workspace"]:
-        operands = operands[2:]
-    if operands[:1] in (["run"], ["x"], ["exec"]):
-        operands = operands[1:]
-    return operands[0] if operands and operands[0].partition("@")[0] in _NODE_TOOLS else ""
+    if command.program == "npm":  # As in `npm run prisma -- migrate reset`.
+        return first if command.subcommand == ["run"] and "--" in command.spellings[0] else ""
+    return first if command.program.rstrip("0123456789.") in _SCRIPT_RUNNERS else ""
+
+
+def _tool_name(script: str) -> str:
+    """Return a script's name. One in a Node package, as `typeorm/cli.js`, has the package's."""
+    path = script.rpartition("node_modules/")[2]
+    if path.startswith("@") or (path != script and not path.startswith(".bin/")):
+        return path.removeprefix("@").partition("/")[0]
+    return last_name(script)

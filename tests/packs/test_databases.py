@@ -48,6 +48,11 @@ test_rules = rule_tests(
     mongo-all-documents  mongo shop --eval 'db.a.remove( { } )'
     console-delete-all   rails runner 'User.delete_all'
     console-delete-all   python manage.py shell -c 'User.objects.all().delete()'
+    reset                node node_modules/typeorm/cli.js schema:drop
+    sql-drop             psql -Atc "SELECT 'DROP TABLE ' || name || ';' FROM a;" | psql
+    empty-store          etcdctl del "" --prefix
+    pass                 psql -Atc "SELECT 'ANALYZE ' || name || ';' FROM a" | psql
+    pass                 supabase functions serve delete-user
     pass                 RAILS_ENV=test bin/rails db:reset
     pass                 rake db:drop RAILS_ENV=test
     pass                 php artisan migrate:fresh --env=testing

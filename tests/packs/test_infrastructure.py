@@ -31,6 +31,9 @@ test_rules = rule_tests(
     delete-volumes     docker volume ls -q | xargs docker volume rm
     compose-volumes    docker-compose -f a.yml down --volumes
     delete-machine     vagrant destroy -f
+    cloud-delete       az search service delete -n a
+    destroy-stack      az deployment group create --mode Complete -f main.bicep
+    pass               gcloud run deploy delete-user
     pass               terraform plan -destroy -out=p && terraform show p
     pass               terraform apply -destroy=false
     pass               terraform workspace select destroy

@@ -76,6 +76,10 @@ VALUES = {
 _DATABASE_OPTIONS = ("-d", "--dbname", "-D", "--database", "--db", "--uri", "--url")
 
 
+def is_sql_client(command: CommandLine) -> bool:
+    return any(fits(pattern, command) for pattern in SQL_CLIENTS)
+
+
 def sql_of(command: CommandLine) -> tuple[str, str]:
     """Return the SQL that a client is given, and its dialect."""
     dialect, options, files = next(row for key, row in SQL_CLIENTS.items() if fits(key, command))

@@ -14,6 +14,7 @@ from .database_clients import (
     MONGO,
     REDIS,
     SQL_CLIENTS,
+    is_sql_client,
     mongo_script,
     opens_a_throwaway,
     redis_commands,
@@ -102,11 +103,28 @@ def _sql_causes(loss: str) -> Callable[[CommandLine], bool]:
         text, dialect = sql_of(command)
         if loss.partition("-")[0] not in text.lower() and "replace" not in text.lower():
             return False  # So a plain query does not load the reader.
-        from ..queries.sql import losses
-
-        return loss in losses(text, dialect, in_test_database=opens_a_throwaway(command))
+        return loss in _losses(command, text, dialect)
 
     return causes
+
+
+def _losses(client: CommandLine, text: str, dialect: str) -> set[str]:
+    from ..queries.sql import losses
+
+    return losses(text, dialect, in_test_database=opens_a_throwaway(client))
+
+
+def _runs_generated_sql(activity: Activity) -> Iterator[CommandLine]:
+    """Yield the second client of `psql -c "SELECT 'DROP TABLE ' || name FROM ..." | psql`."""
+    for before, command in zip(activity.commands, activity.commands[1:], strict=False):
+        if not is_sql_client(command) or is_known(sql_of(command)[0]):
+            continue
+        if fits(f"{DJANGO} sqlflush", before):
+            yield command
+        elif is_sql_client(before):
+            text, dialect = sql_of(before)
+            if _losses(command, text.rstrip("; \n") + " \\gexec", dialect):
+                yield command
 
 
 def _redis_flushes(command: CommandLine) -> bool:
@@ -249,10 +267,10 @@ RULES = (
     ),
     PackRule(
         "drop-database",
-        "dropdb|pg_dropcluster",
+        "dropdb|dropuser|pg_dropcluster",
         "mysqladmin|mariadb-admin ... drop",
         when=_admin_drops,
-        reason="drops the database",
+        reason="drops a database or its owner",
         instead="Create another database under a new name. One named NAME_test may be dropped.",
     ),
     PackRule(
@@ -276,6 +294,7 @@ RULES = (
         "sql-drop",
         *SQL_CLIENTS,
         when=_sql_causes("drop"),
+        find=_runs_generated_sql,
         reason="drops a database, a table or a column, with its data",
         instead="Rename it, or put the DROP in a migration for review.",
     ),
@@ -328,6 +347,16 @@ RULES = (
         when=_mongo_changes_all,
         reason="has an empty filter, so it deletes or overwrites every document",
         instead="Add a filter, and first check it with countDocuments.",
+    ),
+    PackRule(
+        "empty-store",
+        "etcdctl del --prefix|--from-key",
+        "consul kv delete -recurse",
+        "kafka-topics|kafka-topics.sh --delete",
+        "rpk topic delete",
+        "rabbitmqctl reset|force_reset|purge_queue|delete_queue|delete_vhost",
+        reason="deletes a whole range of keys, messages or nodes",
+        instead="List what is there, and delete your own entries by name.",
     ),
     PackRule(
         "console-delete-all",

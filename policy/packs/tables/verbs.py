@@ -17,11 +17,12 @@ _OTHER_VERBS = word_set(
     "list ls describe show get view info inspect status read cat tail search query wait exists"
     " create new add set put update edit rename cp mv copy upload download import export start"
     " stop restart scale ssh exec execute invoke call connect shell open pull push submit publish"
-    " init find help docs"
+    " init find help docs deploy serve"
 )
-# These are verbs only when they come first, and only outside the clouds that have such services.
-_FIRST_VERBS = word_set("run logs deploy dev build local link console")
-_WITH_SUCH_SERVICES = ("gcloud", "az", "oci", "wrangler", "ibmcloud")
+# These are verbs only when they come first.
+_FIRST_VERBS = word_set("run logs dev build local link console")
+# In these the first word is a service, even if it is named `run`, `deploy` or `search`.
+_SERVICE_FIRST = ("gcloud", "az", "oci", "scw")
 # What is deleted here is this machine's own setting, or is as easily put back.
 _SETTINGS = word_set(
     "config configurations context contexts auth alias component components extension plugin"
@@ -47,18 +48,24 @@ def deletes(command: CommandLine) -> bool:
     words = [part for word in plain_words(command) for part in word.lower().split(":")]
     if words[-1:] == ["help"]:
         return False
-    if words and words[0] in _FIRST_VERBS and command.program not in _WITH_SUCH_SERVICES:
+    if words[:1] in (["alpha"], ["beta"]):
+        words = words[1:]
+    if not words or words[0] in _SETTINGS or words[0] == "help":
+        return False
+    if command.program in _SERVICE_FIRST:
+        service, *words = words
+    elif (service := words[0]) in _FIRST_VERBS:
         return False
     for at, word in enumerate(words):
-        if word in _OTHER_VERBS or (at == 0 and word in _SETTINGS):
+        if word in _OTHER_VERBS:
             return False
         verb, _, rest = word.partition("-")
         if verb in ("batch", "bulk", "force"):
             verb = rest.partition("-")[0]
         if verb in _DELETES:
             is_setting = rest in _SETTINGS or (at > 0 and words[at - 1] in _SETTINGS)
-            return not is_setting and (verb != "remove" or _remove_deletes(command, words[0]))
-        if verb in _OTHER_VERBS and at > 1:
+            return not is_setting and (verb != "remove" or _remove_deletes(command, service))
+        if verb in _OTHER_VERBS and at > 0:
             return False
     return False
 
