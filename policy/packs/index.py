@@ -158,7 +158,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "yoyo": "rollback",
         "ysqlsh": "",
     }),
-    "infrastructure": ("2115b9dabe56996e", {
+    "infrastructure": ("9c475c804cbc02eb", {
         "aliyun": "",
         "amplify": "",
         "ampx": "delete",

@@ -245,7 +245,7 @@ RULES = (
         "juju destroy-model|destroy-controller|kill-controller|remove-application|remove-storage",
         f"{_DOCKER} stack rm|remove|down",
         reason="removes a deployed release, and may take its volumes with it",
-        instead="Upgrade it or roll it back, as with `helm rollback`, or ask a person to remove it.",
+        instead="Upgrade it, or use `helm rollback`, or ask a person to remove it.",
     ),
     PackRule(
         "delete-volumes",
