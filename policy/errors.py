@@ -37,3 +37,7 @@ class LanguageError(ShellError):
     """The command is for a shell that we do not read."""
 
     rule = "not-analysed"
+
+
+class PatchError(ShellError):
+    """A tool's patch does not show which files it changes."""

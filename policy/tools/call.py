@@ -24,6 +24,7 @@ FILE_TOOLS = {
     "MultiEdit": ("file_path", WRITE),
     "NotebookEdit": ("notebook_path", WRITE),
 }
+_PATCH_TOOLS = ("Edit", "apply_patch", "ApplyPatch")
 _TEXT_FIELDS = ("session_id", "tool_use_id", "transcript_path", "agent_id", "agent_type")
 
 
@@ -35,11 +36,13 @@ class Call:
     def __init__(self, payload: dict[str, object]) -> None:
         _check_nesting(payload)
         self.payload = payload
-        self.tool = _text(payload, "tool_name", "")
-        self.cwd = _text(payload, "cwd", "")
+        self.tool = checked_text(payload.get("tool_name"), "tool_name")
+        self.cwd = checked_text(payload.get("cwd") or _first_workspace(payload), "cwd")
         if not self.cwd.startswith("/"):
             raise CallError("cwd is not an absolute path.")
         tool_input = payload.get("tool_input")
+        if isinstance(tool_input, str):
+            tool_input = _from_bare_text(self.tool, tool_input)
         if not is_object(tool_input):
             raise CallError("tool_input is missing or is not an object.")
         self.input = tool_input
@@ -54,7 +57,21 @@ class Call:
         """Return a string of the tool's input. Without a default, it is required."""
         if default is not None and self.input.get(key) in (None, ""):
             return default
-        return _text(self.input, key, "tool_input.")
+        return checked_text(self.input.get(key), f"tool_input.{key}")
+
+    def texts(self, *keys: str) -> list[str]:
+        """Return the strings under any of these keys. Each may hold one, a list or none."""
+        found: list[str] = []
+        for key in keys:
+            if value := self.input.get(key):
+                items = value if is_array(value) else [value]
+                found += [checked_text(item or ".", f"tool_input.{key}") for item in items]
+        return found
+
+    @property
+    def is_bare_patch(self) -> bool:
+        """Whether it is an Edit with a patch in the place of a file, as Copilot CLI sends."""
+        return self.tool == "Edit" and list(self.input) == ["patch"]
 
     def tidy(self, path: str, project: Project) -> str:
         """Return a path as Claude Code's own tools take it: `..` is collapsed before any link."""
@@ -77,12 +94,30 @@ def call_from(tool: str, text: str, cwd: str) -> Call:
     return Call({"tool_name": tool, "tool_input": given, "cwd": cwd})
 
 
-def _text(fields: dict[str, object], key: str, prefix: str) -> str:
-    value = fields.get(key)
+def _first_workspace(payload: dict[str, object]) -> object:
+    """Return the folder that Cursor works in. It sends no `cwd` with some tools."""
+    roots = payload.get("workspace_roots")
+    return roots[0] if is_array(roots) and roots else None
+
+
+def _from_bare_text(tool: str, text: str) -> object:
+    """Return the input of a tool that some client sends as one string: a patch, or JSON."""
+    if tool in _PATCH_TOOLS:
+        return {"patch": text}
+    try:
+        given = loads(text)
+    except (ValueError, RecursionError):
+        return None
+    _check_nesting(given)
+    return given
+
+
+def checked_text(value: object, name: str) -> str:
+    """Return a string that can be a path or a command. `name` is what an error calls it."""
     if not isinstance(value, str) or not value:
-        raise CallError(f"{prefix}{key} is missing, empty or not a string.")
+        raise CallError(f"{name} is missing, empty or not a string.")
     if "\0" in value:
-        raise CallError(f"{prefix}{key} holds a NUL character. Remove it.")
+        raise CallError(f"{name} holds a NUL character. Remove it.")
     return as_sent(value)
 
 

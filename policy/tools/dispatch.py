@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from ..access import Access
+from ..access import ENTER, Access
 from ..effects import Effects
 from ..errors import LanguageError, ShellError
+from ..fs.paths import expand_home
 from .call import FILE_TOOLS
 
 TYPE_CHECKING = False
@@ -12,37 +13,76 @@ if TYPE_CHECKING:
     from ..project import Project
     from .call import Call
 
+_FOLDER_KEYS = ("cwd", "workdir", "working_directory", "workingDirectory", "dir_path", "directory")
+
 
 def effects_of(call: Call, project: Project) -> Effects:
     """Return all that a call may do. Each tool's reader is imported only when it is needed."""
     effects = Effects()
-    if call.tool in FILE_TOOLS:
-        key, kind = FILE_TOOLS[call.tool]
-        effects.add(Access(kind, call.tidy(call.text(key), project), call.cwd, project.disk))
+    try:
+        _add_effects(call, project, effects)
+    except ShellError as error:
+        effects.unread = error
+    if effects.discards:
+        from ..discards import with_discarded_files
+
+        effects.accesses = with_discarded_files(effects, project)
+    return effects
+
+
+def _add_effects(call: Call, project: Project, effects: Effects) -> None:
+    if call.tool in FILE_TOOLS and not call.is_bare_patch:
+        _add_file(call, project, effects)
     elif call.tool == "Bash" or (call.tool == "Monitor" and "command" in call.input):
-        from ..shell.interpreter import interpret
-
         command = "" if call.input.get("command") == "" else call.text("command")
-        try:
-            interpret(command, call.cwd, project, effects)
-        except ShellError as error:
-            effects.unread = error
-        if effects.discards:
-            from ..discards import with_discarded_files
-
-            effects.accesses = with_discarded_files(effects, project)
+        _add_commands([command], call, project, effects)
     elif call.tool == "PowerShell":
-        effects.unread = LanguageError("PowerShell is not analysed")
-    elif call.tool == "Glob":
+        raise LanguageError("PowerShell is not analysed")
+    elif call.tool in ("Glob", "glob"):
         from .search import glob
 
         glob(call, project, effects)
-    elif call.tool == "Grep":
+    elif call.tool in ("Grep", "grep", "rg", "grep_search", "search_file_content"):
         from .search import grep
 
         grep(call, project, effects)
     else:
-        from .mcp import add_accesses
+        _add_other(call, project, effects)
 
-        add_accesses(call, project, effects)
-    return effects
+
+def _add_file(call: Call, project: Project, effects: Effects) -> None:
+    key, kind = FILE_TOOLS[call.tool]
+    # Other clients give these tools keys of their own, and may leave `..` to the kernel.
+    others = call.texts("path", "filePath", "target_file")
+    paths = [*others, *(call.tidy(path, project) for path in others)]
+    if key in call.input or not others:
+        paths.append(call.tidy(call.text(key), project))
+    for path in dict.fromkeys(paths):
+        effects.add(Access(kind, expand_home(path, project.home), call.cwd, project.disk))
+
+
+def _add_commands(commands: list[str], call: Call, project: Project, effects: Effects) -> None:
+    from ..shell.interpreter import interpret
+
+    cwd = call.cwd
+    for folder in call.texts(*_FOLDER_KEYS)[:1]:
+        cwd = call.tidy(folder, project)
+        effects.add(Access(ENTER, cwd, call.cwd, project.disk))
+    for command in commands:
+        interpret(command, cwd, project, effects)
+
+
+def _add_other(call: Call, project: Project, effects: Effects) -> None:
+    """Read a tool that we know only by the words in its name and its keys."""
+    from .mcp import OPEN_NOTHING, add_accesses, base_folder
+    from .names import ToolName
+    from .patch import add_patch
+    from .shells import shell_commands
+
+    if call.tool in OPEN_NOTHING:
+        return
+    name = ToolName(call)
+    if not add_patch(call, name, base_folder(call, project), project, effects):
+        if commands := shell_commands(name, call.input):
+            _add_commands(commands, call, project, effects)
+    add_accesses(call, name, project, effects)

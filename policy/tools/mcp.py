@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from ...common.json_types import is_array, is_object
+from os.path import normpath
+
+from ...common.json_types import is_object
 from ..access import DELETE, LIST, READ, WRITE, Access, Walk
-from ..errors import CallError
 from ..fs.disk import MISSING
-from ..fs.paths import as_sent, expand_home
+from ..fs.paths import expand_home, join
+from .call import checked_text
+from .names import any_of, items_of, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,23 +19,33 @@ if TYPE_CHECKING:
     from ..effects import Effects
     from ..project import Project
     from .call import Call
+    from .names import ToolName
+
+# Claude Code's tools that only mention files or commands, and those whose names hold no verb.
+OPEN_NOTHING = ("ReportFindings", "SlashCommand", "TodoWrite", "TaskCreate", "TaskUpdate")
+_CLIENT_TOOLS = dict.fromkeys(("Artifact", "Brief", "EnterWorktree", "LSP", "Workflow"), READ)
 
 _MOVE, _COPY, _SEARCH, _TREE = "move", "copy", "search", "tree"
 _CHANGING = (WRITE, DELETE, _MOVE)
 _VERBS = {
     READ: "read get cat view open show load fetch upload attach parse analyze analyse describe"
-    " stat info head tail diff log status",
+    " stat info head tail diff log status check lint validate verify inspect count query compare"
+    " review explain summarize summarise scan preview print blame history exists hash checksum"
+    " hover definition references symbols diagnostics outline overview lookup metadata send share"
+    " import transcribe ocr run exec execute test start launch enter connect watch index",
     LIST: "list ls",
     _TREE: "tree find glob",
     _SEARCH: "search grep",
     WRITE: "write edit create save append update put patch mkdir touch modify replace insert set"
-    " make apply download export screenshot format chmod store dump overwrite",
+    " make apply download export screenshot format chmod store dump overwrite fix truncate",
     DELETE: "delete remove rm rmdir trash unlink erase",
     _MOVE: "move mv rename",
     _COPY: "copy cp convert duplicate zip unzip extract compress archive",
 }
 _PATH_WORDS = "path file filename filepath pathname dir dirname dirpath directory folder cwd"
 _SOURCE_WORDS = "source src from old input attachment template"
+# A tool with an unknown verb is taken to read these, and to write any other.
+_CONSULTED_WORDS = "config schema script reference key json object"
 _TARGET_WORDS = "destination dest dst to new output out save target"
 _BARE_KEYS = "source src destination dest dst target root"
 # Beside one of these keys, a plain `path` is on another machine. So it is in a tool so named.
@@ -47,34 +60,59 @@ _NOT_LOCAL = "remote url uri api route request xpath"
 _PERHAPS_LOCAL = "json key object"
 # These say where a tool works, not what it works on.
 _SETTING_WORDS = "cwd working root project workspace"
+# A relative path starts from the folder under one of these keys.
+_BASE_KEYS = "cwd workdir working_directory project_path project_root repo_path root base_dir"
 # What is inside these is the call's data, not its arguments.
 _DATA_KEYS = "body content contents data json headers query variables properties metadata"
 
 
-def add_accesses(call: Call, project: Project, effects: Effects) -> None:
+def add_accesses(call: Call, name: ToolName, project: Project, effects: Effects) -> None:
     """Add an access for each local path in the tool's input."""
-    server, _, tool = call.tool.rpartition("__")
-    name = _words(tool)
-    verb = _verb(name, call.input)
-    local = _any_of(_words(server), "filesystem fs file files local")
-    writes_files = verb == WRITE and _any_of(name, "file files directory download")
-    for key, value in _paths(call.input, name, project.home):
-        if "\0" in value:
-            raise CallError(f"the path in {'_'.join(key)} holds a NUL character. Remove it.")
-        path = expand_home(as_sent(value), project.home)
+    verb = _CLIENT_TOOLS.get(call.tool) or _verb(name.tool, call.input)
+    local = any_of(name.server, "filesystem fs file files local")
+    writes_files = verb == WRITE and any_of(name.tool, "file files directory download")
+    base = base_folder(call, project)
+    for key, value in _paths(call, name.tool, project.home):
+        path = expand_home(checked_text(value, f"the path in {'_'.join(key)}"), project.home)
         top = "/" + path[1:].partition("/")[0]
         if path.startswith("/") and project.disk.find(top).kind == MISSING:
             if not local and not writes_files:
                 continue  # A route, such as /api/v1.
         kind, walk = _use(verb, key, call.input)
-        guessed = _any_of(key, _PERHAPS_LOCAL)
-        # Some servers collapse `..` as text, and some leave it to the kernel.
-        for reading in dict.fromkeys((call.tidy(path, project), path)):
-            effects.add(Access(kind, reading, call.cwd, project.disk, walk=walk, guessed=guessed))
+        guessed = any_of(key, _PERHAPS_LOCAL)
+        cwd = call.cwd if call.tidy(path, project) == base else base
+        for reading in _readings(path, cwd, call, project, effects):
+            effects.add(Access(kind, reading, cwd, project.disk, walk=walk, guessed=guessed))
             if kind == DELETE:
-                effects.add(Access(kind, reading, call.cwd, project.disk, follow=False))
+                effects.add(Access(kind, reading, cwd, project.disk, follow=False))
             if verb is None and not guessed:
-                effects.add(Access(READ, reading, call.cwd, project.disk, guessed=True))
+                effects.add(Access(READ, reading, cwd, project.disk, guessed=True))
+
+
+def base_folder(call: Call, project: Project) -> str:
+    """Return the folder from which the call's relative paths start."""
+    for key, value in call.input.items():
+        if isinstance(value, str) and value and "_".join(words_of(key)) in _BASE_KEYS.split():
+            return call.tidy(checked_text(value, f"the path in {key}"), project)
+    return call.cwd
+
+
+def _readings(path: str, cwd: str, call: Call, project: Project, effects: Effects) -> list[str]:
+    """Return each path that a tool may take this one for."""
+    # Some servers collapse `..` as text, and some leave it to the kernel.
+    readings = [normpath(join(cwd, path.strip())), path]
+    if project.disk.find(path, cwd).kind != MISSING:
+        return readings
+    if "*" in path:
+        from ..shell.expand.globs import expand_glob
+
+        readings += expand_glob(path, cwd, project.disk, effects)
+    if not call.tool.startswith("mcp__") and (path.startswith("@") or "%" in path):
+        from urllib.parse import unquote
+
+        # Gemini CLI corrects a path in these ways after the hook has seen it.
+        readings += [path.removeprefix("@"), unquote(path).replace("\0", "")]
+    return readings
 
 
 def _verb(name: list[str], given: dict[str, object]) -> str | None:
@@ -83,7 +121,17 @@ def _verb(name: list[str], given: dict[str, object]) -> str | None:
     That is the first verb, as later words are mostly nouns. A change that is joined on counts
     for more, as in `find_and_replace`.
     """
-    if name == ["search", "files"] and not _any_of(list(given), "regex query text content"):
+    if "git" in name and any_of(name, "add commit stage"):
+        return READ  # These change only git's records.
+    if given.get("fix") is True:
+        return WRITE
+    if "search" in name and given.get("searchType") == "files":
+        return _TREE
+    if "search" in name and name[0] == "start":
+        return _SEARCH
+    if "editor" in name and isinstance(command := given.get("command"), str):
+        name = words_of(command)
+    if name == ["search", "files"] and not any_of(list(given), "regex query text content"):
         return _TREE  # The reference file server's, which matches names.
     first = None
     for before, word in zip(["", *name], name, strict=False):
@@ -98,10 +146,10 @@ def _verb(name: list[str], given: dict[str, object]) -> str | None:
 
 def _use(verb: str | None, key: list[str], given: dict[str, object]) -> tuple[str, Walk | None]:
     """Return the kind of access to the path under a key, and its walk if it is recursive."""
-    if _any_of(key, _SETTING_WORDS) and verb != _SEARCH:
-        changes = verb in _CHANGING and not _any_of(key, "cwd working")
+    if any_of(key, _SETTING_WORDS) and verb != _SEARCH:
+        changes = verb in _CHANGING and not any_of(key, "cwd working")
         return (WRITE if changes else LIST), None
-    if _any_of(key, _TARGET_WORDS) and (verb in (_MOVE, _COPY) or "target" not in key):
+    if any_of(key, _TARGET_WORDS) and (verb in (_MOVE, _COPY) or "target" not in key):
         return WRITE, None
     if verb in (_MOVE, DELETE):
         return DELETE, Walk()
@@ -109,9 +157,9 @@ def _use(verb: str | None, key: list[str], given: dict[str, object]) -> tuple[st
         return READ, Walk(filters=[_left_out(given)])
     if verb == _TREE:
         return LIST, Walk()
-    if verb is None or _any_of(key, _SOURCE_WORDS):
+    if any_of(key, _SOURCE_WORDS) or (verb is None and any_of(key, _CONSULTED_WORDS)):
         return READ, None
-    return verb, None
+    return verb or WRITE, None  # A tool with an unknown verb may change the file.
 
 
 def _left_out(given: dict[str, object]) -> WalkFilter:
@@ -119,8 +167,8 @@ def _left_out(given: dict[str, object]) -> WalkFilter:
     from ..fs.gitignore import ToolGlobs
 
     def globs(words: str) -> list[str]:
-        values = (value for key, value in given.items() if _any_of(_words(key), words))
-        items = (item for value in values for item in (value if is_array(value) else [value]))
+        values = (value for key, value in given.items() if any_of(words_of(key), words))
+        items = (item for value in values for item in items_of(value))
         return [item for item in items if isinstance(item, str) and item]
 
     excluded = globs("exclude ignore")
@@ -128,17 +176,24 @@ def _left_out(given: dict[str, object]) -> WalkFilter:
     return ToolGlobs(only, excluded)
 
 
-def _paths(
+def _paths(call: Call, name: list[str], home: str) -> Iterator[tuple[list[str], str]]:
+    """Yield each value that names a local path, with the words of its key."""
+    yield from _paths_in(call.input, name, home)
+    if call.tool == "read_many_files":  # Gemini CLI's.
+        yield from ((["path"], path) for path in call.texts("include"))
+
+
+def _paths_in(
     fields: dict[str, object], name: list[str], home: str, outer: Sequence[str] = ()
 ) -> Iterator[tuple[list[str], str]]:
-    """Yield each value that names a local path, at any depth, with the words of its key."""
+    """Yield the local paths at any depth of `fields`. `outer` holds the keys around them."""
     keys = [*outer, *fields]
     remote_keys = _remote_keys(name, keys)
     for key, value in fields.items():
-        words = [_singular(word) for word in _words(key)]
-        for item in value if is_array(value) else [value]:
+        words = [_singular(word) for word in words_of(key)]
+        for item in items_of(value):
             if is_object(item) and key not in _DATA_KEYS.split():
-                yield from _paths(item, name, home, keys)
+                yield from _paths_in(item, name, home, keys)
             elif not isinstance(item, str) or not item or "\n" in item or not words:
                 continue
             elif item.startswith("file://"):
@@ -146,7 +201,7 @@ def _paths(
                     from urllib.parse import unquote, urlsplit
 
                     yield words, unquote(urlsplit(item).path)
-            elif _names_path(words) and "://" not in item and not _any_of(words, _NOT_LOCAL):
+            elif _names_path(words) and "://" not in item and not any_of(words, _NOT_LOCAL):
                 plainly_local = item.startswith(("~/", "../", home + "/"))
                 if plainly_local or words not in remote_keys:
                     yield words, item
@@ -154,11 +209,11 @@ def _paths(
 
 def _remote_keys(name: list[str], keys: list[str]) -> list[list[str]]:
     """Return the keys, as words, whose path is on another machine in a call with these keys."""
-    if _any_of(name, _TRANSFERS):
+    if any_of(name, _TRANSFERS):
         return []
-    if _any_of(keys, _REPOSITORY_KEYS):
+    if any_of(keys, _REPOSITORY_KEYS):
         return [["path"], ["file", "path"]]
-    if _any_of(keys, _REMOTE_KEYS) or _any_of(name, _ROUTE_TOOLS):
+    if any_of(keys, _REMOTE_KEYS) or any_of(name, _ROUTE_TOOLS):
         return [["path"]]
     return []
 
@@ -174,18 +229,3 @@ def _names_path(words: list[str]) -> bool:
         or words == ["file", "name"]
         or (len(words) == 1 and words[0] in _BARE_KEYS.split())
     )
-
-
-def _any_of(words: list[str], wanted: str) -> bool:
-    return not set(wanted.split()).isdisjoint(words)
-
-
-def _words(name: str) -> list[str]:
-    """Return the lower-case words of a snake_case, kebab-case or camelCase name."""
-    spaced: list[str] = []
-    for before, character in zip(" " + name, name, strict=False):
-        if character.isupper() and before.islower():
-            spaced.append(" " + character)
-        else:
-            spaced.append(character if character.isalnum() else " ")
-    return "".join(spaced).lower().split()

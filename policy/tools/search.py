@@ -1,4 +1,4 @@
-"""Glob and Grep. Both run ripgrep, and get their paths and patterns raw."""
+"""Glob and Grep, in each client's spelling. Both run ripgrep, and get their paths raw."""
 
 from __future__ import annotations
 
@@ -17,12 +17,25 @@ if TYPE_CHECKING:
     from ..project import Project
     from .call import Call
 
+_PATH_KEYS = ("path", "paths", "dir_path", "file_path", "target_directory")
+_GLOB_KEYS = ("glob", "include", "include_pattern", "includePattern")
+
 
 def grep(call: Call, project: Project, effects: Effects) -> None:
-    """Add the recursive read that a Grep call makes."""
-    path = call.tidy(call.text("path", "."), project)
+    """Add the recursive reads that a Grep call makes."""
+    for path in _starts(call, project):
+        _grep_one(path, call, project, effects)
+
+
+def _starts(call: Call, project: Project) -> list[str]:
+    """Return where a search starts. Only Claude Code's `path` is known to collapse `..` as text."""
+    starts = [call.tidy(path, project) for path in call.texts(*_PATH_KEYS) or ["."]]
+    return starts + [join(call.cwd, path) for path in call.texts(*_PATH_KEYS[1:]) if ".." in path]
+
+
+def _grep_one(path: str, call: Call, project: Project, effects: Effects) -> None:
     words: list[str] = []
-    for word in call.text("glob", "").split():
+    for word in " ".join(call.texts(*_GLOB_KEYS)).split():
         words += [word] if "{" in word else word.split(",")  # In braces, a comma divides no globs.
     kind = call.text("type", "")
     rules = RipgrepRules(
@@ -32,7 +45,7 @@ def grep(call: Call, project: Project, effects: Effects) -> None:
         globs=[*(glob for word in words for glob in _alternatives(word, effects)), "!.git"],
         types=[kind] if kind else [],
         hidden=True,
-        ignore_files=True,
+        ignore_files=not (call.input.get("no_ignore") or call.input.get("includeIgnoredFiles")),
         environ=project.environ,
     )
     exclusion = Exclusion(words, ["!{name}"], at=len(words), tool="Grep")
@@ -42,9 +55,10 @@ def grep(call: Call, project: Project, effects: Effects) -> None:
 
 def glob(call: Call, project: Project, effects: Effects) -> None:
     """Add the listings that a Glob call makes."""
-    folder = call.tidy(call.text("path", "."), project)
-    for pattern in _alternatives(call.text("pattern"), effects):
-        _glob_one(expand_home(pattern, project.home), folder, project, effects)
+    patterns = _alternatives(call.text("glob_pattern", "") or call.text("pattern"), effects)
+    for folder in _starts(call, project):
+        for pattern in patterns:
+            _glob_one(expand_home(pattern, project.home), folder, project, effects)
 
 
 def _glob_one(pattern: str, folder: str, project: Project, effects: Effects) -> None:
