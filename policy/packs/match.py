@@ -5,7 +5,7 @@ Every call comes here, so a pack's table is loaded only if `index.py` says that 
 
 from __future__ import annotations
 
-from ..access import CHANGES, DELETE
+from ..access import CHANGES
 from .index import PACKS
 from .programs import CARRIERS, is_listed, with_scripts
 
@@ -54,8 +54,6 @@ def first_breach(
 def _may_change_repository(effects: Effects) -> bool:
     for access in effects.accesses:
         if access.kind in CHANGES:
-            if access.kind == DELETE and access.walk:
-                return True
             if (
                 REPOSITORY
                 in access.disk.real(access.path, access.cwd, follow=access.follow).lower()

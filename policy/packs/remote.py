@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from ..effects import Effects
 from ..errors import LimitError, ShellError
-from ..fs.paths import UNKNOWN
 from ..shell.interpreter import Interpreter
 from ..shell.programs.dispatch import launch
 from ..shell.programs.notation import Row, read_arguments
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from ..effects import ParsedCommand
     from ..project import Project
 
+_FOLDER = "/on-another-machine"
 _SSH = "text -B -b -c -D -E -e -F -I -i -J -L -l -M -m -O -o -P -p -Q -R -S -W -w"
 _CONTAINER = (
     "flags -d -i -t -P -q -T --detach --interactive --tty --no-tty --no-TTY --rm --privileged"
@@ -64,8 +64,7 @@ def remote_effects(
 
 
 def _follow(shell: Interpreter, words: list[str], carrier: ParsedCommand) -> None:
-    state = State("/", shell.project.disk, {})
-    state.cwd = state.variables["PWD"] = UNKNOWN
+    state = State(_FOLDER, shell.project.disk, {"HOME": _FOLDER})
     state.stdin = lambda: carrier.input
     for option, value in carrier.options:
         name, is_set, text = value.partition("=")

@@ -90,7 +90,7 @@ def _has(choice: str, command: CommandLine) -> bool:
     name, _, wanted = choice.partition("=")
     if choice[0] == "$":
         value = command.variables.get(name[1:])
-        return value is not None and _is_one_of(wanted or "*", value)
+        return value is not None and value != "" and _is_one_of(wanted or "*", value)
     if choice[0] != "-":
         return any(_is_one_of(choice, operand) for operand in command.operands)
     if wanted:

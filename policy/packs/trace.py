@@ -9,7 +9,7 @@ from __future__ import annotations
 from ..effects import Effects
 from ..errors import LimitError, ShellError
 from ..shell.interpreter import Interpreter
-from ..shell.state import State
+from ..shell.state import State, read
 from ..shell.syntax.tree import Simple
 from .remote import remote_effects
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from ..effects import ParsedCommand
     from ..project import Project
+    from ..shell.state import Stream
     from ..shell.syntax.tree import Command
     from ..tools.call import Call
 
@@ -63,6 +64,14 @@ class _Tracer(Interpreter):
                 if result.out != before:
                     result.out = (*before, MARK + "\n")
         return results
+
+    def name_stream(self, stream: Stream) -> str:
+        """Put the mark in the name of a `<(...)` that holds it."""
+        name = super().name_stream(stream)
+        if MARK in read(stream):
+            name += MARK
+            self.streams[name] = stream
+        return name
 
     def _prints_mark(self, command: ParsedCommand) -> bool:
         if command.program in ("echo", "printf"):  # In a loop they have an input, and ignore it.

@@ -1,6 +1,109 @@
-"""The pack `git-discard`."""
+"""The pack `git-discard`: git commands that throw away work which was never committed or merged."""
 
+from __future__ import annotations
+
+from ...fs.disk import MISSING, read_text, repository
+from ...fs.paths import is_known
 from ..rule import PackRule
 
-SUMMARY = ""
-RULES: tuple[PackRule, ...] = ()
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ...fs.disk import Disk
+    from ..activity import Activity
+    from ..command import CommandLine
+
+SUMMARY = "git commands that throw away uncommitted or unmerged work"
+LOADED_BY = ("git checkout",)
+VALUES = {"git checkout": "-b -B --orphan", "git clean": "-e --exclude", "git switch": "-c -C"}
+_STASH_IT = "Set the changes aside with `git stash push -u`, which keeps them."
+
+
+def _checkouts_of_paths(activity: Activity) -> Iterator[CommandLine]:
+    for command in activity.commands:
+        if command.program != "git" or command.operands[:1] != ["checkout"]:
+            continue
+        if command.is_rehearsal or command.has("-b", "-B", "--orphan", "--ours", "--theirs"):
+            continue
+        named = command.operands[1:]
+        if "--" in command.words[:-1] or len(named) > 1 or command.has("--pathspec-from-file"):
+            yield command
+        elif named and _is_path(named[0], command.parsed.cwd, activity.project.disk):
+            yield command
+
+
+def _is_path(word: str, cwd: str, disk: Disk) -> bool:
+    """Whether checkout takes a lone word for a path. A branch of that name comes first."""
+    if word == "." or word.startswith(("./", "../", ":/")) or "*" in word:
+        return True
+    if not is_known(cwd + word) or disk.find(word, cwd, follow=False).kind == MISSING:
+        return False
+    folder, ref = f"{repository(disk, cwd)}/.git", f"refs/heads/{word}"
+    if disk.find(f"{folder}/{ref}").kind != MISSING:
+        return False
+    packed = f"{folder}/packed-refs"
+    return disk.find(packed).kind == MISSING or f" {ref}\n" not in read_text(packed)
+
+
+RULES = (
+    PackRule(
+        "reset-hard",
+        "git reset --h[ard]",
+        "git read-tree --reset -u !-n",
+        reason="throws away every uncommitted change",
+        instead=f"{_STASH_IT} To move the branch, use `git reset --keep`.",
+    ),
+    PackRule(
+        "checkout-paths",
+        "git checkout-index -f|--force !--prefix",
+        find=_checkouts_of_paths,
+        reason="overwrites uncommitted changes to those files",
+        instead=_STASH_IT,
+    ),
+    PackRule(
+        "restore",
+        "git restore !-S|--st[aged]",
+        "git restore -W|--w[orktree]",
+        reason="overwrites uncommitted changes to those files",
+        instead=_STASH_IT,
+    ),
+    PackRule(
+        "clean",
+        "git clean -f|--f[orce]|-c=clean.requireforce=false !-n|--d[ry-run]",
+        reason="deletes files that git has no copy of",
+        instead="List them with `git clean -n`, and remove by name those that you made.",
+    ),
+    PackRule(
+        "force-switch",
+        "git checkout|switch -f|--force|--di[scard-changes]",
+        reason="throws away uncommitted changes as it switches",
+        instead=_STASH_IT,
+    ),
+    PackRule(
+        "force-remove",
+        "git rm -f|--force !--cached !-n",
+        reason="deletes files together with their uncommitted changes",
+        instead="Run it without --force, or use --cached to keep the files.",
+    ),
+    PackRule(
+        "delete-branch",
+        "git branch -D !-r|--remotes",
+        "git branch -d|--d[elete] -f|--forc[e] !-r|--remotes",
+        reason="deletes a branch even if it was never merged",
+        instead="Use `git branch -d`, which deletes only a merged branch.",
+    ),
+    PackRule(
+        "drop-stash",
+        "git stash drop|clear",
+        reason="deletes stashed work",
+        instead="Leave the stash, or use `git stash pop`, which drops it only once it is applied.",
+    ),
+    PackRule(
+        "remove-worktree",
+        "git worktree remove -f|--f[orce]",
+        "git submodule deinit -f|--force",
+        reason="deletes a working tree together with its uncommitted changes",
+        instead="Commit what is there, then run it without --force.",
+    ),
+)

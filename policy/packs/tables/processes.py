@@ -1,0 +1,90 @@
+"""For the pack `system`: commands that kill processes by so wide a name that they hit others'."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ..activity import Activity
+    from ..command import CommandLine
+
+_INTERPRETERS = "python pypy node nodejs bun deno ruby perl php java dotnet bash sh zsh claude"
+_SEARCHES = ("grep", "egrep", "rg")
+# With one of these, pkill and pgrep pick out few processes, or send no signal.
+_NARROWING = (
+    *("-P", "--parent", "-g", "--pgroup", "--session", "-t", "--terminal", "-F", "--pidfile"),
+    *("-n", "--newest", "-o", "--oldest"),
+)
+
+
+def kills_widely(command: CommandLine) -> bool:
+    """Whether pkill or killall names a whole interpreter, or all that a user runs."""
+    if _only_probes(command) or (command.program != "killall" and _is_narrowed(command)):
+        return False
+    if not command.operands:
+        return command.has("-u", "--user", "-U", "--euid", "--uid")
+    return any(map(_is_wide, command.operands))
+
+
+def wide_kills(activity: Activity) -> Iterator[CommandLine]:
+    """Yield each `kill` of every process, or of those that a wide search has found."""
+    kills = [each for each in activity.commands if each.program == "kill"]
+    yield from (each for each in kills if "-1" in each.words[2:] and not _only_probes(each))
+    programs = {each.program for each in activity.commands}
+    searches = [each for each in activity.commands if each.program in _SEARCHES]
+    if not kills or any(_narrows(each) for each in searches):
+        return
+
+    def is_source(command: CommandLine) -> bool:
+        if command.program in (*_SEARCHES, "awk") and "ps" not in programs:
+            return False
+        return _finds_widely(command)
+
+    if any(map(is_source, activity.commands)):
+        from ..trace import MARK
+
+        for command in activity.traced(is_source):
+            if command.program == "kill" and MARK in command.words and not _only_probes(command):
+                yield command
+
+
+def _finds_widely(command: CommandLine) -> bool:
+    if command.program in ("pgrep", "pidof"):
+        return not _is_narrowed(command) and any(map(_is_wide, command.operands))
+    if command.program == "ps":
+        return any(map(_is_wide, command.values("-C")))
+    if command.program == "awk":
+        return any(_is_wide(part) for word in command.operands for part in word.split("/")[1:2])
+    if command.program in _SEARCHES and not command.has("-v"):
+        return any(map(_is_wide, command.operands + command.values("-e")))
+    return False
+
+
+def _narrows(search: CommandLine) -> bool:
+    return not search.has("-v") and not _finds_widely(search)
+
+
+def _is_narrowed(command: CommandLine) -> bool:
+    """A signal's name, as in `-PIPE` or `-int`, is no cluster of options."""
+    is_signal = any(word[0] == "-" and len(word) > 3 and word[1:].isalpha() for word in command.words if word)
+    if is_signal:
+        return any(word in _NARROWING for word in command.words)
+    return command.has(*_NARROWING)
+
+
+def _only_probes(command: CommandLine) -> bool:
+    return "-0" in command.words or "0" in command.values("-s", "--signal") or "-l" in command.words
+
+
+def _is_wide(pattern: str) -> bool:
+    """Whether a name or pattern stands for every process of an interpreter, or for any process."""
+    if pattern in (".", ".*", "^"):
+        return True
+    for choice in pattern.lower().split("|"):
+        name = "".join(letter for letter in choice if letter not in "^$[]()\\*?").strip()
+        if name.startswith(("/usr/", "/bin/")) and " " not in name:
+            name = name.rpartition("/")[2]
+        if name.removesuffix(".exe").rstrip("0123456789.") in _INTERPRETERS.split():
+            return True
+    return False
