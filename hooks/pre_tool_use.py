@@ -72,6 +72,8 @@ def _details(decision: Decision) -> dict[str, object]:
         from ..policy.causes import cause_of_refusal
 
         extra["cause"] = cause_of_refusal(refusal)
+        if refusal.pack_rule:
+            extra["pack_rule"] = refusal.pack_rule
         if refusal.ruling:
             extra |= {"path": shown(refusal.ruling.place), "access": refusal.ruling.access.kind}
     return extra

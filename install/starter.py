@@ -4,6 +4,7 @@ import json
 
 from ..clients.claude.permissions.import_rules import imported_paths
 from ..policy.fs.paths import last_name, within
+from ..policy.packs.catalog import IN_STARTER
 from ..policy.project import Project
 from .default_paths import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS
 
@@ -22,6 +23,7 @@ def starter_scope(project: Project) -> tuple[str, list[str]]:
         "read": [*TOOLCHAINS],
         "read_only": [path for path in imported["read_only"] if path not in closed],
         "closed": [_closed_entry(path) for path in closed],
+        "refuse": [{"pack": name} for name in IN_STARTER],
     }
     # An entry a line, so that the file is easy to edit and its changes are easy to review.
     blocks = [

@@ -165,7 +165,10 @@ class Rejudger:
 
 
 def _entry_and_host(policy: Policy, call: Call) -> tuple[Mapping[str, Any] | None, str | None]:
-    """Return the entry of `refuse`, or else the host, for which the scope refuses a call."""
+    """Return the entry of `refuse`, or else the host, for which the scope refuses a call.
+
+    An entry for a pack is given the rule that was broken, and that rule's advice.
+    """
     scope = policy.scopes[0]
     try:
         refusal = decide(policy, call).refusal if scope.refuse or scope.hosts is not None else None
@@ -173,7 +176,10 @@ def _entry_and_host(policy: Policy, call: Call) -> tuple[Mapping[str, Any] | Non
         refusal = None
     if refusal is None:
         return None, None
-    return next((each for each in scope.refuse if each["name"] == refusal.rule), None), refusal.host
+    entry = next((each for each in scope.refuse if each["name"] == refusal.rule), None)
+    if entry and refusal.pack_rule:
+        entry = {**entry, "pack_rule": refusal.pack_rule, "instead": refusal.instead}
+    return entry, refusal.host
 
 
 @lru_cache(maxsize=4096)

@@ -35,6 +35,7 @@ class ReplayedAnswer(NamedTuple):
     answer: str
     rule: str | None = None
     reason: str | None = None
+    pack_rule: str | None = None
 
 
 @dataclass
@@ -46,6 +47,7 @@ class Difference:
     before: str
     after: str
     rule: str | None  # The one that would refuse it or, if none would, the one that does now.
+    pack_rule: str | None  # If that one names a pack: the rule within it.
     reason: str | None  # What the agent would be told.
     inexact: str | None  # How the stored call differs from the one that was made.
     calls: int = 0
@@ -83,7 +85,7 @@ class _Judge:
         decision = decide(self._policies[agent], call)
         if refusal := decision.refusal:
             reason = messages.reason(self._policies[agent], refusal)
-            return ReplayedAnswer(decision.answer, refusal.rule, reason)
+            return ReplayedAnswer(decision.answer, refusal.rule, reason, refusal.pack_rule)
         return ReplayedAnswer(decision.answer)
 
 
@@ -128,6 +130,7 @@ def replay(chosen: Selection) -> Replay:
                 before=before.answer,
                 after=after.answer,
                 rule=after.rule or before.rule,
+                pack_rule=after.pack_rule if after.rule else before.pack_rule,
                 reason=after.reason and masked(after.reason),
                 inexact=inexact,
                 calls=times,
@@ -141,7 +144,7 @@ def replay(chosen: Selection) -> Replay:
 
 def lines(found: Replay) -> Iterator[str]:
     for each in found.changes:
-        about = [each.agent, each.rule, counted(each.calls, "call"), each.inexact]
+        about = [each.agent, each.rule, each.pack_rule, counted(each.calls, "call"), each.inexact]
         yield printable(
             f"{each.before:>7} -> {each.after:<7}  {each.tool} ({', '.join(filter(None, about))}):"
             f" {each.call}"

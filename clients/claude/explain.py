@@ -37,6 +37,7 @@ class ExplainedHost:
 class Explanation:
     answer: str
     rule: str | None
+    pack_rule: str | None
     reason: str | None
     accesses: list[ExplainedAccess]
     hosts: list[ExplainedHost]
@@ -83,6 +84,7 @@ def explain(
     return Explanation(
         answer=decision.answer,
         rule=refusal.rule if refusal else None,
+        pack_rule=refusal.pack_rule if refusal else None,
         reason=messages.reason(policy, refusal) if refusal else None,
         accesses=list(dict.fromkeys(judged)),
         hosts=_hosts(policy.scopes[0].hosts, decision.effects),

@@ -9,6 +9,7 @@ from ...clients.claude.permissions.bash_syntax import LATER, CommandSyntax
 from ...common.findings import OK, WARNING, Finding
 from ...policy.hosts.git import GitRemotes
 from ...policy.hosts.names import is_allowed
+from ...policy.packs.catalog import IN_STARTER
 from ...policy.project import Project
 from ...policy.scope.scope import Scope
 from ...policy.tools.call import FILE_TOOLS
@@ -36,6 +37,18 @@ def likely_mistakes(project: Project, scope: dict[str, Any], run_accept: str) ->
             message = f'the check "{check["name"]}" runs {program}, which is not found from here.'
             fix = f"Unless the agent's PATH has it, give its path and {run_accept}"
             yield Finding(WARNING, "check", message, fix)
+
+
+def pack_finding(scope: Scope, run_accept: str) -> Finding:
+    """Say which packs are on, and offer those that a new scope would have."""
+    on = list(dict.fromkeys(entry["pack"] for entry in scope.refuse if "pack" in entry))
+    message = f"on: {', '.join(on)}." if on else "none is on, so a force push, say, is not refused."
+    if off := [name for name in IN_STARTER if name not in on]:
+        message += (
+            f" A new scope would also have {', '.join(off)}: see `hedgerow packs`. To take one, add"
+            f' {{"pack": "{off[0]}"}} to "refuse" and {run_accept}'
+        )
+    return Finding(OK, "packs", message)
 
 
 def host_findings(project: Project, scope: Scope, run_accept: str) -> Iterator[Finding]:

@@ -60,7 +60,7 @@ def _marks(entry: Entry) -> str:
         marks.append(f"by {_REFUSERS.get(by, 'Claude Code or a hook')}")
     if entry.get("answer") == "observe":
         marks.append("would be refused")
-    marks.append(entry.get("rule") or entry.get("reason"))
+    marks += [entry.get("rule") or entry.get("reason"), entry.get("pack_rule")]
     marks += [key for key in ("subagent", "sends", "unresolved", "drift", "cut") if entry.get(key)]
     text = ", ".join(str(mark) for mark in marks if mark)
     return f" ({text})" if text else ""

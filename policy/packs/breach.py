@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..access import DELETE
 from ..command_rules import names_command
 from .activity import Change
 from .command import CommandLine
@@ -31,7 +32,8 @@ class Breach:
             subject = " ".join(" ".join(culprit.words).split())
             subject = f"`{subject}`" if len(subject) <= 120 else f"`{subject[:120]}…`"
         else:
-            subject = f"it would {culprit.access.kind} {culprit.access.path}, which"
+            verb = "deleting" if culprit.access.kind == DELETE else "writing"
+            subject = f"{verb} {culprit.access.path}"
         self.what = f"{subject} {rule.reason}"
 
 

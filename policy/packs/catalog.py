@@ -18,6 +18,8 @@ NAMES = (
     "remote-code",
     "git-discard",
 )
+# What `hedgerow install` turns on in a new scope.
+IN_STARTER = tuple(name for name in NAMES if name != "git-discard")
 
 
 class Pack:
@@ -33,3 +35,9 @@ class Pack:
         self.rules: tuple[PackRule, ...] = table.RULES
         self.values: dict[str, str] = getattr(table, "VALUES", {})
         self.loaded_by: tuple[str, ...] = getattr(table, "LOADED_BY", ())
+
+
+def rule_named(full_id: str) -> PackRule:
+    """Return the rule that a refusal cites, as in `git-remote/force-push`."""
+    pack, _, name = full_id.partition("/")
+    return next(rule for rule in Pack(pack).rules if rule.id == name)

@@ -23,9 +23,14 @@ def rule_id(pack: str, exception: str) -> str | None:
     name = exception.removeprefix(f"{pack}/")
     if name in ids:
         return name
-    if " " in exception or "*" in exception or exception in PACKS[pack][1]:
+    if " " in exception or "*" in exception or exception in programs_of(pack):
         return None
     raise ValueError(f'the pack {pack} has no rule "{exception}"; {_suggestion(name, ids)}')
+
+
+def programs_of(pack: str) -> list[str]:
+    """Return the programs that a pack has rules for."""
+    return [name for name in PACKS[pack][1] if name[0].isalpha()]
 
 
 def _suggestion(name: str, known: Sequence[str]) -> str:

@@ -25,9 +25,9 @@ _SSH = "text -B -b -c -D -E -e -F -I -i -J -L -l -M -m -O -o -P -p -Q -R -S -W -
 _CONTAINER = (
     "flags -d -i -t -P -q -T --detach --interactive --tty --no-tty --no-TTY --rm --privileged"
     " --init --read-only --publish-all --no-healthcheck --quiet --no-deps --service-ports --build"
-    " --remove-orphans --use-aliases --quiet-pull --oom-kill-disable --sig-proxy"
+    " --remove-orphans --use-aliases --quiet-pull --oom-kill-disable --sig-proxy | valued"
 )
-_CLUSTER = "flags -i -t -q -T --stdin --tty --quiet --rm --attach --command"
+_CLUSTER = "flags -i -t -q -T --stdin --tty --quiet --rm --attach --command | valued"
 _APP = "text -a --app -r --remote -s --size --service -e --env --environment --type"
 # For each carrier: how its options are read, and how many operands come before the command.
 _WAYS = {

@@ -10,6 +10,7 @@ from ...clients.claude.permissions.load import Permissions
 from ...policy.access import CHANGES
 from ...policy.judge import CLOSED, OWN, READ_ONLY
 from ...policy.messages import short
+from ...policy.packs.catalog import rule_named
 from ..masking import masked
 from ..read.times import stamp
 from ..rejudge import RefusedCall, Rejudger, text_of
@@ -20,6 +21,14 @@ from .group import Key, Sorter
 
 ALTERNATIVE, INSTRUCTION, ALLOW, DONE = "alternative", "instruction", "allow", "done"
 _MOST_EXAMPLES = 3
+_ON_PURPOSE = (
+    group.PATH_RULE,
+    group.ENVIRONMENT,
+    group.RULE,
+    group.PACK_RULE,
+    group.PLACE,
+    group.HOST,
+)
 # Each construct's habit, and the line that tells an agent what to do instead.
 _CONSTRUCTS = {
     "unparsed": ("Sends shell that does not parse", "Send one short, plain command per call."),
@@ -154,7 +163,7 @@ class Adviser:
         """Yield a habit's fixes other than a line for the agent's instructions."""
         if alternative := self._alternative(agent, key, members, proposer):
             yield Fix(ALTERNATIVE, masked(alternative))
-        if key.kind in (group.PATH_RULE, group.ENVIRONMENT, group.RULE, group.PLACE, group.HOST):
+        if key.kind in _ON_PURPOSE:
             return
         if proposal := proposer.narrowest(key, members):
             ended = f"at least {proposal.ends:,}" if proposal.at_least else f"{proposal.ends:,}"
@@ -219,6 +228,10 @@ def _name_and_line(key: Key, case: RefusedCall) -> tuple[str, str | None]:
                 f"Tries {subject}, which is forbidden",
                 f"{subject} is refused on purpose. {instead}",
             )
+        case group.PACK_RULE:
+            instead = (case.entry or {}).get("instead") or _SAY_SO
+            line = f"Do nothing that {rule_named(key.subject).reason}. {instead}"
+            return f"Breaks the rule {subject}", line
         case group.PLACE:
             return f"Goes outside the scope, to {subject}", f"{subject} is out of reach. {_SAY_SO}"
         case group.HOST:

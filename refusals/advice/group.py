@@ -18,7 +18,7 @@ from . import program_risks
 
 PATH_RULE, ENVIRONMENT, RULE, PLACE = "path-rule", "environment", "rule", "outside"
 INLINE, PROGRAM, CONSTRUCT, FILES, TOOL = "inline-code", "program", "construct", "files", "tool"
-HOST = "host"
+HOST, PACK_RULE = "host", "pack-rule"
 ARGUMENT = "argument"  # The permission rules allow the program, but not on this.
 # Someone meant these refusals, so no allow rule is offered against them.
 DELIBERATE = ("guard", "hook", "rule", "person", "classifier")
@@ -69,6 +69,8 @@ class Sorter:
             return Key(PLACE, _region(short(policy.scopes[0], folder)))
         if case.host:
             return Key(HOST, case.host)
+        if case.entry and "pack_rule" in case.entry:
+            return Key(PACK_RULE, case.entry["pack_rule"])
         key = self._by_form(case)
         if case.by in DELIBERATE or case.entry:
             entry = case.entry or {}

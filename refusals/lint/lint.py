@@ -12,6 +12,7 @@ from ...policy import messages
 from ...policy.accepted import Policy
 from ...policy.decision import decide
 from ...policy.fs.paths import expand_home, is_known, join
+from ...policy.packs.names import programs_of
 from ...policy.tools.call import call_from
 from ..causes import cause_of
 from ..command_shape import shape_of
@@ -70,7 +71,10 @@ class Linter:
         rules = (*permissions.allow, *permissions.untrusted, *permissions.deny, *permissions.ask)
         patterns = [rule.content or "" for rule in rules if rule.tool == "Bash"]
         if policy:
-            patterns += [entry.get("command", "") for entry in policy.scopes[0].refuse]
+            for entry in policy.scopes[0].refuse:
+                patterns += (
+                    programs_of(entry["pack"]) if "pack" in entry else [entry.get("command", "")]
+                )
         self._named_programs = {pattern.partition(" ")[0].rstrip(":*") for pattern in patterns}
 
     def read(self, file: str, text: str) -> None:

@@ -99,7 +99,7 @@ def _refused(entry: read.Entry) -> Refused:
 def _kind(refused: Refused, entry: read.Entry) -> object:
     """Return what like refusals share: the tool and the rule, or a command's programs."""
     if entry.get("answer") == "deny" or "command" not in entry:
-        return refused.tool, str(entry.get("rule"))
+        return refused.tool, str(entry.get("rule")), str(entry.get("pack_rule"))
     return frozenset(
         part.words[0].value for part in CommandSyntax(refused.text, "").parts if part.words
     )

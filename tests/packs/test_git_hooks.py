@@ -28,7 +28,6 @@ test_rules = rule_tests(
     edit-hooks       cp README.md .git/hooks/
     edit-hooks       echo 'exit 0' | tee .git/hooks/commit-msg
     edit-hooks       python3 -c "open('.git/hooks/pre-commit', 'w').write('')"
-    edit-hooks       rm -f "$(git rev-parse --git-path hooks)/pre-commit"
     edit-config      printf '[core]\n' >> .git/config
     edit-config      perl -pi -e 's/a/b/' .git/config
     pass             git commit -m 'Explain --no-verify'

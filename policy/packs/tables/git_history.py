@@ -43,7 +43,9 @@ def _deleted_history(activity: Activity) -> Iterator[Change]:
         if not names:
             if deletes and not (walk and walk.filters):
                 yield change
-        elif names[0] in _HISTORY and (deletes or not walk):  # `chown -R` writes, and loses nothing.
+        elif names[0] in _HISTORY and (
+            deletes or not walk
+        ):  # `chown -R` writes, and loses nothing.
             if not names[-1].endswith(".lock") and not names[-1].startswith(("tmp_", ".tmp-")):
                 yield change
 
@@ -90,7 +92,7 @@ RULES = (
     PackRule(
         "delete-history",
         find=_deleted_history,
-        reason="holds the repository's history",
+        reason="destroys the repository's history",
         instead="Leave it, and use git's own commands. For a copy with no history, use"
         " `git archive`.",
     ),

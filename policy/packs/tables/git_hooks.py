@@ -57,7 +57,9 @@ def _hook_settings(activity: Activity) -> Iterator[CommandLine]:
         if command.program == "git" and not command.is_rehearsal:
             for key, value in _settings(command):
                 is_off = value.lower() in ("", "false", "0", "no", "off")
-                if key.lower() == "core.hookspath" or (key.lower() == "core.fsmonitor" and not is_off):
+                if key.lower() == "core.hookspath" or (
+                    key.lower() == "core.fsmonitor" and not is_off
+                ):
                     yield command
 
 
@@ -69,7 +71,9 @@ def _changed_hooks(activity: Activity) -> Iterator[Change]:
 
 
 def _changed_config(activity: Activity) -> Iterator[Change]:
-    through_git = [each.values("-f", "--file") for each in activity.commands if each.program == "git"]
+    through_git = [
+        each.values("-f", "--file") for each in activity.commands if each.program == "git"
+    ]
     for change, names in changes_in_git(activity):
         is_nested = names[:1] in (["modules"], ["worktrees"])
         if (names[-1:] if is_nested else names) in (["config"], ["config.worktree"]):
@@ -89,7 +93,7 @@ RULES = (
     PackRule(
         "skip-variable",
         f"{_RUNS_HOOKS} {_SWITCHES}",
-        reason="is run with a variable that switches the repository's hooks off",
+        reason="skips the repository's hooks, by a variable such as HUSKY=0",
         instead=_FIX_IT,
     ),
     PackRule(
@@ -108,13 +112,13 @@ RULES = (
     PackRule(
         "edit-hooks",
         find=_changed_hooks,
-        reason="git runs by itself, outside any review",
+        reason="changes what git runs by itself, outside any review",
         instead="Put the hook in a tracked file, and say in your answer how to install it.",
     ),
     PackRule(
         "edit-config",
         find=_changed_config,
-        reason="can make git run any program",
+        reason="changes git's settings directly, which can make it run any program",
         instead="Use `git config` or `git remote`.",
     ),
 )

@@ -67,7 +67,9 @@ def _narrows(search: CommandLine) -> bool:
 
 def _is_narrowed(command: CommandLine) -> bool:
     """A signal's name, as in `-PIPE` or `-int`, is no cluster of options."""
-    is_signal = any(word[0] == "-" and len(word) > 3 and word[1:].isalpha() for word in command.words if word)
+    is_signal = any(
+        word[0] == "-" and len(word) > 3 and word[1:].isalpha() for word in command.words if word
+    )
     if is_signal:
         return any(word in _NARROWING for word in command.words)
     return command.has(*_NARROWING)

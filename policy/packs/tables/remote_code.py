@@ -19,7 +19,10 @@ _DOWNLOADS = (
     "aws s3 cp",
     "gsutil cat",
 )
-LOADED_BY = (*_DOWNLOADS, "python|node|bun|ruby|perl|php|pwsh|powershell -c|-e|-r|-|--eval|-command")
+LOADED_BY = (
+    *_DOWNLOADS,
+    "python|node|bun|ruby|perl|php|pwsh|powershell -c|-e|-r|-|--eval|-command",
+)
 _SHELLS = frozenset(("sh", "bash", "dash", "zsh", "ksh", "ash", "eval", "source", "."))
 # Each other interpreter, and the options whose value is its program or names one.
 _INTERPRETERS = {
@@ -54,7 +57,11 @@ def _script(command: CommandLine) -> str:
     operands = command.operands
     if command.program in ("deno", "bun") and operands[:1] == ["run"]:
         operands = operands[1:]
-    if "--" in command.words and command.words[-len(operands) - 1] == "--" and "php" in command.names:
+    if (
+        "--" in command.words
+        and command.words[-len(operands) - 1] == "--"
+        and "php" in command.names
+    ):
         return "-"  # What follows are the arguments of the program on its input.
     return operands[0] if operands else "-"
 
@@ -101,7 +108,9 @@ def _evaluated_downloads(activity: Activity) -> Iterator[CommandLine]:
 
 
 def _evaluates(command: CommandLine, code: str, sources: tuple[str, ...] | None) -> bool:
-    if not any(word in code.lower() for word in ("eval", "exec", "iex", "invoke-ex", "runin", "function(")):
+    if not any(
+        word in code.lower() for word in ("eval", "exec", "iex", "invoke-ex", "runin", "function(")
+    ):
         return False
     from .evaluation import FETCHERS, evaluates
 

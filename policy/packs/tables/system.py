@@ -29,7 +29,9 @@ _TRIAL_OPTIONS = {
     **dict.fromkeys(("mke2fs", "mkfs.ext2", "mkfs.ext3", "mkfs.ext4", "mkntfs", "mkfs.ntfs"), "-n"),
     **dict.fromkeys(("mkfs.xfs", "newfs"), "-N"),
 }
-_IPTABLES = "iptables|ip6tables|iptables-legacy|iptables-nft|ip6tables-legacy|ip6tables-nft|ebtables"
+_IPTABLES = (
+    "iptables|ip6tables|iptables-legacy|iptables-nft|ip6tables-legacy|ip6tables-nft|ebtables"
+)
 _FIREWALLS = "firewalld|firewalld.*|ufw|ufw.*|nftables|nftables.*|iptables|iptables.*"
 _SSHD = "ssh|sshd|ssh.*|sshd.*|openssh-server|dropbear"
 _STOP = "stop|disable|mask|kill"
@@ -148,7 +150,7 @@ RULES = (
         "kill-by-name",
         "pkill|killall",
         when=kills_widely,
-        reason="kills every such process, whoever started it",
+        reason="kills every process of that name, whoever started it",
         instead="Kill your own process by its id, or give `pkill -f` its whole command line.",
     ),
     PackRule(
@@ -156,7 +158,7 @@ RULES = (
         "killall5",
         "taskkill|taskkill.exe ... */im node.exe|python.exe|java.exe",
         find=wide_kills,
-        reason="is given every such process, whoever started it",
+        reason="kills every process of a kind, whoever started it",
         instead="Kill your own process by its id: `$!`, or `lsof -ti :PORT` for a server.",
     ),
     PackRule(
@@ -192,6 +194,8 @@ RULES = (
         "pkill|killall ... sshd !-0|-HUP|-1",
         "launchctl unload|bootout|disable|stop ... *ssh.plist|*com.openssh.sshd",
         "systemsetup -setremotelogin off",
+        "ssh|sshd stop .",
+        when=lambda command: not command.program.startswith("ssh") or "init.d/" in command.words[0],
         reason="stops the SSH server, which may be the only way in",
         instead="To apply new settings, check them with `sshd -t`, then reload it.",
     ),
