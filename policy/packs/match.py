@@ -52,11 +52,6 @@ def first_breach(
 
 
 def _may_change_repository(effects: Effects) -> bool:
-    for access in effects.accesses:
-        if access.kind in CHANGES:
-            if (
-                REPOSITORY
-                in access.disk.real(access.path, access.cwd, follow=access.follow).lower()
-            ):
-                return True
-    return False
+    changes = (access for access in effects.accesses if access.kind in CHANGES)
+    places = (each.disk.real(each.path, each.cwd, follow=each.follow) for each in changes)
+    return any(f"/{REPOSITORY}/" in f"{place.lower()}/" for place in places)

