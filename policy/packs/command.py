@@ -85,7 +85,8 @@ class CommandLine:
     def has(self, *options: str) -> bool:
         """Whether one of the options is given, and not as `--option=false`."""
         return any(
-            _is_named(given, options) and value.lower() not in _OFF for given, value in self.options
+            _is_named(given, options) and (len(given) == 2 or value.lower() not in _OFF)
+            for given, value in self.options
         )
 
     def values(self, *options: str) -> list[str]:

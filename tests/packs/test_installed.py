@@ -53,7 +53,7 @@ def test_packs_works_outside_a_project_and_suggests_a_name(refused):
 
 
 def test_the_ledger_check_and_the_report_name_the_rule(refused):
-    entry = next(entry for entry in refused.entries() if entry["kind"] == "call")
+    entry = next(entry for entry in refused.entries() if "git push" in entry.get("command", ""))
     assert (entry["rule"], entry["pack_rule"]) == ("refuse[0]", RULE)
     assert RULE in refused.run("ledger", "show").stdout
     checked = as_json(refused, "check", "git push -f")

@@ -71,7 +71,7 @@ def _may_run_code(command: CommandLine) -> bool:
 
 
 def _run_downloads(activity: Activity) -> Iterator[CommandLine]:
-    """Yield the download whose output is a command, or an interpreter's program."""
+    """Yield the downloads, if what one prints is a command or an interpreter's program."""
     downloads = [*filter(_downloads, activity.commands)]
     if not downloads or not any(map(_may_run_code, activity.commands)):
         return
@@ -82,7 +82,9 @@ def _run_downloads(activity: Activity) -> Iterator[CommandLine]:
         if _downloads(command):
             latest = command
         elif command.words == [MARK] or (_language(command) and _is_program(MARK, command)):
-            yield latest
+            # Which of them it was is not traced, so an exception must cover each.
+            yield from (latest, *downloads)
+            return
 
 
 def _is_program(mark: str, command: CommandLine) -> bool:
