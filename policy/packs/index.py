@@ -34,7 +34,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "pre_commit": "uninstall",
         "prek": "uninstall",
     }),
-    "databases": ("80b715920025d6bb", {
+    "databases": ("809dfd22ef0a0e80", {
         "ace": "db:truncate db:wipe migrate:fresh migrate:refresh migrate:reset "
         "migration:fresh migration:refresh migration:reset "
         "migration:rollback",
@@ -176,7 +176,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "yoyo": "rollback",
         "ysqlsh": "",
     }),
-    "infrastructure": ("9c475c804cbc02eb", {
+    "infrastructure": ("b22a01ca5ed2a5f9", {
         "aliyun": "",
         "amplify": "",
         "ampx": "delete",

@@ -51,6 +51,10 @@ test_rules = rule_tests(
     reset                node node_modules/typeorm/cli.js schema:drop
     sql-drop             psql -Atc "SELECT 'DROP TABLE ' || name || ';' FROM a;" | psql
     empty-store          etcdctl del "" --prefix
+    restore-over         pg_restore --clean -f - old.dump | psql shop
+    sql-truncate         psql shop_test -c '\c shop' -c 'TRUNCATE a'
+    mongo-drop           mongosh test.example.com/shop --eval 'db.a.drop()'
+    pass                 psql -c 'SELECT count(*) update FROM a'
     pass                 psql -Atc "SELECT 'ANALYZE ' || name || ';' FROM a" | psql
     pass                 supabase functions serve delete-user
     pass                 RAILS_ENV=test bin/rails db:reset

@@ -33,6 +33,7 @@ test_rules = rule_tests(
     delete-machine     vagrant destroy -f
     cloud-delete       az search service delete -n a
     destroy-stack      az deployment group create --mode Complete -f main.bicep
+    pass               gcloud scheduler jobs run purge-old
     pass               gcloud run deploy delete-user
     pass               terraform plan -destroy -out=p && terraform show p
     pass               terraform apply -destroy=false

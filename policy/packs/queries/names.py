@@ -22,4 +22,4 @@ def is_throwaway(database: str) -> bool:
     if "://" in database:
         path = database.partition("://")[2].partition("?")[0].rpartition("@")[2]
         return names_a_test(path.partition("/")[2])
-    return "=" not in database and names_a_test(database)
+    return "=" not in database and names_a_test(database.rpartition("/")[2])

@@ -82,7 +82,9 @@ class _Session:
                 continue
             if words[0] in ("CREATE", "ALTER") and self.dialect in (MYSQL, ORACLE):
                 self.commit()
-            if words[0] == "USE":
+            if words[0] in ("\\c", "\\connect"):
+                self.in_test = False
+            elif words[0] == "USE":
                 self.in_test = names_a_test(_name(words, 1))
             elif words[0] == "CREATE":
                 self._create(words)
@@ -252,6 +254,8 @@ def _is_verb(words: list[str], at: int) -> bool:
     """Whether a keyword starts a statement, and is no function, column or part of a clause."""
     before, after = words[at - 1] if at else "", _word(words, at + 1)
     if before in _NOT_A_VERB_AFTER or after in ("SET", "STATISTICS"):
+        return False
+    if words[at] == "UPDATE" and after == "FROM":
         return False
     if before == "THEN" and "MERGE" in words[:1]:
         return False

@@ -64,8 +64,10 @@ _DATABASE_VARIABLES = ("DATABASE_URL", "DB_DATABASE", "DB_NAME", "GOOSE_DBSTRING
 
 def _is_real(command: CommandLine) -> bool:
     """Whether nothing in a migration tool's command says that its database is for tests."""
-    assigned = dict(word.partition("=")[::2] for word in command.operands)  # As rake takes them.
-    variables = command.variables | assigned
+    variables = dict(command.variables)
+    for word in command.operands:  # As rake takes them.
+        name, _, value = word.partition("=")
+        variables[name] = value
     databases = command.values(*_DATABASE_OPTIONS)
     databases += [word for word in command.operands if "://" in word or word.startswith("sqlite")]
     databases = databases or [variables[name] for name in _DATABASE_VARIABLES if name in variables]
@@ -275,7 +277,8 @@ RULES = (
     ),
     PackRule(
         "restore-over",
-        "pg_restore -c|--clean -d|--dbname !-l|--list",
+        "pg_restore -c|--clean !-l|--list|-f|--file",
+        "pg_restore -c|--clean -f=-|--file=-",
         "mongorestore|mongoimport --drop !--dryRun",
         "heroku pg:backups:restore|pg:copy",
         when=_is_real_client,

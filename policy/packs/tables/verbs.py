@@ -17,10 +17,11 @@ _OTHER_VERBS = word_set(
     "list ls describe show get view info inspect status read cat tail search query wait exists"
     " create new add set put update edit rename cp mv copy upload download import export start"
     " stop restart scale ssh exec execute invoke call connect shell open pull push submit publish"
-    " init find help docs deploy serve"
+    " init find help docs run deploy serve"
+    " pause resume trigger enable disable send attach clone restore"
 )
 # These are verbs only when they come first.
-_FIRST_VERBS = word_set("run logs dev build local link console")
+_FIRST_VERBS = word_set("logs dev build local link console")
 # In these the first word is a service, even if it is named `run`, `deploy` or `search`.
 _SERVICE_FIRST = ("gcloud", "az", "oci", "scw")
 # What is deleted here is this machine's own setting, or is as easily put back.
