@@ -7,13 +7,10 @@ from ..clients.claude.argv import parse_flags
 from ..clients.claude.parent_process import client_args
 from ..ledger.append import append
 from ..ledger.entries import name
+from ..policy.presence import RUN_VARIABLE, is_attended
 from ..policy.project import Project
 from .changes.baseline import BaselineStore
 from .history import History, entries_after
-
-# `hedgerow run` sets this to the id under which it keeps the run.
-RUN_VARIABLE = "HEDGEROW_RUN"
-_ATTENDED_CLIENTS = ("cli", "claude-vscode", "claude-desktop")
 
 
 class CurrentRun:
@@ -39,13 +36,9 @@ class CurrentRun:
 
     @cached_property
     def attended(self) -> bool:
-        """Whether Claude Code says that a person is there. In doubt, nobody is."""
+        """Whether a person is there. An old client with -p may have inherited that one is."""
         environ = self.project.environ
-        if environ.get(RUN_VARIABLE) or parse_flags(client_args(environ)).has("--print"):
-            return False
-        if said := environ.get("CLAUDE_CODE_SESSION_ATTENDED"):
-            return said == "1"
-        return environ.get("CLAUDE_CODE_ENTRYPOINT") in _ATTENDED_CLIENTS
+        return is_attended(environ) and not parse_flags(client_args(environ)).has("--print")
 
     def record(self, verdict: str, why: str, **more: object) -> None:
         """Append a verdict to the ledger, with `more` as further fields."""

@@ -10,10 +10,11 @@ from ..common.lean import sha256_hex
 from ..ledger.append import append
 from ..ledger.entries import name, session_fields
 from ..policy import accepted
+from ..policy.presence import RUN_VARIABLE
 from ..policy.project import Project
 from .changes.baseline import BaselineStore
 from .config_change import describe_wiring
-from .context import RUN_VARIABLE, CurrentRun
+from .context import CurrentRun
 from .gate.compare import compare_with_baseline
 from .history import BLOCKED, FAILED, UNPROVEN
 

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from ...policy.fs.disk import FOLDER, LINK
 from ...policy.fs.paths import join, parent, within
 from ...policy.project import Project
+from ...policy.scope.autorun import AUTORUN
 from ...policy.scope.builtin import PROCESS_SECRETS
 from ...policy.scope.path_rule import Rule
 from ...policy.scope.scope import Scope
@@ -40,9 +41,9 @@ class SandboxPlan:
         self.gaps = [gap for scope in scopes for gap in _gaps_beyond_paths(scope)]
         self.closed = [r for scope in scopes for r in scope.closed if r not in PROCESS_SECRETS]
         self.writable = _common([self._paths_of(scope.write) for scope in scopes])
-        self.readable = _common([self._paths_of(s.write + s.read + s.read_only) for s in scopes])
+        self.readable = _common([self._paths_of(s.write + s.read + _read_only(s)) for s in scopes])
         self.own = scopes[0].own.bases
-        self.read_only = self._paths_of([rule for scope in scopes for rule in scope.read_only])
+        self.read_only = self._paths_of([rule for scope in scopes for rule in _read_only(scope)])
 
     def filesystem(self, also_readable: list[str]) -> dict[str, list[str]]:
         """Return the `filesystem` section of a sandbox's settings."""
@@ -153,6 +154,11 @@ class SandboxPlan:
         return [place for place in places if not _PATTERN_SIGNS & set(place)]
 
 
+def _read_only(scope: Scope) -> list[Rule]:
+    """Return the scope's own read-only rules. A sandbox cannot tell whether a person is present."""
+    return [rule for rule in scope.read_only if rule.name != AUTORUN]
+
+
 def _gaps_beyond_paths(scope: Scope) -> Iterator[Gap]:
     for entry in scope.refuse:
         kind = next(key for key in ("tool", "command", "pack") if key in entry)
@@ -163,7 +169,7 @@ def _gaps_beyond_paths(scope: Scope) -> Iterator[Gap]:
         yield Gap("mode observe", "has no counterpart: the sandbox enforces")
     if scope.refuses_unresolved:
         yield Gap("unresolved deny", "has no counterpart: the kernel sees the path that is opened")
-    if any(rule.instead for rule in (*scope.closed, *scope.read_only) if rule.name != "process"):
+    if any(rule.instead for rule in (*scope.closed, *_read_only(scope)) if rule.name != "process"):
         yield Gap("instead", "is not shown: a script just finds the file missing or read-only")
     yield Gap("outside", "is never written, but is hidden from reading only in home folders")
 

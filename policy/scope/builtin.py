@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
-from ..fs.disk import LINK
-from ..fs.paths import join, parent
+from ...common.json_types import as_object
+from ...common.lean import loads
+from ..fs.disk import LINK, read_text
+from ..fs.paths import expand_home, join, parent, within
 from ..project import LOCAL_SETTINGS_FILE, SCOPE_FILE, SETTINGS_FILE
 from .path_rule import Rule
 
@@ -58,12 +60,13 @@ PROCESS_SECRETS = [
 class ClientSession:
     """What places a session's own folders. A value that is absent or unfit for a path is empty."""
 
-    __slots__ = ("id", "scratchpad", "transcript")
+    __slots__ = ("id", "rules", "scratchpad", "transcript")
 
     def __init__(self, session_id: object, transcript: object, scratchpad: object) -> None:
         self.id = _plain_name(session_id)
         self.transcript = _absolute_path(transcript)
         self.scratchpad = _absolute_path(scratchpad)
+        self.rules: tuple[list[Rule], list[Rule]] | None = None  # Kept by `client_rules`.
 
 
 def _plain_name(value: object) -> str:
@@ -129,24 +132,60 @@ def kept_runs(project: Project) -> Rule:
 
 
 def client_rules(project: Project, session: ClientSession) -> tuple[list[Rule], list[Rule]]:
-    """Return the places where Claude Code sends the model to write, and to read, in a session.
+    """Return the places where the client sends the model to write, and to read, in a session."""
+    if session.rules is None:
+        session.rules = _client_rules(project, session)
+    return session.rules
+
+
+def _client_rules(project: Project, session: ClientSession) -> tuple[list[Rule], list[Rule]]:
+    """Work out what `client_rules` returns.
 
     Only folders above the agent's reach are resolved, so a link that it plants opens nothing.
     """
     real = project.disk.real
-    writable = [join(real(client_folder(project)), "plans")]
-    readable: list[str] = []
+    writable = [join(real(client_folder(project)), name) for name in ("plans", "agent-memory")]
+    writable += _memory_folders(project)
+    roots = (project.environ.get("CLAUDE_CODE_TMPDIR"), project.environ.get("TMPDIR"), "/tmp")
+    temps = [real(root) for root in roots if root]
+    temporary = [join(temp, f"claude-{os.getuid()}") for temp in temps]
+    readable = [join(folder, "bundled-skills") for folder in temporary]
+    reads = [Rule(CLIENT, readable)]
+    if project.environ.get("COPILOT_CLI"):
+        reads.append(Rule(CLIENT, temps, ["*-copilot-tool-output-*"]))
+        if session.id:
+            writable.append(join(real(project.home), f".copilot/session-state/{session.id}"))
     if not session.id:
-        return [Rule(CLIENT, writable)], []
+        return [Rule(CLIENT, writable)], reads
     if session.transcript:
         folder = real(parent(session.transcript))
         writable += [join(folder, "memory"), join(folder, f"{session.id}/workflows")]
         readable.append(join(folder, session.id))
     if session.scratchpad:
         writable.append(real(session.scratchpad.rstrip("/"), follow=False))
-    roots = (project.environ.get("CLAUDE_CODE_TMPDIR"), project.environ.get("TMPDIR"), "/tmp")
-    temporary = [join(real(root), f"claude-{os.getuid()}") for root in roots if root]
     return (
         [Rule(CLIENT, writable), Rule(CLIENT, temporary, ["*", session.id, "scratchpad"])],
-        [Rule(CLIENT, readable), Rule(CLIENT, temporary, ["*", session.id, "tasks"])],
+        [*reads, Rule(CLIENT, temporary, ["*", session.id, "tasks"])],
     )
+
+
+def _memory_folders(project: Project) -> list[str]:
+    """Return the folders that `autoMemoryDirectory` names in settings that a person wrote.
+
+    The project's shared settings are left out, as a cloned repository could open any folder so.
+    """
+    files = [join(client_folder(project), "settings.json"), join(project.root, LOCAL_SETTINGS_FILE)]
+    files += [join(folder, "managed-settings.json") for folder in MANAGED_SETTINGS]
+    folders: list[str] = []
+    for text in map(read_text, files):
+        if "autoMemoryDirectory" not in text:
+            continue
+        try:
+            named = as_object(loads(text.removeprefix("\ufeff"))).get("autoMemoryDirectory")
+        except ValueError:
+            continue  # Claude Code ignores such a file too.
+        if folder := _absolute_path(isinstance(named, str) and expand_home(named, project.home)):
+            place = project.disk.real(folder.rstrip("/") or "/", follow=False)
+            if not within(project.disk.real(project.home), place):
+                folders.append(place)
+    return folders

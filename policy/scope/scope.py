@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from ..fs.disk import LINK
 from ..fs.paths import expand_home, within
+from ..presence import is_attended
 from . import builtin
+from .autorun import AutorunRule
 from .path_rule import Rule, split_pattern
 
 TYPE_CHECKING = False
@@ -60,6 +62,8 @@ class Scope:
         self.read_only = [self._rule(entry, restricts=True) for entry in effective["read_only"]]
         self.closed = [self._rule(entry, restricts=True) for entry in effective["closed"]]
         self.closed += builtin.PROCESS_SECRETS
+        if not is_attended(project.environ):
+            self.read_only.append(AutorunRule(project, self._trees, self.write))
 
     @property
     def own(self) -> Rule:

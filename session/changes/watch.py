@@ -8,6 +8,7 @@ from ...install.default_paths import TEMP_FOLDERS
 from ...policy.accepted import Policy
 from ...policy.fs.paths import join, parent, within
 from ...policy.project import Project
+from ...policy.scope.autorun import AutorunRule
 from ...policy.scope.builtin import PACKAGE, PACKAGE_FOLDERS, client_folder
 from ...policy.scope.path_rule import Rule
 from ...policy.scope.scope import Scope
@@ -30,7 +31,7 @@ class Watch:
     read_only: list[Place]
     own: list[Place]  # The guard's own files.
     skipped: list[str]  # Folders that are never entered.
-    loose: list[str]  # Folders that the repository around them ignores, and that are walked.
+    loose: list[str]  # Places that are walked, as the repository around them may ignore them.
 
 
 def tree_of(trees: Iterable[str], path: str) -> str | None:
@@ -46,16 +47,21 @@ def watch_of(project: Project, policy: Policy, tree: str) -> Watch:
         return [base for base in rule.bases if tree_of(trees, base) in (tree, None)]
 
     work: list[Place] = [([tree], []), *_writable_outside(project, accepted, trees)]
-    read_only: list[Place] = [
-        (bases_of(rule), rule.pattern) for scope in policy.scopes for rule in scope.read_only
-    ]
+    read_only: list[Place] = []
+    autorun: list[str] = []
+    for rule in (rule for scope in policy.scopes for rule in scope.read_only):
+        if isinstance(rule, AutorunRule):
+            autorun += rule.places_in(tree, project.disk)
+        else:
+            read_only.append((bases_of(rule), rule.pattern))
     return Watch(
         tree=tree,
         work=work,
-        read_only=read_only,
+        read_only=[*read_only, (autorun, [])],
         own=_own_places(project, [project.scope_file, *bases_of(accepted.own)]),
         skipped=_skipped_folders(project, accepted, trees, tree),
-        loose=_ignored_folders(tree, [*work, *read_only]),
+        # A client runs its files whether or not git ignores them.
+        loose=[*_ignored_folders(tree, [*work, *read_only]), *autorun],
     )
 
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ...common.process import output_of
-from ..context import RUN_VARIABLE
+from ...policy.presence import RUN_VARIABLE
 
 TAIL_LINES, TAIL_CHARACTERS = 40, 3000
 GRACE_SECONDS = 1

@@ -22,8 +22,8 @@ from ...clients.claude.stream import Stream, lines_of, message_on
 from ...clients.claude.stream_output import Outlet, Output, json_line
 from ...common.process import output_of
 from ...ledger.format import now
+from ...policy.presence import RUN_VARIABLE
 from ...policy.scope.store import write_whole
-from ..context import RUN_VARIABLE
 from ..history import position
 from .outcome import outcome_of
 from .preflight import COULD_NOT_START, NotStarted, RunPlan, plan

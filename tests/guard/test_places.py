@@ -103,7 +103,7 @@ def test_the_guard_cannot_be_moved_or_told_to_stand_down(world, command):
         "hedgerow doctor; hedgerow brief; hedgerow refusals --json; hedgerow lint README.md",
         "hedgerow accept --help",
         "ledger show --last 5; hedgerow ledger verify",
-        "mkdir -p .claude/commands && echo x > .claude/commands/a.md",
+        "mkdir -p .claude/notes && echo x > .claude/notes/a.md",
     ],
 )
 def test_read_only_commands_and_the_rest_of_dot_claude_pass(world, command):

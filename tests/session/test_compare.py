@@ -355,3 +355,18 @@ def test_a_file_too_large_to_read_is_compared_by_its_status(yard, monkeypatch):
     assert after(yard, "true")["verdict"] == "passed"
     yard.write("vendor/lib.py", "0riginal\n")
     assert yard.stop()["verdict"] == "failed"
+
+
+@pytest.mark.parametrize("path", [".mcp.json", ".claude/skills/b/SKILL.md", ".codex/hooks.json"])
+def test_a_script_may_not_plant_what_a_client_runs_even_if_git_ignores_it(yard, path):
+    yard.sh(f"echo {path} >> .gitignore; git add -A; git commit -qm ignore")
+    verdict = after(yard, f"mkdir -p $(dirname {path}); echo x > {path}")
+    assert (verdict["verdict"], path in verdict["why"]) == ("failed", True)
+
+
+def test_a_skill_that_write_names_may_change(yard):
+    yard.sh("mkdir -p .claude/skills/a .claude/skills/b")
+    yard.accept(write=[".", ".claude/skills/a"])
+    assert after(yard, "echo x > .claude/skills/a/SKILL.md")["verdict"] == "passed"
+    yard.write(".claude/skills/b/SKILL.md")
+    assert yard.stop()["verdict"] == "failed"

@@ -1,4 +1,4 @@
-"""hedgerow's own commands. Those that only read are never refused; the others are a person's."""
+"""hedgerow's own commands. Some only read files; the others are a person's."""
 
 from __future__ import annotations
 
@@ -21,6 +21,9 @@ def hedgerow(call: Invocation) -> None:
     elif command == "lint":  # It quotes the lines that it reads.
         for file in rest:
             call.use("read", file)
+    elif command in ("refusals", "replay"):  # They quote the calls in the runs that they read.
+        for word in rest:
+            call.guess(word)  # It may be `AGENT=PATH`, or an option's value.
     elif command == "ledger" and rest and rest[0] in _CHANGES_LEDGER:
         _meddles(call, f"hedgerow ledger {rest[0]}")
 

@@ -1,0 +1,21 @@
+"""Is a person present in this session?"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+# `hedgerow run` sets this to the id under which it keeps the run.
+RUN_VARIABLE = "HEDGEROW_RUN"
+_ATTENDED_CLIENTS = ("cli", "claude-vscode", "claude-desktop")
+
+
+def is_attended(environ: Mapping[str, str]) -> bool:
+    """Whether a hook's environment says that a person is there. In doubt, nobody is."""
+    # Copilot CLI does not say, and may have inherited the answer of a Claude Code above it.
+    if environ.get(RUN_VARIABLE) or environ.get("COPILOT_CLI"):
+        return False
+    if said := environ.get("CLAUDE_CODE_SESSION_ATTENDED"):
+        return said == "1"
+    return environ.get("CLAUDE_CODE_ENTRYPOINT") in _ATTENDED_CLIENTS
