@@ -79,7 +79,7 @@ class Call:
 
 
 def call_from(tool: str, text: str, cwd: str) -> Call:
-    """Make a call from what a person types: a command, a path, a pattern or the input as JSON."""
+    """Make a call from what a person types: a command, path, pattern or URL, or the input as JSON."""
     if tool in ("Bash", "Monitor", "PowerShell"):
         given: object = {"command": text}
     elif text.lstrip().startswith('{"') or text == "{}":
@@ -89,6 +89,8 @@ def call_from(tool: str, text: str, cwd: str) -> Call:
             raise CallError(f"the tool's input is not JSON ({error}).") from None
     elif tool in FILE_TOOLS:
         given = {FILE_TOOLS[tool][0]: text}
+    elif tool == "WebFetch":
+        given = {"url": text}
     else:
         given = {"pattern" if tool == "Glob" else "path": text}
     return Call({"tool_name": tool, "tool_input": given, "cwd": cwd})
