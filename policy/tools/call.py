@@ -79,7 +79,7 @@ class Call:
 
 
 def call_from(tool: str, text: str, cwd: str) -> Call:
-    """Make a call from what a person types: a command, path, pattern or URL, or the input as JSON."""
+    """Make a call from what a person types: a command, path, pattern, URL or JSON input."""
     if tool in ("Bash", "Monitor", "PowerShell"):
         given: object = {"command": text}
     elif text.lstrip().startswith('{"') or text == "{}":
