@@ -45,6 +45,8 @@ _WITH_HOST = word_set(
     " http.new ftp.new ftp.open smtp.new smtp.start"
 )
 _OWNERS = ("requests", "httpx", "axios", "http", "https")
+# Among how many of its first arguments a function takes its URL, if not just the first.
+_URL_POSITIONS = {"request": 2, "stream": 2, "open": 2, "new": 2, "curl_setopt": 3}
 _HOST_KEYS = ("host", "hostname", "peeraddr", "peerhost")
 _URL_KEYS = ("url", "uri", "base_url", "baseurl", "dsn", "connectionstring", "fullurl")
 NAMES = _ALWAYS | _WITH_URL | _COMMON | _CLIENTS | {name.rpartition(".")[2] for name in _WITH_HOST}
@@ -70,23 +72,15 @@ def note_call(
     owner, _, function = name.lower().rpartition(".")
     owner = owner.rpartition(".")[2]
     options = {key.lower(): value for key, value in options.items()}
-    urls = [*values[: 3 if function == "curl_setopt" else 2]]
-    if function not in ("request", "stream", "curl_setopt", "open", "new"):
-        del urls[1:]
+    urls = list(values[: _URL_POSITIONS.get(function, 1)])
     urls += [options[key] for key in _URL_KEYS if key in options]
     named = [host for key in _HOST_KEYS if key in options for host in in_address(options[key])]
-    is_library = has_library or owner in _OWNERS
     if function in _WITH_HOST or f"{owner}.{function}" in _WITH_HOST:
-        hosts = named or [host for value in values[:1] for host in in_address(value)]
+        hosts = named or in_address("".join(values[:1]))
     elif function in _CLIENTS:
         hosts = named or _of_client(owner, function, values, urls)
-    elif function in _ALWAYS or function in _WITH_URL or (is_library and function in _COMMON):
-        hosts = [host for url in urls if _is_url(url) for host in in_url(url)] or named
-        surely = function in _ALWAYS or owner in _OWNERS
-        if not hosts and surely and urls and urls[0].startswith(UNKNOWN):
-            hosts = [UNKNOWN]
-        elif not hosts and owner == "http" and values[1:] and values[1].startswith("/"):
-            hosts = in_address(values[0])  # Ruby's Net::HTTP.get(host, path).
+    elif _opens_urls(function, has_library or owner in _OWNERS):
+        hosts = _of_urls(urls) or named or _without_url(owner, function, values)
     else:
         return
     method = options.get("method") or ("".join(values[:1]) if function == "request" else "")
@@ -94,6 +88,23 @@ def note_call(
     call.shell.effects.connections += [Connection(host, sends=sends) for host in hosts]
     for key in ("proxy", "proxies"):
         call.shell.effects.connections += map(Connection, in_source(options.get(key, "")))
+
+
+def _opens_urls(function: str, is_of_library: bool) -> bool:
+    return function in _ALWAYS or function in _WITH_URL or (is_of_library and function in _COMMON)
+
+
+def _of_urls(texts: list[str]) -> list[str]:
+    return [host for text in texts if _is_url(text) for host in in_url(text)]
+
+
+def _without_url(owner: str, function: str, values: Sequence[str]) -> list[str]:
+    """Return the hosts of a function that opens URLs, when none is written out."""
+    if values and values[0].startswith(UNKNOWN):
+        return [UNKNOWN] if function in _ALWAYS or owner in _OWNERS else []
+    if owner == "http" and values[1:] and values[1].startswith("/"):
+        return in_address(values[0])  # Ruby's Net::HTTP.get(host, path).
+    return []
 
 
 def _is_url(text: str) -> bool:
