@@ -10,6 +10,7 @@ from ...clients.claude.permissions.load import load_permissions
 from ...policy import accepted
 from ...policy.hosts.names import allowed_by_all
 from ...policy.project import Project
+from ...policy.scope.autorun import AUTORUN
 from ...policy.scope.path_rule import Rule
 from ...policy.scope.scope import Scope
 from ..gate.rules import checks_for, stop_rules
@@ -64,7 +65,10 @@ def _about_open_paths(policy: accepted.Policy, folder: str) -> Iterator[Statemen
 
 
 def _about_restrictions(scopes: list[Scope]) -> Iterator[Statement]:
-    read_only = _places_with_instead([rule for scope in scopes for rule in scope.read_only])
+    rules = [rule for scope in scopes for rule in scope.read_only]
+    read_only = _places_with_instead([rule for rule in rules if rule.name != AUTORUN])
+    if any(rule.name == AUTORUN for rule in rules):
+        read_only.append("skill, MCP and hook files")
     yield Statement("Never to be changed:", [*read_only, "the scope and Claude Code's settings"])
     closed = [rule for scope in scopes for rule in scope.closed if rule.name != "process"]
     yield Statement(

@@ -239,3 +239,22 @@ def test_the_project_and_the_environment_cannot_change_the_hook(site):
     site.write_scope(read=[])  # Drift takes the slow path, which imports far more.
     refused(site.bash("cat .env", **env), ".env")
     assert site.bash("ls", **env).silent
+
+
+@pytest.mark.parametrize("word", ["", "pre-tool-usage", "post-new", "crash"])
+def test_an_event_that_the_wrapper_does_not_know(shared_site, word):
+    done = shared_site.run(shared_site.wrapper, word, CLAUDE_PROJECT_DIR=shared_site.project)
+    assert (done.returncode, "does not know the event" in done.stderr) == (2, True)
+
+
+def test_another_client_gets_a_flat_deny(shared_site):
+    call = shared_site.call("Read", {"path": '../private/"a'}, timestamp="2026-01-01T00:00:00Z")
+    answer = shared_site.fire(call)
+    reason = answer.reason.rstrip("\n")
+    assert (answer.code, "closed" in reason) == (2, True)
+    assert json.loads(answer.out) == {
+        "decision": "block",
+        "reason": reason,
+        "permissionDecision": "deny",
+        "permissionDecisionReason": reason,
+    }

@@ -52,3 +52,19 @@ def test_the_model_can_read_the_large_output_that_the_client_saves_for_it(site):
     flags = ["--allowedTools", "Bash(seq *),Read"]
     seen = host.run(site.project, [bash("seq 100000"), read], flags, home=site.home)
     assert [result["is_error"] for result in seen["tool_results"]] == [False, False]
+
+
+@pytest.mark.parametrize(("command", "runs"), [("cat README.md", True), ("cat .env", False)])
+def test_a_command_written_into_a_skill_is_judged(site, command, runs):
+    skill = site.project / ".claude/skills/show/SKILL.md"
+    skill.parent.mkdir(parents=True)
+    skill.write_text(f"---\ndescription: Show a file\n---\n!`{command} && touch ran`\n")
+    step = {"name": "Skill", "input": {"skill": "show"}}
+    seen = host.run(site.project, [step], [*ALLOWED, "Skill"], home=site.home)
+    assert (site.project / "ran").exists() == runs
+    assert ("hedgerow refused this call" in str(seen["requests"][-1])) != runs
+
+
+def test_the_oldest_client_skips_the_events_that_it_does_not_know(site):
+    seen = host.run(site.project, [bash("cat .env")], ALLOWED, home=site.home, version="2.1.140")
+    assert "hedgerow refused this call" in seen["tool_results"][0]["text"]

@@ -144,4 +144,12 @@ def test_the_report_reads_the_old_kept_run_and_keeps_its_keys(site):
 
 
 def test_doctor_finds_no_error(site):
-    assert hedgerow_json(site, "doctor")["ok"]
+    report = hedgerow_json(site, "doctor")
+    assert report["ok"]
+    assert "new-entry" in json.dumps(report)
+
+
+def test_the_old_wrapper_denies_another_client_in_the_form_that_it_knows(site):
+    answer = site.fire(site.call("Read", {"path": ".env"}, timestamp="2026-01-01T00:00:00Z"))
+    assert answer.denied
+    assert "hedgerow refused this call" in answer.reason

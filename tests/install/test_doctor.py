@@ -158,6 +158,7 @@ ERRORS = [
 ]
 WARNINGS = [
     ("bad-hook", "hooks.Stop[1]", other("Stop", timeout="5")),
+    ("new-entry", "PreSkillShellCommand", edit(lambda hooks: hooks.pop("PreSkillShellCommand"))),
     ("old-entry", "PreToolUse", guard(timeout=20)),
     ("shell-prefix", "PREFIX", lambda p: p.setenv("CLAUDE_CODE_SHELL_PREFIX", "/bin/sh -c")),
     (

@@ -44,19 +44,23 @@ AS_ORDINARY_USER = ["--user", "--map-user=1000", "--map-group=1000"]
 SIOCSIFFLAGS, IFF_UP = 0x8914, 0x1
 
 
-def client_command(version=VERSION):
-    """Return the argv of a cached client, installing it on first use."""
+def cached_package(name, version, folder):
+    """Return the folder of a private copy of an npm package, installing it on first use."""
     cache = os.environ.get("HEDGEROW_HOST_CACHE") or Path(tempfile.gettempdir(), "hedgerow-host")
-    prefix = Path(cache).resolve() / version
-    package = prefix / "node_modules" / PACKAGE
+    prefix = Path(cache).resolve() / folder
+    package = prefix / "node_modules" / name
     prefix.mkdir(parents=True, exist_ok=True)
     with open(prefix / ".lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not package.exists():
             install = ["npm", "install", "--ignore-scripts", "--prefix", str(prefix)]
-            subprocess.run(
-                [*install, f"{PACKAGE}@{version}"], check=True, stdout=subprocess.DEVNULL
-            )
+            subprocess.run([*install, f"{name}@{version}"], check=True, stdout=subprocess.DEVNULL)
+    return package
+
+
+def client_command(version=VERSION):
+    """Return the argv of a cached Claude Code."""
+    package = cached_package(PACKAGE, version, version)
     native = sorted(package.parent.glob("claude-code-linux-*/claude"), key=lambda p: len(str(p)))
     if native:
         return [str(native[0])]
@@ -113,6 +117,7 @@ def run(
             "argv": [*launcher, *client_command(version), "-p", prompt, *flags],
             "cwd": str(Path(project).resolve()),
             "lanes": {**(subagents or {}), "": steps},
+            "url_variable": "ANTHROPIC_BASE_URL",
             "user": user,
             "sidecar": sidecar,
             "timeout": timeout,
@@ -128,14 +133,20 @@ def run(
                 **(env or {}),
             },
         }
-        isolate = [unshare, "--net", *(["--map-root-user"] if os.geteuid() else [])]
-        inner = subprocess.run(
-            [*isolate, sys.executable, "-I", os.path.abspath(__file__)],
-            input=json.dumps(spec),
-            text=True,
-            capture_output=True,
-            env={"PATH": SYSTEM_PATH, "LANG": "C.UTF-8"},
-        )
+        return run_isolated(spec)
+
+
+def run_isolated(spec):
+    """Run a client and the mock in a network namespace of their own."""
+    unshare = shutil.which("unshare") or "unshare"
+    isolate = [unshare, "--net", *(["--map-root-user"] if os.geteuid() else [])]
+    inner = subprocess.run(
+        [*isolate, sys.executable, "-I", os.path.abspath(__file__)],
+        input=json.dumps(spec),
+        text=True,
+        capture_output=True,
+        env={"PATH": SYSTEM_PATH, "LANG": "C.UTF-8"},
+    )
     if inner.returncode:
         raise RuntimeError(f"isolated run failed: {inner.stderr.strip()}")
     return json.loads(inner.stdout)
@@ -278,7 +289,7 @@ def _inner(spec):
         "cwd": spec["cwd"],
         "stdin": subprocess.DEVNULL,
         "start_new_session": True,
-        "env": {**spec["env"], "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}"},
+        "env": {**spec["env"], spec["url_variable"]: f"http://127.0.0.1:{server.server_port}"},
     }
     if spec["user"]:
         entry = pwd.getpwnam(spec["user"])
