@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from . import brief, check, doctor, install, ledger, lint, packs, refusals, replay, run, sandbox
+from . import brief, check, doctor, install, ledger, lint, packs, refusals, replay, run, sandbox, undo
 from .console import run as run_app
 from .console import say, say_json
 
@@ -57,7 +57,7 @@ def demo() -> None:
 
 
 app.command()(demo)
-for module in (check, packs, install, doctor, brief, run, refusals, lint, replay, sandbox):
+for module in (check, packs, install, doctor, brief, run, undo, refusals, lint, replay, sandbox):
     module.mount(app)
 app.command()(schema)
 app.add_typer(ledger.app, name="ledger")

@@ -9,6 +9,7 @@ from ..ledger.append import append
 from ..ledger.entries import call_fields, scope_fields
 from ..ledger.errors import LedgerError
 from ..policy import accepted
+from ..policy.access import CHANGES
 from ..policy.decision import DENY, decide
 from ..policy.errors import PolicyError, ScopeError
 from ..policy.fs.paths import shown
@@ -43,14 +44,18 @@ def _answer(event: Event) -> str | None:
     try:
         call = Call(event.read())
         policy = accepted.load_and_record(event.project, event.agent, record_drift)
-        decision = decide(policy, call)
+        decision, saved = decide(policy, call), dict[str, object]()
+        if decision.answer != DENY and _may_destroy(decision.effects):
+            from .snapshot import save_first
+
+            decision, saved = save_first(event, policy, call, decision)
     except LedgerError:
         raise
     except Exception as error:
         return _failed(event, error)
     refusal = decision.refusal
     paths = [shown(access.path) for access in decision.effects.accesses[:100]]
-    extra = _details(decision)
+    extra = _details(decision) | saved
     if policy.drifted:
         extra["drift"] = True
     rule = refusal.rule if refusal else None
@@ -61,6 +66,10 @@ def _answer(event: Event) -> str | None:
     from ..policy.messages import reason
 
     return reason(policy, refusal)
+
+
+def _may_destroy(effects: Effects) -> bool:
+    return bool(effects.discards) or any(access.kind in CHANGES for access in effects.accesses)
 
 
 def _details(decision: Decision) -> dict[str, object]:

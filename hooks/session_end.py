@@ -1,33 +1,50 @@
-"""SessionEnd: give the run a verdict if it has none, record its end, and write a checkpoint."""
+"""SessionEnd: give the run a verdict and a last snapshot, record its end, write a checkpoint."""
 
 from __future__ import annotations
 
 import os
 import signal
 
+from ..common.lean import dumps, loads
 from ..ledger.append import append
 from ..ledger.checkpoint import LONGEST_SECONDS, checkpoint
 from ..ledger.entries import session_fields
 from ..policy.accepted import ledger_options
 from .event import Event
 
-VERDICT_SECONDS = 25
+CONCLUDE_SECONDS = 30  # With the checkpoint's, this is within the entry's timeout.
 
 
 def session_ended(event: Event) -> None:
     project, payload = event.project, event.read()
     signal.alarm(0)
-    # In a process of its own, so that neither a crash nor a large tree can cost the checkpoint.
+    fields = session_fields(payload, event.agent, "reason") | _conclude_apart(event)
+    # The usual deadline would end us before a slow anchor command could be recorded as failed.
+    signal.alarm(LONGEST_SECONDS + 3)
+    append(project.state, "session-end", fields)
+    checkpoint(project.state, ledger_options(project), project.root)
+
+
+def _conclude_apart(event: Event) -> dict[str, object]:
+    """Give the verdict and take the last snapshot. Return further fields for the run's last entry.
+
+    It has a process of its own, so that neither a crash nor a large tree can cost the checkpoint.
+    """
+    reader, writer = os.pipe()
     if (child := os.fork()) == 0:
-        signal.alarm(VERDICT_SECONDS)
+        signal.alarm(CONCLUDE_SECONDS)
         try:
             from ..session.lifecycle import conclude
 
-            conclude(project, event.agent, payload)
+            with open(writer, "wb") as pipe:
+                pipe.write(dumps(conclude(event.project, event.agent, event.payload)).encode())
         finally:
             os._exit(0)
+    os.close(writer)
+    with open(reader, "rb") as pipe:
+        said = pipe.read()
     os.waitpid(child, 0)
-    # The usual deadline would end us before a slow anchor command could be recorded as failed.
-    signal.alarm(LONGEST_SECONDS + 3)
-    append(project.state, "session-end", session_fields(payload, event.agent, "reason"))
-    checkpoint(project.state, ledger_options(project), project.root)
+    try:
+        return loads(said.decode())
+    except ValueError:
+        return {"snapshot_problem": "the hook crashed or ran out of time"}

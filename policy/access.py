@@ -120,9 +120,10 @@ class Access(Record):
     walk     set if the access is recursive
     guessed  the text may not be a path at all, or not this one
     instead  what to do instead, where that fits this access better than the rule's own text
+    keeps    it is a write that only adds to the file
     """
 
-    __slots__ = ("cwd", "disk", "follow", "guessed", "instead", "kind", "path", "walk")
+    __slots__ = ("cwd", "disk", "follow", "guessed", "instead", "keeps", "kind", "path", "walk")
 
     def __init__(
         self,
@@ -135,6 +136,7 @@ class Access(Record):
         walk: Walk | None = None,
         guessed: bool = False,
         instead: str | None = None,
+        keeps: bool = False,
     ) -> None:
         self.kind = kind
         self.path = path
@@ -144,6 +146,7 @@ class Access(Record):
         self.walk = walk
         self.guessed = guessed
         self.instead = instead
+        self.keeps = keeps
 
     def with_path(self, path: str) -> Access:
         """The same use of another path."""
@@ -156,4 +159,5 @@ class Access(Record):
             walk=self.walk,
             guessed=self.guessed,
             instead=self.instead,
+            keeps=self.keeps,
         )

@@ -17,6 +17,7 @@ NAMES = (
     "system",
     "remote-code",
     "git-discard",
+    "unsaved",
 )
 # What `hedgerow install` turns on in a new scope.
 IN_STARTER = tuple(name for name in NAMES if name != "git-discard")

@@ -72,6 +72,8 @@ def _effective(project: Project, base: Rules, name: str, agent: Rules) -> dict[s
     effective = _named(base, set(Rules.model_fields), "")
     for key, value in _named(agent, agent.model_fields_set, f"agents.{name}.").items():
         effective[key] = effective[key] + value if key in _ADDED_TO_BASE else value
+    if agent.undo is True and base.undo:
+        effective |= _named(base, {"undo"}, "")  # The store's limits are the same for all.
     # Taken before paths are resolved, so that one scope has one digest on every machine.
     effective["digest"] = hashlib.sha256(json.dumps(effective, sort_keys=True).encode()).hexdigest()
     for key in _PLACES:

@@ -181,6 +181,24 @@ class Ledger(Model):
     )
 
 
+class Undo(Model):
+    keep_days: float | None = Field(
+        default=None, gt=0, allow_inf_nan=False, description="How long they are kept; 14 if unset."
+    )
+    max_mb: float | None = Field(
+        default=None, gt=0, allow_inf_nan=False, description="The store's size; 2048 if unset."
+    )
+
+
+def _check_undo(value: Any) -> Any:
+    """Pick the form here, so that a mistake gets one message and not one for each form."""
+    if isinstance(value, dict):
+        return Undo.model_validate(value)
+    if not isinstance(value, bool):
+        raise ValueError('must be true, false, or an object with "keep_days" and "max_mb"')
+    return value
+
+
 class Rules(Model):
     """An agent's `closed`, `read_only` and `refuse` add to the base; its other keys replace."""
 
@@ -201,6 +219,9 @@ class Rules(Model):
         default="pass", description="The answer when a path or host depends on something unknown."
     )
     stop: Stop = Field(default=Stop(), description="Checks for the end of a run.")
+    undo: Annotated[bool | Undo | None, BeforeValidator(_check_undo)] = Field(
+        default=None, description="Snapshots for `hedgerow undo`, which are on unless this is false."
+    )
 
 
 class ScopeFile(Rules):
@@ -221,6 +242,16 @@ class ScopeFile(Rules):
     def _says_where_to_write(self) -> "ScopeFile":
         if "write" not in self.model_fields_set:
             raise ValueError('"write" is missing; add "write": ["."] to open the project')
+        return self
+
+    @model_validator(mode="after")
+    def _limits_snapshots_once(self) -> "ScopeFile":
+        for name, rules in (self.agents or {}).items():
+            if isinstance(rules.undo, Undo):
+                raise ValueError(
+                    f"agents.{name}.undo must be true or false; all agents share one store, so set"
+                    ' its limits in the top "undo"'
+                )
         return self
 
 

@@ -55,24 +55,25 @@ class BaselineStore:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
-    def make(self, policy: Policy, wiring: list[str]) -> str:
-        """Take the baseline, keep it, and return its hash."""
+    def make(self, policy: Policy, wiring: list[str], modes: dict[str, int]) -> tuple[Baseline, str]:
+        """Take the baseline, keep it, and return it with its hash. `modes` is filled in too."""
         project = self._project
         began, ledger = int(time.time()), position(project.state)
         watch = watch_of(project, policy, project.named)
         last = read_baseline(self._last)
         known = last[0].inventory.all_files if last else {}
+        inventory = take_inventory(project, watch, None, known, modes)
         record = {
             "format": FORMAT,
             "began": began,
             "ledger": asdict(ledger),
             "watch": vars(watch),
-            "snapshot": vars(take_inventory(project, watch, None, known)),
+            "snapshot": vars(inventory),
             "wiring": wiring,
         }
         data = json.dumps(record).encode()
         publish(str(self._file), data)
-        return sha256(data).hexdigest()
+        return Baseline(began, ledger, watch, inventory, wiring), sha256(data).hexdigest()
 
     def read(self) -> tuple[Baseline, str] | None:
         """Return the baseline and its hash, or None if there is no readable one."""

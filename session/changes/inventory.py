@@ -1,6 +1,6 @@
 """How the watched files and their repositories stand at one moment.
 
-An inventory holds fingerprints, not copies: it can tell that a file changed, but not bring it back.
+An inventory holds fingerprints, which tell that a file changed. The copies are in `snapshots/`.
 """
 
 import os
@@ -53,12 +53,16 @@ class Inventory:
 
 
 def take_inventory(
-    project: Project, watch: Watch, before: Inventory | None, known: Fingerprints
+    project: Project,
+    watch: Watch,
+    before: Inventory | None,
+    known: Fingerprints,
+    modes: dict[str, int] | None = None,
 ) -> Inventory:
     """List and fingerprint all that `watch` names.
 
     `before` is the inventory of the run's start, or None to take that one. A file whose fingerprint
-    in `known` is still current is not read again.
+    in `known` is still current is not read again. `modes` is given each file's exact mode.
     """
     now = Inventory(rules=before.rules if before else {})
     fingerprinter = Fingerprinter(known, fill=before is None)
@@ -68,6 +72,8 @@ def take_inventory(
         now.unseen[part] = dict(before.unseen[part]) if before else {}
         for path, status in lister.files(part, now.unseen[part]):
             files[path] = fingerprinter.of(path, status)
+            if modes is not None:
+                modes[path] = status.st_mode
         if before:
             _add_newly_ignored(files, before.files_in(part), fingerprinter)
     now.heads = {top: commit_of(top) for top in lister.repositories}

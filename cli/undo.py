@@ -1,0 +1,85 @@
+"""`hedgerow diff` and `hedgerow undo`."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from .console import current_project, printable, say
+from .options import note
+
+RunId = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[ID]", help="A run's or session's id, or its start. The default is the latest run."
+    ),
+]
+
+
+def diff(
+    run: RunId = None,
+    stat: Annotated[bool, typer.Option("--stat", help="Sum it up, a line for each file.")] = False,
+) -> None:
+    """Print what a run changed, from its start and not from HEAD, as a unified diff.
+
+    Examples: hedgerow diff; hedgerow diff 5f0c --stat
+    """
+    from ..session.snapshots.store import Store
+    from ..session.undo.diff import patch, stat_lines
+    from ..session.undo.moments import span_of
+
+    project = current_project()
+    with Store(project.state) as store:
+        span = span_of(project, store, run, None)
+        for remark in span.remarks:
+            note(remark)
+        if stat:
+            for line in stat_lines(store, span.changes, project.named):
+                say(line)
+        elif sys.stdout.isatty():  # The agent wrote these lines, so none may control the terminal.
+            for data in patch(store, span.changes, project.named):
+                say(data.decode(errors="replace").removesuffix("\n").expandtabs())
+        else:
+            sys.stdout.buffer.writelines(patch(store, span.changes, project.named))
+
+
+def undo(
+    run: RunId = None,
+    paths: Annotated[
+        list[str] | None,
+        typer.Option("--path", metavar="PATH", help="Only this file or folder. Repeatable."),
+    ] = None,
+    before: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="ENTRY", help="Go back to just before this call in the ledger."),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what it would do.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Also files that have changed since the run.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask at a terminal.")] = False,
+) -> None:
+    """Put the files back as they were before a run, and remove those that it added.
+
+    It saves what it replaces, so an undo can be undone, and never rewrites history. Exit 1 means that a file was left alone, or had no copy.
+
+    Examples: hedgerow undo --dry-run; hedgerow undo 5f0c --path src; hedgerow undo --before 41
+    """  # noqa: E501
+    from ..session.undo import undo as undoing
+
+    def agrees() -> bool:
+        return yes or not os.isatty(0) or typer.confirm("Go ahead?", err=True)
+
+    places = [os.path.abspath(path) for path in paths or []]
+    request = undoing.UndoRequest(run, places, before, dry_run, force)
+    raise typer.Exit(undoing.undo(current_project(), request, _say_line, agrees))
+
+
+def _say_line(line: str) -> None:
+    print(printable(line), flush=True)
+
+
+def mount(app: typer.Typer) -> None:
+    app.command()(diff)
+    app.command()(undo)

@@ -1,0 +1,52 @@
+"""The guard's step between its decision and the ledger: save what the call would destroy."""
+
+from __future__ import annotations
+
+from ..policy.decision import DENY, OBSERVE, Decision
+from ..policy.losses import Losses, RunNotes, takes_snapshots
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..policy.accepted import Policy
+    from ..policy.tools.call import Call
+    from .event import Event
+
+_MOST_SECONDS = 5
+# Before the hook's deadline: for the file that is being copied, the store, and the ledger.
+_SPARE_SECONDS = 4
+
+
+def save_first(
+    event: Event, policy: Policy, call: Call, decision: Decision
+) -> tuple[Decision, dict[str, object]]:
+    """Return the decision, which the pack `unsaved` may change, and fields for the call's entry."""
+    if not takes_snapshots(policy):
+        return decision, {}
+    session = event.payload.get("session_id")
+    notes = RunNotes(event.project, event.agent, session if isinstance(session, str) else None)
+    losses = Losses(policy, notes, call.tool, decision.effects)
+    if not losses:
+        return decision, {}
+    from ..session.snapshots.before_call import save_before_call
+
+    saved = save_before_call(losses, _seconds_to_copy())
+    return _with_pack(policy, decision, saved.lost) if saved.lost else decision, saved.fields
+
+
+def _with_pack(policy: Policy, decision: Decision, lost: dict[str, str]) -> Decision:
+    """Return the decision on a call that would destroy what could not be saved."""
+    from ..policy.packs.unsaved import refusal_of_unsaved
+
+    for scope in policy.scopes:
+        refusal = refusal_of_unsaved(scope, lost, decision.effects)
+        if refusal and not scope.observing:
+            return Decision(DENY, decision.effects, refusal, decision.unresolved)
+        if refusal and not decision.refusal:
+            decision = Decision(OBSERVE, decision.effects, refusal, decision.unresolved)
+    return decision
+
+
+def _seconds_to_copy() -> float:
+    alarms = __import__("_signal")
+    left: float = alarms.getitimer(alarms.ITIMER_REAL)[0]  # Of the alarm that `boot.py` set.
+    return min(_MOST_SECONDS, left - _SPARE_SECONDS) if left else _MOST_SECONDS

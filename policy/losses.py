@@ -1,0 +1,226 @@
+"""Where a call may lose something that no snapshot holds yet.
+
+Every call that changes a path comes here, so this only looks at a file's status and at the run's
+notes. The code that saves, in `session/snapshots/`, is loaded only if a loss is found.
+"""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from ..common.lean import dumps, sha256_hex
+from .access import CHANGES, DELETE, WRITE
+from .fs.paths import is_known, last_name, parent, within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+    from .accepted import Policy
+    from .access import Access, Walk
+    from .effects import Effects
+    from .project import Project
+
+DEFAULT_LIMITS = {"keep_days": 14, "max_mb": 2048}
+NOTES_SUFFIX = ".run"
+# What a build or an installer can make again.
+BUILD_FOLDERS = frozenset(
+    (
+        *("node_modules", "bower_components", ".venv", "venv", "site-packages", "Pods", "vendor"),
+        *("build", "_build", "dist", "out", "target", "obj", "DerivedData", ".build", ".gradle"),
+        *(".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".dart_tool", ".terraform"),
+        *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox"),
+        *(".nox", ".cache", "coverage", "htmlcov", "tmp", ".tmp", "temp"),
+    )
+)
+# These change a part of a file, and the transcript shows which.
+_EDITING_TOOLS = ("Edit", "MultiEdit", "NotebookEdit")
+# Programs that leave the contents of their operands on the disk, by the kind of their access.
+_KEEPING_PROGRAMS = {
+    **dict.fromkeys(("touch", "chmod", "chown", "chgrp", "chattr", "setfacl", "mkdir"), WRITE),
+    **dict.fromkeys(("sqlite3", "duckdb"), WRITE),
+    **dict.fromkeys(("mv", "gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz", "zstd"), DELETE),
+}
+_TOO_NEW = 2 * 10**9  # Nanoseconds: the coarsest clock that a file system has.
+
+
+def snapshots_folder(state: str) -> str:
+    return f"{state}/run-snapshots"
+
+
+def takes_snapshots(policy: Policy) -> bool:
+    """Whether they are on. Like any loosening, turning them off waits for `hedgerow accept`."""
+    return any(scope.undo is not False for scope in policy.scopes)
+
+
+def undo_limits(policy: Policy) -> Mapping[str, float]:
+    """Return the accepted scope's `keep_days` and `max_mb`."""
+    given = policy.scopes[0].undo
+    return DEFAULT_LIMITS if isinstance(given, bool) else {**DEFAULT_LIMITS, **given}
+
+
+class RunNotes:
+    """Which files a run has a copy of, in a form that a call can read without opening the store.
+
+    One file names the run's first snapshot and its time, then each path that a call has saved.
+    Another, shared by an agent's runs in a tree, has the paths in the latest first snapshot.
+
+    run      the id of its first snapshot; None if it has none
+    settled  a file that last changed before this time is as that snapshot has it
+    """
+
+    __slots__ = ("_file", "_list_file", "_paths", "run", "settled")
+
+    def __init__(self, project: Project, agent: str | None, session: str | None) -> None:
+        folder = snapshots_folder(project.state)
+        self._file = f"{folder}/{_file_name(agent, session)}{NOTES_SUFFIX}"
+        self._list_file = f"{folder}/{_file_name(agent, project.named)}.paths"
+        self._paths: bytes | None = None
+        run, _, began = _read(self._file, 64).partition(b"\0")[0].partition(b" ")
+        self.run = run.decode("ascii", "replace") if began.isdigit() else None
+        self.settled = int(began) - _TOO_NEW if began.isdigit() else 0
+
+    def holds(self, path: str, status: os.stat_result, *, any_version: bool) -> bool:
+        """Whether the run has a copy of a file: as it is now or, with `any_version`, as it was."""
+        if self.run is None or not (any_version or status.st_ctime_ns < self.settled):
+            return False
+        return b"\0%b\0" % os.fsencode(path) in self._all_paths()
+
+    def holds_any_in(self, folder: str) -> bool:
+        return self.run is not None and b"\0%b/" % os.fsencode(folder) in self._all_paths()
+
+    def begin(self, run: str, began: int, paths: Iterable[str]) -> None:
+        listed = os.fsencode("\0".join(["", *paths, ""]))
+        if _read(self._list_file) != listed:
+            _replace(self._list_file, listed)
+        _replace(self._file, f"{run} {began}\0".encode())
+
+    def add(self, paths: list[str]) -> None:
+        if self.run and paths:
+            with open(self._file, "ab") as file:
+                file.write(os.fsencode("\0".join(["", *paths, ""])))
+
+    def end(self) -> None:
+        if os.path.lexists(self._file):
+            os.unlink(self._file)
+
+    def _all_paths(self) -> bytes:
+        if self._paths is None:
+            self._paths = _read(self._list_file) + _read(self._file)
+        return self._paths
+
+
+class Loss:
+    """A resolved place that a call changes.
+
+    walk     how it goes down, if it does
+    deletes  the place is removed, not written
+    keeps    the contents outlast the call: they are moved, added to or edited in part
+    """
+
+    __slots__ = ("deletes", "keeps", "place", "walk")
+
+    def __init__(
+        self, place: str, walk: Walk | None, *, deletes: bool = False, keeps: bool = False
+    ) -> None:
+        self.place = place
+        self.walk = walk
+        self.deletes = deletes
+        self.keeps = keeps
+
+
+class Losses:
+    """The `places` and `discards` of one call. It is false if there are none."""
+
+    __slots__ = ("_trees", "discards", "notes", "places", "policy", "project")
+
+    def __init__(self, policy: Policy, notes: RunNotes, tool: str, effects: Effects) -> None:
+        self.policy, self.notes = policy, notes
+        self.project = policy.scopes[0].project
+        self._trees = self.project.trees()
+        self.discards = [each for each in effects.discards if self._reaches_project(each.tree)]
+        self.places: list[Loss] = []
+        keeping = _kept_operands(effects)
+        for access in effects.accesses:
+            if access.kind in CHANGES and is_known(access.path):
+                keeps = access.keeps or tool in _EDITING_TOOLS
+                if keeping.get((access.kind, access.path)):
+                    keeping[access.kind, access.path] -= 1
+                    keeps = True
+                self._add(access, keeps)
+
+    def __bool__(self) -> bool:
+        return bool(self.places or self.discards)
+
+    def is_watched(self, place: str) -> bool:
+        """Whether a place is in the project, or is writable and in no temp folder."""
+        if any(within(place, tree) for tree in self._trees):
+            return True
+        real = self.project.disk.real
+        temps = {real("/tmp"), real("/var/tmp"), real(self.project.environ.get("TMPDIR") or "/tmp")}
+        rules = self.policy.scopes[0].write
+        return any(rule.covers(place, False) and temps.isdisjoint(rule.bases) for rule in rules)
+
+    def is_built(self, folder: str) -> bool:
+        """Whether a folder is, or is in, one for builds or dependencies that has no watched file."""
+        while folder != "/" and folder not in self._trees:
+            if last_name(folder) in BUILD_FOLDERS and not self.notes.holds_any_in(folder):
+                return self.is_watched(parent(folder))
+            folder = parent(folder)
+        return False
+
+    def _reaches_project(self, tree: str) -> bool:
+        return self.is_watched(tree) or any(within(own, tree) for own in self._trees)
+
+    def _add(self, access: Access, keeps: bool) -> None:
+        place = access.disk.real(access.path, access.cwd, follow=access.follow)
+        try:
+            status = os.lstat(place)
+        except (OSError, ValueError):
+            return
+        is_folder, deletes = stat.S_ISDIR(status.st_mode), access.kind == DELETE
+        if (is_folder and not access.walk) or "/.git/" in place or not self.is_watched(place):
+            return
+        if not deletes and self.notes.holds(place, status, any_version=keeps):
+            return
+        if not self.is_built(place if is_folder else parent(place)):
+            self.places.append(Loss(place, access.walk, deletes=deletes, keeps=keeps))
+
+
+def _kept_operands(effects: Effects) -> dict[tuple[str, str], int]:
+    """Count the accesses, by kind and path, that leave a file's contents on the disk."""
+    counts: dict[tuple[str, str], int] = {}
+    for command in effects.commands:
+        kind = _KEEPING_PROGRAMS.get(command.program)
+        if command.program == "tee" and {"-a", "--append"} & dict(command.options).keys():
+            kind = WRITE
+        elif command.program == "git" and command.subcommand == ["mv"]:
+            kind = DELETE
+        if kind:
+            for operand in command.operands[:-1] if command.program == "mv" else command.operands:
+                counts[kind, operand] = counts.get((kind, operand), 0) + 1
+    return counts
+
+
+def _file_name(*parts: str | None) -> str:
+    return sha256_hex(dumps(parts).encode())[:24]
+
+
+def _read(file: str, most: int = -1) -> bytes:
+    try:
+        with open(os.open(file, os.O_RDONLY | os.O_NONBLOCK), "rb") as stream:
+            return stream.read(most) or b""
+    except OSError:
+        return b""
+
+
+def _replace(file: str, data: bytes) -> None:
+    draft = f"{file}.{os.getpid()}"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as stream:
+            stream.write(data)
+        os.replace(draft, file)
+    finally:
+        if os.path.lexists(draft):
+            os.unlink(draft)

@@ -1,0 +1,71 @@
+"""Tell which files the scope closes, quickly enough to ask of every file in a tree."""
+
+from __future__ import annotations
+
+import re
+
+from ...policy import accepted
+from ...policy.errors import ScopeError
+from ...policy.fs.paths import join, last_name, within
+from ...policy.scope.path_rule import first_covering, fold
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from ...policy.accepted import Policy
+    from ...policy.project import Project
+
+
+def policy_for_snapshots(project: Project, agent: str | None) -> Policy:
+    """Return the policy in force, or the accepted scope alone if the run has broken its file."""
+    try:
+        return accepted.load(project, agent)
+    except ScopeError:
+        compiled = accepted.read_accepted(project)
+        if compiled is None:
+            raise
+        return accepted.Policy(project, agent if agent in compiled["scopes"] else None, compiled)
+
+
+class ClosedFiles:
+    """What any scope of a policy closes, the base scope's entries included, and our own state."""
+
+    def __init__(self, policy: Policy) -> None:
+        project = policy.scopes[0].project
+        self._disk = project.disk
+        self._states = project.disk.real(project.states)
+        self._any_case = project.disk.ignores_case(join(project.named, ".claude"))
+        self._rules = [rule for scope in policy.scopes for rule in scope.closed]
+        self._names = {fold(last_name(self._states))}
+        self._patterns: dict[str, list[str]] = {}  # The last name of each, by its base.
+        for rule in self._rules:
+            pieces = [piece for piece in rule.pattern if piece != "**"]
+            for base in map(fold, rule.bases):
+                if pieces:
+                    name = "[^/]*".join(map(re.escape, fold(pieces[-1]).split("*")))
+                    self._patterns.setdefault(base, []).append(name)
+                else:
+                    self._names.add(last_name(base))
+        self._expressions: dict[tuple[str, ...], re.Pattern[str]] = {}
+
+    def covers(self, path: str) -> bool:
+        if within(path, self._states):
+            return True
+        any_case = self._any_case or self._disk.ignores_case(path)
+        return first_covering(self._rules, path, any_case) is not None
+
+    def among(self, folder: str, names: Collection[str]) -> list[str]:
+        """Return the closed ones of the names in a folder that is not closed itself."""
+        folded = fold(folder)
+        bases = tuple(base for base in self._patterns if within(folded, base))
+        if bases not in self._expressions:
+            choices = [name for base in bases for name in self._patterns[base]]
+            choices += map(re.escape, self._names)
+            self._expressions[bases] = re.compile(f"/(?:{'|'.join(choices)})/")
+        # One search through all the names spares most folders a look at each.
+        may_be_closed = self._expressions[bases].search
+        if not may_be_closed(fold(f"/{'/'.join(names)}/")):
+            return []
+        likely = (name for name in names if may_be_closed(fold(f"/{name}/")))
+        return [name for name in likely if self.covers(join(folder, name))]

@@ -1,0 +1,93 @@
+"""Copy files into the store as they are, within one snapshot's limits."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+
+from ...common.git import blob_id
+from ...ledger.entries import MOST_PATHS, PATH_LIMIT
+from ...ledger.mask import mask
+from . import versions
+from .versions import ABSENT, LEFT_OUT, MAX_FILE_BYTES, not_saved
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from .store import Store
+    from .versions import Versions
+
+
+class Copier:
+    """`room` is how many bytes it may add, and `deadline` a time on the monotonic clock."""
+
+    def __init__(self, store: Store, room: float, deadline: float) -> None:
+        self._store, self._room, self._deadline = store, room, deadline
+
+    def save(self, path: str) -> str:
+        """Store what is at a path, without following a link there, and return its version."""
+        try:
+            status = os.lstat(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return ABSENT
+        except OSError:
+            return versions.UNREADABLE
+        if stat.S_ISDIR(status.st_mode):
+            return versions.of_folder(status)
+        if not stat.S_ISREG(status.st_mode) and not stat.S_ISLNK(status.st_mode):
+            return versions.SPECIAL
+        if status.st_size > MAX_FILE_BYTES:
+            return not_saved(versions.LARGE, status)
+        if time.monotonic() > self._deadline:
+            return not_saved(versions.NO_TIME, status)
+        try:
+            data = _read(path, status)
+        except OSError:
+            return not_saved(versions.UNREADABLE, status)
+        if len(data) > MAX_FILE_BYTES:
+            return not_saved(versions.LARGE, status)
+        name = blob_id(data)
+        if not self._store.has(name):
+            if len(data) > self._room:
+                return not_saved(versions.NO_ROOM, status)
+            self._room -= self._store.put(name, data)
+        return f"{status.st_mode:o} {name}"
+
+
+def room_in(store: Store, limits: Mapping[str, float]) -> float:
+    """Return how many bytes a snapshot may add: half of the store's limit, if that much is left."""
+    most = limits["max_mb"] * 2**20
+    return min(most / 2, most - store.size())
+
+
+def unsaved_in(found: Versions) -> dict[str, str]:
+    """Return each path that should have been saved and was not, with the reason."""
+    return {
+        path: versions.reason_of(version)
+        for path, version in found.items()
+        if version[0] == "-" and version not in LEFT_OUT
+    }
+
+
+def unsaved_fields(unsaved: Mapping[str, str]) -> dict[str, object]:
+    """Return the fields by which a ledger entry tells of what was not saved."""
+    if not unsaved:
+        return {}
+    named = [
+        {"path": mask(path, PATH_LIMIT), "why": unsaved[path][:300]}
+        for path in sorted(unsaved)[:MOST_PATHS]
+    ]
+    return {"unsaved": {"files": len(unsaved), "paths": named}}
+
+
+def _read(path: str, status: os.stat_result) -> bytes:
+    if stat.S_ISLNK(status.st_mode):
+        return os.readlink(os.fsencode(path))
+    # It may have become a pipe or a link since.
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW), "rb") as file:
+        data = file.read(status.st_size + 1) or b""
+        if len(data) > status.st_size:  # It is growing.
+            data += file.read(MAX_FILE_BYTES) or b""
+        return data

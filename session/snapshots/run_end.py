@@ -1,0 +1,70 @@
+"""A run's last snapshot, and what the ledger is told of the run's changes."""
+
+import time
+from collections.abc import Iterable
+
+from ...policy.accepted import Policy
+from ...policy.fs.paths import within
+from ..changes.baseline import Baseline
+from ..changes.fingerprints import Fingerprints
+from ..changes.inventory import take_inventory
+from ..changes.watch import Watch, tree_of
+from ..context import CurrentRun
+from .discarded import discarded_work
+from .manifest import read_versions
+from .run_changes import CallSnapshot, call_snapshots, changes_between, count_files
+from .store import Snapshot, Store
+from .versions import LEFT_OUT, Versions
+from .whole_tree import WholeTree
+
+_WAIT_SECONDS = 5
+
+
+def save_end(
+    policy: Policy, run: CurrentRun, known: Fingerprints, deadline: float
+) -> dict[str, object]:
+    """Take the snapshot, and return the fields for the `session-end` entry."""
+    with Store(run.project.state, wait=_WAIT_SECONDS) as store:
+        start = store.find((run.history.start or {}).get("snapshot"))
+        if start is None:
+            return {}
+        first, calls = read_versions(store, start.root), call_snapshots(store, run.history.own)
+        tree = present_tree(policy, start, first, known)
+        also = paths_to_follow(policy, start, first, calls)
+        end = tree.save(store, start.run, time.time_ns(), deadline, also)
+        changes = changes_between(first, tree.versions, calls)
+        discarded = discarded_work(store, changes, calls, start.about["heads"], _tips(run.baseline))
+    return tree.ledger_fields(end) | {"files": count_files(changes), "discarded": len(discarded)}
+
+
+def present_tree(
+    policy: Policy, start: Snapshot, first: Versions, known: Fingerprints
+) -> WholeTree:
+    """Return the files that a run watches, as they are now. `first` is what `start` holds."""
+    watch, modes = Watch(**start.about["watch"]), dict[str, int]()
+    inventory = take_inventory(policy.scopes[0].project, watch, None, known, modes)
+    tree = WholeTree(policy, watch, inventory, modes)
+    tree.leave_out_ignored(first)
+    return tree
+
+
+def paths_to_follow(
+    policy: Policy, start: Snapshot, first: Versions, calls: Iterable[CallSnapshot]
+) -> list[str]:
+    """Return what the run's snapshots hold, which its last must too even if git ignores it.
+
+    Another worktree is left to its own runs.
+    """
+    watch, trees = Watch(**start.about["watch"]), policy.scopes[0].project.trees()
+    bases = [base for bases, _ in watch.work for base in bases]
+    paths = [path for path, version in first.items() if version not in LEFT_OUT]
+    for call in calls:
+        for path, version in call.versions.items():
+            is_watched = any(within(path, base) for base in bases)
+            if version not in LEFT_OUT and is_watched and tree_of(trees, path) in (watch.tree, None):
+                paths.append(path)
+    return paths
+
+
+def _tips(baseline: Baseline | None) -> dict[str, list[str]]:
+    return baseline.inventory.tips if baseline else {}

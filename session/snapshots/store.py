@@ -1,0 +1,172 @@
+"""A project's snapshots, in the SQLite database `<state>/run-snapshots/store.db`.
+
+Its format is a promise, with version 1 in `user_version`:
+
+    objects    id: the contents' SHA-1 as a git blob; data: the contents, through zlib
+    snapshots  id; run: the id of the snapshot that began its run; time: in nanoseconds;
+               root: the object at the top of its manifest; about: a JSON object
+
+Invariant: an object is committed no later than anything that names it, so a snapshot is whole or
+absent. Each user holds a shared lock, and pruning an exclusive one, so an object that was found
+stays until the store is closed.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import sqlite3
+import time
+import zlib
+
+from ...common.errors import HedgerowError
+from ...common.git import blob_id
+from ...common.lean import dumps, loads
+from ...policy.losses import snapshots_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FORMAT = 1
+_BATCH_BYTES = 8 << 20  # Other sessions wait while a batch is written.
+_LARGEST_COMPRESSED = 16 << 20  # A hook has no time to compress more.
+_TABLES = f"""
+    PRAGMA auto_vacuum = FULL;
+    BEGIN IMMEDIATE;
+    CREATE TABLE IF NOT EXISTS objects (id BLOB PRIMARY KEY, data BLOB NOT NULL);
+    CREATE TABLE IF NOT EXISTS snapshots (
+        id TEXT PRIMARY KEY, run TEXT NOT NULL, time INTEGER NOT NULL, root TEXT NOT NULL,
+        about TEXT NOT NULL
+    );
+    PRAGMA user_version = {FORMAT};
+    COMMIT;
+"""
+
+
+class StoreError(HedgerowError):
+    """The snapshots cannot be read or written. The message says why."""
+
+
+class Snapshot:
+    """A row of the table `snapshots`."""
+
+    __slots__ = ("about", "id", "root", "run", "time")
+
+    def __init__(self, id: str, run: str, time: int, root: str, about: dict[str, Any]) -> None:
+        self.id = id
+        self.run = run
+        self.time = time
+        self.root = root
+        self.about = about
+
+
+class Store:
+    """Open for the length of a `with` block. It waits for another process for `wait` seconds."""
+
+    database: sqlite3.Connection
+
+    def __init__(self, state: str, *, wait: float = 30, exclusive: bool = False) -> None:
+        self.folder = snapshots_folder(state)
+        self._file = f"{self.folder}/store.db"
+        self._wait, self._exclusive = wait, exclusive
+        self._lock = -1
+        self._batch: dict[bytes, bytes] = {}
+        self._batch_bytes = 0
+
+    def __enter__(self) -> Store:
+        os.makedirs(self.folder, 0o700, exist_ok=True)
+        self._lock = os.open(f"{self.folder}/lock", os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            self._take_lock()
+            self._connect()
+        except BaseException as error:
+            os.close(self._lock)
+            self._reword(error)
+            raise
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        self.database.close()
+        os.close(self._lock)
+        self._reword(error)
+
+    def size(self) -> int:
+        return os.stat(self._file).st_size
+
+    def has(self, name: str) -> bool:
+        key = bytes.fromhex(name)
+        if key in self._batch:
+            return True
+        return bool(self.database.execute("SELECT 1 FROM objects WHERE id = ?", (key,)).fetchone())
+
+    def put(self, name: str, data: bytes) -> int:
+        """Add an object under its `blob_id`, and return the bytes that it takes."""
+        packed = zlib.compress(data, 1 if len(data) <= _LARGEST_COMPRESSED else 0)
+        self._batch[bytes.fromhex(name)] = packed
+        self._batch_bytes += len(packed)
+        if self._batch_bytes > _BATCH_BYTES:
+            with self.database:
+                self._write_batch()
+        return len(packed)
+
+    def get(self, name: str) -> bytes:
+        """Return an object's contents, checked against its id."""
+        query = "SELECT data FROM objects WHERE id = ?"
+        row = self.database.execute(query, (bytes.fromhex(name),)).fetchone()
+        try:
+            if row and blob_id(data := zlib.decompress(row[0])) == name:
+                return data
+        except zlib.error:
+            pass
+        raise StoreError(f"{self._file} is damaged: object {name[:12]} is missing or altered")
+
+    def add(self, run: str | None, time: int, root: str, about: dict[str, Any]) -> Snapshot:
+        """Commit a snapshot. With no `run`, it begins one."""
+        name = os.urandom(6).hex()
+        snapshot = Snapshot(name, run or name, time, root, about)
+        with self.database:
+            self._write_batch()
+            row = (name, snapshot.run, time, root, dumps(about))
+            self.database.execute("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?)", row)
+        return snapshot
+
+    def find(self, name: object) -> Snapshot | None:
+        query = "SELECT id, run, time, root, about FROM snapshots WHERE id = ?"
+        row = self.database.execute(query, (str(name),)).fetchone()
+        return Snapshot(row[0], row[1], row[2], row[3], loads(row[4])) if row else None
+
+    def _write_batch(self) -> None:
+        self.database.executemany(
+            "INSERT OR IGNORE INTO objects VALUES (?, ?)", self._batch.items()
+        )
+        self._batch, self._batch_bytes = {}, 0
+
+    def _take_lock(self) -> None:
+        kind = fcntl.LOCK_EX if self._exclusive else fcntl.LOCK_SH
+        deadline = time.monotonic() + self._wait
+        while True:
+            try:
+                fcntl.flock(self._lock, kind | fcntl.LOCK_NB)
+                return
+            except BlockingIOError:
+                if time.monotonic() >= deadline:
+                    raise StoreError("another process is using the snapshots") from None
+                time.sleep(0.02)
+
+    def _connect(self) -> None:
+        if not os.path.exists(self._file):  # SQLite would make it readable to all.
+            os.close(os.open(self._file, os.O_WRONLY | os.O_CREAT, 0o600))
+        self.database = sqlite3.connect(self._file, timeout=max(self._wait, 1))
+        (version,) = self.database.execute("PRAGMA user_version").fetchone()
+        if version == 0:
+            self.database.executescript(_TABLES)
+        elif version != FORMAT:
+            raise StoreError(f"{self._file} was written by a newer hedgerow")
+
+    def _reword(self, error: BaseException | None) -> None:
+        """Raise an error of SQLite's as one of ours."""
+        if isinstance(error, sqlite3.OperationalError):
+            raise StoreError(f"{self._file}: {error}") from error
+        if isinstance(error, sqlite3.Error):
+            raise StoreError(f"{self._file} is damaged ({error}); move it aside") from error

@@ -1,0 +1,83 @@
+"""What a snapshot says of one path: its version, as a short text.
+
+100644 <object>   a file, or with 120777 a link: the mode in octal, and the contents
+40755             a folder, with its mode
+0                 nothing is there
+- <why> [stamp]   something is there that was not saved, and this covers all below it. The stamp
+                  changes when the file does
+"""
+
+from __future__ import annotations
+
+import os
+import stat
+
+Versions = dict[str, str]  # By absolute path.
+
+ABSENT = "0"
+# Those that are left out by design.
+IGNORED, CLOSED, REPOSITORY, UNWATCHED = "- ignored", "- closed", "- git", "- unwatched"
+LARGE, NO_ROOM, NO_TIME, UNREADABLE = "- large", "- full", "- late", "- unreadable"
+SPECIAL = "- special"
+LEFT_OUT = (IGNORED, CLOSED, REPOSITORY, UNWATCHED, SPECIAL)
+MAX_FILE_BYTES = 64 << 20
+
+_REASONS = {
+    IGNORED: "git ignores it, or it is a cache",
+    CLOSED: "the scope closes it",
+    REPOSITORY: "it is git's own data",
+    UNWATCHED: "it is not watched",
+    LARGE: f"it is over {MAX_FILE_BYTES >> 20} MB",
+    NO_ROOM: "the snapshots have reached undo.max_mb",
+    NO_TIME: "there was no time to copy it",
+    UNREADABLE: "it cannot be read",
+    SPECIAL: "it is a pipe, socket or device",
+}
+
+
+def is_saved(version: str) -> bool:
+    return version[0] != "-"
+
+
+def is_folder(version: str) -> bool:
+    return version[0] == "4"
+
+
+def is_link(version: str) -> bool:
+    return version.startswith("12")
+
+
+def has_contents(version: str) -> bool:
+    """Whether it is a saved file or link."""
+    return version[0] == "1"
+
+
+def object_of(version: str) -> str:
+    return version[-40:]
+
+
+def permissions_of(version: str) -> int:
+    return stat.S_IMODE(int(version.partition(" ")[0], 8))
+
+
+def of_folder(status: os.stat_result) -> str:
+    return f"{status.st_mode:o}"
+
+
+def not_saved(why: str, status: os.stat_result) -> str:
+    return f"{why} {status.st_ino:x}.{status.st_size:x}.{status.st_ctime_ns:x}"
+
+
+def reason_of(version: str) -> str:
+    """Return in words why something was not saved."""
+    return _REASONS[" ".join(version.split(" ")[:2])]
+
+
+def version_in(versions: Versions, path: str) -> str:
+    """Return a path's version in a snapshot of whole trees, whose folders are listed in full."""
+    if path in versions:
+        return versions[path]
+    while path := path.rpartition("/")[0]:
+        if above := versions.get(path):
+            return ABSENT if is_saved(above) else above
+    return UNWATCHED

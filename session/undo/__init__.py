@@ -1,0 +1,1 @@
+"""`hedgerow diff` and `hedgerow undo`: show what a run changed, and take it back."""

@@ -1,0 +1,112 @@
+"""Decide what an undo does to each path, from the span and from what is there now."""
+
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from ...common.errors import InputError
+from ...policy.fs.paths import parent, within
+from ..changes.list_files import status_of
+from ..snapshots.closed import ClosedFiles
+from ..snapshots.copier import Copier
+from ..snapshots.store import Store
+from ..snapshots.versions import ABSENT, CLOSED, is_folder, is_saved, reason_of
+from .moments import UNKNOWN, Span
+
+CHANGED_SINCE = "it has changed since; --force puts it back all the same"
+
+
+@dataclass(frozen=True)
+class Step:
+    """Replace the version `present` at a path with `wanted`. `stamp` is as `stamp_of` gave it."""
+
+    path: str
+    present: str
+    wanted: str
+    stamp: tuple[int, ...]
+
+
+@dataclass
+class UndoPlan:
+    steps: list[Step] = field(default_factory=list[Step])
+    # Each with the reason: what is left as it is, and what was never saved.
+    left: dict[str, str] = field(default_factory=dict[str, str])
+    missing: dict[str, str] = field(default_factory=dict[str, str])
+
+
+def plan_undo(
+    span: Span, store: Store, closed: ClosedFiles, only: Sequence[str], *, force: bool
+) -> UndoPlan:
+    """Plan the undo of the paths within `only`, or of all. What it would replace is copied."""
+    chosen = _chosen(span, only)
+    plan = UndoPlan()
+    plan.missing = {path: why for path, why in span.missing.items() if _is_in(path, only)}
+    copier = Copier(store, math.inf, math.inf)
+    is_real = cache(_is_real)
+    for path in sorted(chosen):
+        wanted, after = span.changes[path]
+        if not is_saved(wanted):
+            plan.missing[path] = reason_of(wanted)
+            continue
+        if _is_in_a_living_repository(path):
+            continue
+        stamp, present = (), ABSENT
+        if is_real(parent(path)):
+            stamp = stamp_of(status_of(path))
+            present = CLOSED if closed.covers(path) else copier.save(path)
+        if present == wanted:
+            continue
+        if not is_saved(present):
+            plan.left[path] = f"what is there now cannot be saved first: {reason_of(present)}"
+        elif not force and _changed_since(span, path, present, wanted, after):
+            plan.left[path] = CHANGED_SINCE
+        else:
+            plan.steps.append(Step(path, present, wanted, stamp))
+    return plan
+
+
+def stamp_of(status: os.stat_result | None) -> tuple[int, ...]:
+    """Return what tells that a file was written. Its change time also moves with its hard links."""
+    return (status.st_ino, status.st_size, status.st_mtime_ns) if status else ()
+
+
+def _is_real(folder: str) -> bool:
+    return os.path.realpath(folder) == folder
+
+
+def _is_in(path: str, only: Sequence[str]) -> bool:
+    return not only or any(within(path, place) for place in only)
+
+
+def _chosen(span: Span, only: Sequence[str]) -> list[str]:
+    """Return the changed paths within `only`, and the folders that they need above them."""
+    for place in only:
+        known = any(within(path, place) for path in (*span.changes, *span.missing))
+        if not known and not os.path.lexists(place):
+            raise InputError(f"{place} does not exist, and {span.title} did not change it.")
+    return [
+        path
+        for path, (wanted, _) in span.changes.items()
+        if _is_in(path, only) or (is_folder(wanted) and any(within(at, path) for at in only))
+    ]
+
+
+def _changed_since(span: Span, path: str, present: str, wanted: str, after: str) -> bool:
+    if after == UNKNOWN:
+        return False
+    if present == ABSENT and is_folder(wanted) != is_folder(after):
+        return False  # An undo was cut short between removing the one and making the other.
+    if is_folder(present) and is_folder(wanted) and not is_folder(after):
+        return False  # Likewise, before the folder got its mode.
+    if present != after:
+        return True
+    status = status_of(path)
+    return status is not None and not is_folder(present) and status.st_ctime_ns > span.ended
+
+
+def _is_in_a_living_repository(path: str) -> bool:
+    """Whether it is git's own data, where there is a repository. Only a removed one is restored."""
+    top, found, _ = f"{path}/".partition("/.git/")
+    return bool(found) and os.path.lexists(f"{top}/.git/HEAD")

@@ -1,0 +1,140 @@
+"""Carry out an undo's steps.
+
+Invariants: no link is followed, so nothing is written outside the paths that a snapshot names. A
+file is written beside its place and renamed, so it is always whole, in one version or the other.
+"""
+
+import errno
+import os
+import stat
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager, suppress
+
+from ...policy.fs.paths import last_name, parent
+from ..snapshots import versions
+from ..snapshots.store import Store, StoreError
+from ..snapshots.versions import ABSENT, has_contents, is_folder, permissions_of
+from .plan import Step, stamp_of
+
+# One name, so that the next undo takes away what a killed one left.
+DRAFT = ".hedgerow-undo.part"
+# With O_PATH, a folder that may only be passed through can be opened too.
+_FOLDER = getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW
+
+
+def restore(store: Store, steps: Sequence[Step]) -> dict[str, str]:
+    """Take the steps, which are in order of path. Return the reason for each that failed."""
+    failed: dict[str, str] = {}
+
+    def attempt(action: Callable[[Store, Step, int, str], None], step: Step) -> None:
+        if step.path in failed:
+            return
+        try:
+            with _folder_of(step.path, make=step.wanted != ABSENT) as folder:
+                action(store, step, folder, last_name(step.path))
+        except (OSError, StoreError) as error:
+            failed[step.path] = _reason(error)
+
+    for step in reversed(steps):
+        if _must_go_first(step):
+            attempt(_remove, step)
+    # Until it has its HEAD, git takes a `.git` folder for no repository, and so does the next undo.
+    for step in sorted(steps, key=lambda step: step.path.endswith("/.git/HEAD")):
+        if step.wanted != ABSENT:
+            attempt(_make, step)
+    for step in reversed(steps):
+        if is_folder(step.wanted):
+            attempt(_set_mode, step)
+    return failed
+
+
+def _must_go_first(step: Step) -> bool:
+    if step.present == ABSENT:
+        return False
+    return step.wanted == ABSENT or is_folder(step.present) != is_folder(step.wanted)
+
+
+def _remove(_store: Store, step: Step, folder: int, name: str) -> None:
+    if not is_folder(step.present):
+        _require_unchanged(step, folder, name)
+        os.unlink(name, dir_fd=folder)
+        return
+    try:
+        os.rmdir(name, dir_fd=folder)
+    except OSError as error:
+        # A folder that the run added stays while it holds anything else, such as a cache.
+        if error.errno != errno.ENOTEMPTY or step.wanted != ABSENT:
+            raise
+
+
+def _make(store: Store, step: Step, folder: int, name: str) -> None:
+    if not has_contents(step.wanted):
+        if not is_folder(step.present):
+            with suppress(FileExistsError):
+                os.mkdir(name, 0o700, dir_fd=folder)
+        return
+    data = store.get(versions.object_of(step.wanted))
+    with suppress(FileNotFoundError):
+        os.unlink(DRAFT, dir_fd=folder)
+    try:
+        if versions.is_link(step.wanted):
+            os.symlink(os.fsdecode(data), DRAFT, dir_fd=folder)
+        else:
+            flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+            with open(os.open(DRAFT, flags, 0o600, dir_fd=folder), "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fchmod(file.fileno(), permissions_of(step.wanted))
+        _require_unchanged(step, folder, name)
+        os.replace(DRAFT, name, src_dir_fd=folder, dst_dir_fd=folder)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(DRAFT, dir_fd=folder)
+
+
+def _set_mode(_store: Store, step: Step, folder: int, name: str) -> None:
+    if stat.S_ISDIR(os.lstat(name, dir_fd=folder).st_mode):
+        os.chmod(name, permissions_of(step.wanted), dir_fd=folder)
+
+
+def _require_unchanged(step: Step, folder: int, name: str) -> None:
+    """Raise unless what is there is what was saved, as a person may have been asked in between."""
+    with suppress(FileNotFoundError):
+        if stamp_of(os.lstat(name, dir_fd=folder)) != step.stamp:
+            raise OSError("it changed during the undo")
+
+
+@contextmanager
+def _folder_of(path: str, *, make: bool) -> Generator[int]:
+    """Open the folder that holds a path, writable for now. With `make`, missing ones are made."""
+    folder = os.open("/", _FOLDER)
+    try:
+        for name in filter(None, parent(path).split("/")):
+            try:
+                inner = os.open(name, _FOLDER, dir_fd=folder)
+            except FileNotFoundError:
+                if not make:
+                    raise
+                os.mkdir(name, dir_fd=folder)
+                inner = os.open(name, _FOLDER, dir_fd=folder)
+            os.close(folder)
+            folder = inner
+        mode = stat.S_IMODE(os.fstat(folder).st_mode)
+        is_locked = not mode & stat.S_IWUSR
+        if is_locked:
+            os.chmod(".", mode | stat.S_IWUSR, dir_fd=folder)
+        try:
+            yield folder
+        finally:
+            if is_locked:
+                os.chmod(".", mode, dir_fd=folder)
+    finally:
+        os.close(folder)
+
+
+def _reason(error: OSError | StoreError) -> str:
+    if not isinstance(error, OSError):
+        return str(error)
+    if error.errno in (errno.ELOOP, errno.ENOTDIR):
+        return "a folder on the way to it is now a link or a file"
+    return error.strerror or str(error)
