@@ -4,7 +4,20 @@ from typing import Annotated
 
 import typer
 
-from . import brief, check, doctor, install, ledger, lint, packs, refusals, replay, run, sandbox, undo
+from . import (
+    brief,
+    check,
+    doctor,
+    install,
+    ledger,
+    lint,
+    packs,
+    refusals,
+    replay,
+    run,
+    sandbox,
+    undo,
+)
 from .console import run as run_app
 from .console import say, say_json
 

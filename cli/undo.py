@@ -52,7 +52,9 @@ def undo(
     ] = None,
     before: Annotated[
         int | None,
-        typer.Option(min=1, metavar="ENTRY", help="Go back to just before this call in the ledger."),
+        typer.Option(
+            min=1, metavar="ENTRY", help="Go back to just before this call in the ledger."
+        ),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what it would do.")] = False,
     force: Annotated[

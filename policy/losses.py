@@ -163,7 +163,7 @@ class Losses:
         return any(rule.covers(place, False) and temps.isdisjoint(rule.bases) for rule in rules)
 
     def is_built(self, folder: str) -> bool:
-        """Whether a folder is, or is in, one for builds or dependencies that has no watched file."""
+        """Whether a folder is in one for builds or dependencies that holds no watched file."""
         while folder != "/" and folder not in self._trees:
             if last_name(folder) in BUILD_FOLDERS and not self.notes.holds_any_in(folder):
                 return self.is_watched(parent(folder))

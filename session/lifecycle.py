@@ -1,5 +1,6 @@
 """A run's beginning and its end, as the ledger gets them."""
 
+import time
 from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 
@@ -10,19 +11,29 @@ from ..common.lean import sha256_hex
 from ..ledger.append import append
 from ..ledger.entries import name, session_fields
 from ..policy import accepted
+from ..policy.losses import RunNotes, takes_snapshots, undo_limits
 from ..policy.presence import RUN_VARIABLE
 from ..policy.project import Project
 from .changes.baseline import BaselineStore
+from .changes.fingerprints import Fingerprints
 from .config_change import describe_wiring
 from .context import CurrentRun
 from .gate.compare import compare_with_baseline
 from .history import BLOCKED, FAILED, UNPROVEN
+from .snapshots.closed import policy_for_snapshots
+from .snapshots.prune import prune
+from .snapshots.run_end import save_end
+from .snapshots.whole_tree import WholeTree, save_start
 
 BEGIN_SECONDS = TIMEOUTS["SessionStart"] - 5
+# From the start of each hook until its snapshot stops copying files.
+_COPY_SECONDS_AT_START, _COPY_SECONDS_AT_END = 60, 18
 
 
 def begin(project: Project, agent: str | None, payload: dict[str, object]) -> None:
     """Record the start, with as much as can be found out. After compaction the baseline stays."""
+    began, deadline = time.time_ns(), time.monotonic() + _COPY_SECONDS_AT_START
+    limits = None
     fields = session_fields(payload, agent, "source") | dict.fromkeys(("permissions", "policy"))
     fields["run_id"] = name(project.environ.get(RUN_VARIABLE))
     store = BaselineStore(project, agent, name(payload.get("session_id")))
@@ -33,12 +44,22 @@ def begin(project: Project, agent: str | None, payload: dict[str, object]) -> No
             policy = accepted.load(project, agent)
             fields["policy"] = sha256_hex(policy.identity)
             if payload.get("source") != "compact":
-                fields["baseline"] = store.make(policy, describe_wiring(project))
+                modes: dict[str, int] = {}
+                baseline, fields["baseline"] = store.make(policy, describe_wiring(project), modes)
+                notes = RunNotes(project, agent, name(payload.get("session_id")))
+                notes.end()  # Those of a run that was killed.
+                if takes_snapshots(policy):
+                    limits = undo_limits(policy)
+                    with _noting_errors(fields, "snapshot_problem"):
+                        tree = WholeTree(policy, baseline.watch, baseline.inventory, modes)
+                        fields |= save_start(policy, notes, tree, began, deadline)
         append(project.state, "session-start", fields)
+    if limits:
+        prune(project.state, limits)
 
 
 @contextmanager
-def _noting_errors(fields: dict[str, object]) -> Generator[None]:
+def _noting_errors(fields: dict[str, object], key: str = "problem") -> Generator[None]:
     """Put any error in `fields` and go on, since nothing may keep the start out of the ledger.
 
     With no baseline, the run is unproven.
@@ -46,15 +67,34 @@ def _noting_errors(fields: dict[str, object]) -> Generator[None]:
     try:
         yield
     except Exception as error:
-        fields["problem"] = f"{type(error).__name__}: {error}"[:300]
+        fields[key] = f"{type(error).__name__}: {error}"[:300]
 
 
-def conclude(project: Project, agent: str | None, payload: Mapping[str, object]) -> None:
-    """Give a run that ended with no verdict the one that it has earned.
+def conclude(
+    project: Project, agent: str | None, payload: Mapping[str, object]
+) -> dict[str, object]:
+    """Give the run its verdict and its last snapshot. Return further fields for its last entry."""
+    deadline = time.monotonic() + _COPY_SECONDS_AT_END
+    run = CurrentRun(project, agent, payload)
+    known = run.baseline.inventory.all_files if run.baseline else {}
+    known |= _settle_verdict(run)
+    run.store.retire()
+    fields: dict[str, object] = {}
+    if "snapshot" in (run.history.start or {}):
+        with _noting_errors(fields, "snapshot_problem"):
+            policy = policy_for_snapshots(project, agent)
+            fields |= save_end(policy, run, known, deadline)
+            RunNotes(project, agent, run.session).end()
+            if time.monotonic() < deadline:
+                prune(project.state, undo_limits(policy))
+    return fields
+
+
+def _settle_verdict(run: CurrentRun) -> Fingerprints:
+    """Give a run that ended with no verdict the one that it has earned. Return the files it read.
 
     A pass is looked at once more, since a script can outlast the turn that started it.
     """
-    run = CurrentRun(project, agent, payload)
     standing, earlier = run.history.standing_verdict(), run.history.verdicts()
     if standing is None or (standing["verdict"] != FAILED and not run.attended):
         found = compare_with_baseline(run)
@@ -65,4 +105,5 @@ def conclude(project: Project, agent: str | None, payload: Mapping[str, object])
             if earlier and earlier[-1]["verdict"] == BLOCKED:
                 why = f"it ended after a block; {earlier[-1].get('why')}"
             run.record(UNPROVEN, why, changed=found.changed)
-    run.store.retire()
+        return found.fingerprints
+    return {}

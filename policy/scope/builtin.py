@@ -124,11 +124,11 @@ def own_rule(project: Project, trees: list[str], libraries: list[str]) -> Rule:
 
 
 def kept_runs(project: Project) -> Rule:
-    """Return the rule for the kept runs of all projects.
+    """Return the rule for all projects' kept runs and snapshots: `runs`, `run-snapshots`.
 
-    They hold all that another agent read, so they are not readable as the rest of the state is.
+    They hold what another agent read or wrote, so they are not readable as other state is.
     """
-    return Rule(OWN, [project.disk.real(project.states)], ["*", "runs"])
+    return Rule(OWN, [project.disk.real(project.states)], ["*", "run*"])
 
 
 def client_rules(project: Project, session: ClientSession) -> tuple[list[Rule], list[Rule]]:

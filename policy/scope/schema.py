@@ -220,7 +220,8 @@ class Rules(Model):
     )
     stop: Stop = Field(default=Stop(), description="Checks for the end of a run.")
     undo: Annotated[bool | Undo | None, BeforeValidator(_check_undo)] = Field(
-        default=None, description="Snapshots for `hedgerow undo`, which are on unless this is false."
+        default=None,
+        description="Snapshots for `hedgerow undo`, which are on unless this is false.",
     )
 
 

@@ -25,6 +25,7 @@ class Scope:
     hosts               those that may be connected to, or None if the scope sets no limit
     observing           `mode` is `observe`
     refuses_unresolved  `unresolved` is `deny`
+    undo                whether snapshots are on, or their limits if the scope sets any
     """
 
     __slots__ = (
@@ -41,6 +42,7 @@ class Scope:
         "read_only",
         "refuse",
         "refuses_unresolved",
+        "undo",
         "write",
     )
 
@@ -53,6 +55,7 @@ class Scope:
         self.refuses_unresolved: bool = effective["unresolved"] == "deny"
         self.refuse: list[dict[str, Any]] = effective["refuse"]
         self.hosts: list[str] | None = effective.get("hosts")
+        self.undo: bool | dict[str, float] = effective.get("undo", True)
         self.homes: list[str] = [*compiled["homes"], project.disk.real(project.home)]
         self._libraries: list[str] = compiled["libraries"]
         self._trees = project.trees()

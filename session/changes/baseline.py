@@ -55,7 +55,9 @@ class BaselineStore:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
-    def make(self, policy: Policy, wiring: list[str], modes: dict[str, int]) -> tuple[Baseline, str]:
+    def make(
+        self, policy: Policy, wiring: list[str], modes: dict[str, int]
+    ) -> tuple[Baseline, str]:
         """Take the baseline, keep it, and return it with its hash. `modes` is filled in too."""
         project = self._project
         began, ledger = int(time.time()), position(project.state)

@@ -62,5 +62,7 @@ def _new_objects(top: str, old_commits: list[str]) -> set[str]:
     stashes = lines(top, "log", "-g", "--format=%H", "refs/stash", "--")
     revisions = [*stashes, *(f"^{commit}" for commit in old_commits if commit)]
     stdin = "".join(f"{revision}\n" for revision in revisions)
-    listed = lines(top, "rev-list", "--objects", "--ignore-missing", "--all", "--stdin", stdin=stdin)
+    listed = lines(
+        top, "rev-list", "--objects", "--ignore-missing", "--all", "--stdin", stdin=stdin
+    )
     return {line.partition(" ")[0] for line in listed}

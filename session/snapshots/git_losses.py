@@ -44,7 +44,9 @@ class Repository:
         filters = {key.rpartition(".")[0] for key in keys if key.startswith("filter.")}
         if not any("=" in name for name in filters):  # `-c` could not name it.
             settings = ("clean=", "process=", "required=false")
-            off = [word for name in filters for each in settings for word in ("-c", f"{name}.{each}")]
+            off = [
+                word for name in filters for each in settings for word in ("-c", f"{name}.{each}")
+            ]
             options = ("-z", "--name-only", "--no-renames", "--ignore-submodules=dirty")
             changed = self._try(*off, "diff-index", *options, "HEAD", "--")
             if changed is not None:
@@ -58,6 +60,7 @@ class Repository:
         return answer
 
     def _try(self, *words: str) -> list[str] | None:
-        seconds = max(self._deadline - time.monotonic(), 0.1)
-        output = run_git(self._top, *words, environ=os.environ, seconds=seconds)
+        if time.monotonic() > self._deadline:
+            raise OSError("git gave no answer in time")
+        output = run_git(self._top, *words, environ=os.environ)
         return None if output is None else output.split("\0")[:-1]

@@ -61,7 +61,11 @@ def paths_to_follow(
     for call in calls:
         for path, version in call.versions.items():
             is_watched = any(within(path, base) for base in bases)
-            if version not in LEFT_OUT and is_watched and tree_of(trees, path) in (watch.tree, None):
+            if (
+                version not in LEFT_OUT
+                and is_watched
+                and tree_of(trees, path) in (watch.tree, None)
+            ):
                 paths.append(path)
     return paths
 

@@ -8,7 +8,7 @@ import os
 import stat
 from collections.abc import Collection, Iterable
 
-from ...policy.fs.paths import join, last_name, within
+from ...policy.fs.paths import join, last_name, parent, within
 from ...policy.losses import BUILD_FOLDERS
 from . import versions
 from .closed import ClosedFiles
@@ -35,13 +35,16 @@ class Scan:
         known = self.found.get(root)
         if known and versions.is_saved(known):
             return
-        if self._closed.covers(root):
+        if not os.path.lexists(root) or os.path.realpath(parent(root)) != parent(root):
+            if whole and root not in self.found:
+                self.found[root] = ABSENT
+        elif self._closed.covers(root):
             self.found[root] = CLOSED
         elif root in self._files:
             self.found[root] = self._files[root]
-        elif not os.path.lexists(root):
-            self.found[root] = ABSENT if whole else UNWATCHED
-        elif not any(within(root, folder) for folder in self._skipped if folder not in self._holding):
+        elif not any(
+            within(root, folder) for folder in self._skipped if folder not in self._holding
+        ):
             self._names_left = _MOST_UNWATCHED_NAMES
             pending = [root]
             while pending:

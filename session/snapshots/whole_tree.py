@@ -43,7 +43,7 @@ class WholeTree:
         self.versions: Versions = {}
 
     def leave_out_ignored(self, start: Versions) -> None:
-        """Forget the files that were ignored at the start, as all are listed once `.git` is gone."""
+        """Forget the files that were ignored at the start: all are listed once `.git` is gone."""
         for path in list(self._files):
             if versions.version_in(start, path) == versions.IGNORED:
                 del self._files[path]

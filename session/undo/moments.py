@@ -179,7 +179,9 @@ def _start_at(span: Span, call: Entry, entries: list[Entry], calls: list[CallSna
     for each in reversed(later):
         newer: dict[str, int] = each.snapshot.about["newer"]
         for path, version in each.versions.items():
-            if version not in LEFT_OUT and (newer.get(path, 0) <= moment or each.seq == call["seq"]):
+            if version not in LEFT_OUT and (
+                newer.get(path, 0) <= moment or each.seq == call["seq"]
+            ):
                 exact[path] = version
     earlier = {path for each in calls if each.seq < call["seq"] for path in each.versions}
     for entry in entries:

@@ -77,7 +77,9 @@ def _as_recorded(project: Project, span: Span, path: str) -> str:
     return project.disk.real(path, follow=False)
 
 
-def _record(project: Project, store: Store, span: Span, plan: UndoPlan, request: UndoRequest) -> str:
+def _record(
+    project: Project, store: Store, span: Span, plan: UndoPlan, request: UndoRequest
+) -> str:
     """Save what is there and what will be, put both in the ledger, and return the undo's id."""
     present = Manifest(store, {step.path: step.present for step in plan.steps}).write()
     wanted = Manifest(store, {step.path: step.wanted for step in plan.steps}).write()

@@ -7,6 +7,6 @@ RULES = (
     PackRule(
         "no-copy",
         reason="would destroy what could not be saved first",
-        instead="Keep it: move it aside with `mv`, or write to a new name, and say so in your answer.",
+        instead="Move it aside with `mv`, or write to a new name, and say so in your answer.",
     ),
 )

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from ..invocation import Invocation
 
 _CHANGES_GUARD = ("accept", "install", "uninstall")
+_OTHERS_WORK = ("runs", "diff", "undo")  # Each shows or changes what another agent did.
 _CHANGES_LEDGER = ("set-aside", "archive")
 _READS_LEDGER = ("verify", "show", "path", "checkpoint")
 
@@ -14,7 +15,7 @@ _READS_LEDGER = ("verify", "show", "path", "checkpoint")
 def hedgerow(call: Invocation) -> None:
     command, *rest = call.given.operands or [""]
     call.use_options()
-    if command in _CHANGES_GUARD:
+    if command in _CHANGES_GUARD or command in _OTHERS_WORK:
         _meddles(call, f"hedgerow {command}")
     elif command == "run":
         call.run(call.given.after_dashes or rest)
