@@ -5,13 +5,14 @@ BIN = $(VENV)/bin
 PIP = pip install --quiet --disable-pip-version-check
 PYTEST = $(BIN)/python -m pytest
 
-.PHONY: help demo test test-host test-oracle lint packs benchmark install uninstall
+.PHONY: help demo test test-lowest test-host test-oracle lint packs benchmark install uninstall
 
 help:
 	@echo 'make demo                   guard a throwaway site and show what happens'
 	@echo 'make install PROJECT=DIR    install hedgerow for this user, and guard DIR'
 	@echo 'make uninstall              remove that copy; run `hedgerow uninstall` in projects first'
 	@echo 'make test                   the tests'
+	@echo 'make test-lowest            a part of them, with the lowest dependencies (Python 3.10 or 3.11)'
 	@echo 'make test-host              the tests with a real Claude Code (Linux, npm, bubblewrap)'
 	@echo 'make test-oracle            predictions against what bash touches (Linux, strace)'
 	@echo 'make lint                   ruff and pyright'
@@ -23,6 +24,16 @@ demo: $(VENV)/.has-product
 
 test: $(VENV)/.has-test
 	$(PYTEST) -q -n auto
+
+# These tests use every dependency. The lowest versions have no wheels for later Pythons.
+LOWEST = $(VENV)/lowest
+test-lowest:
+	$(PYTHON) -m venv $(LOWEST)
+	sed -n '/^dependencies/,/^]/s/ *"\(.*\)>=\([^,"]*\).*/\1==\2/p' pyproject.toml >$(LOWEST)/pins.txt
+	$(LOWEST)/bin/python -m $(PIP) -r $(LOWEST)/pins.txt -e '.[test]'
+	$(LOWEST)/bin/python -m pytest -q -n auto tests/test_commands.py tests/guard/test_scope_file.py \
+		tests/refusals/test_outputs.py tests/lint/test_reading.py tests/ledger/test_commands.py \
+		-k 'not published_schema' # Each version of pydantic words the schema in its own way.
 
 test-host: $(VENV)/.has-test
 	$(PYTEST) -q -n 2 -m host

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .effects import Effects
 
 # An entry for the first tool of a pair also refuses the second, which does the same.
-_ALSO_COVERS = (("Task", "Agent"), ("Bash", "Monitor"))
+_ALSO_COVERS = (("Task", "Agent"), ("Bash", "Monitor"), ("Bash", "Shell"))
 
 
 def first_match(
