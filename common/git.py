@@ -7,20 +7,23 @@ used, and the rest of those are switched off from outside.
 
 import hashlib
 import os
-import shutil
 import subprocess
 from collections.abc import Collection, Mapping
+
+from .writable import WRITABLE_FOLDERS
 
 SECONDS = 60
 # Searched before PATH, which often holds a folder of the project.
 _SYSTEM_PATH = "/usr/bin:/bin:/usr/local/bin:/opt/homebrew/bin:/run/current-system/sw/bin"
 _SETTINGS = ("core.fsmonitor=false", "core.hooksPath=/dev/null", "log.showSignature=false")
+_PROBE = ("ls-files", "--", ".git")
 _VARIABLES = {
     "GIT_ALLOW_PROTOCOL": "none",
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
 }
 
 
@@ -32,19 +35,53 @@ def run_git(top: str, *args: str, environ: Mapping[str, str], stdin: str = "") -
     """
     kept = {name: value for name, value in environ.items() if not name.startswith("GIT_")}
     path = kept.setdefault("PATH", _SYSTEM_PATH)
-    program = shutil.which("git", path=_SYSTEM_PATH) or shutil.which("git", path=path)
-    if program is None:
-        raise FileNotFoundError("git is not installed")
-    options = [word for setting in _SETTINGS for word in ("-c", setting)]
-    done = subprocess.run(
-        [program, "--no-pager", f"--git-dir={top}/.git", f"--work-tree={top}", *options, *args],
-        input=os.fsencode(stdin),
-        cwd=top,
-        env=kept | _VARIABLES,
-        capture_output=True,
-        timeout=SECONDS,
-    )
-    return None if done.returncode else os.fsdecode(done.stdout)
+    options = ["--no-pager", f"--git-dir={top}/.git", f"--work-tree={top}"]
+    options += [word for setting in _SETTINGS for word in ("-c", setting)]
+
+    def run(program: str, *words: str) -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run(
+            [program, *options, *words],
+            input=os.fsencode(stdin),
+            cwd=top,
+            env=kept | _VARIABLES,
+            capture_output=True,
+            timeout=SECONDS,
+        )
+
+    programs = _programs(top, path)
+    if not programs:
+        raise FileNotFoundError("git is not installed, or only where an agent may write")
+    for program in programs:
+        done = run(program, *args)
+        if done.returncode == 0:
+            return os.fsdecode(done.stdout)
+        # Another git is tried only if this one cannot read the repository or its index at all.
+        if not done.stderr or program == programs[-1] or not run(program, *_PROBE).returncode:
+            break
+    return None
+
+
+def _programs(top: str, path: str) -> list[str]:
+    """Each git that an agent cannot have put there: the system's, then those on `path`."""
+    system = [f"{folder}/git" for folder in _SYSTEM_PATH.split(":")]
+    others = [f"{folder}/git" for folder in path.split(":") if folder.startswith("/")]
+    found: dict[str, str] = {}
+    for program in dict.fromkeys(system + others):
+        if os.path.isfile(program) and os.access(program, os.X_OK):
+            if program in system or not _may_be_planted(program, top):
+                found.setdefault(os.path.realpath(program), program)
+    return list(found.values())
+
+
+def _may_be_planted(program: str, top: str) -> bool:
+    """Whether the program, or any folder on the way to it, is where an agent may write."""
+    places = [os.path.realpath(program)]
+    while program != "/":
+        folder, name = os.path.split(program)
+        places.append(os.path.join(os.path.realpath(folder), name))
+        program = folder if folder.strip("/") else "/"
+    folders = tuple(f"{folder.rstrip('/')}/" for folder in (top, *WRITABLE_FOLDERS))
+    return any(place.startswith(folders) for place in places)
 
 
 def git(top: str, *args: str, stdin: str = "") -> str | None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 
+from ..common.writable import WRITABLE_FOLDERS
 from .errors import ScopeError
 from .fs.paths import join, parent
 from .project import SCOPE_FILE
@@ -37,6 +38,9 @@ class Policy:
     def __init__(self, project: Project, agent: str | None, *compiled: Mapping[str, Any]) -> None:
         scopes = [Scope(project, each, _agent_key(project, each, agent)) for each in compiled]
         self.scopes = scopes[:1] + [new for new in scopes[1:] if new.digest != scopes[0].digest]
+        WRITABLE_FOLDERS.add(project.root)
+        for effective in compiled[0]["scopes"].values():  # Those of the other agents too.
+            WRITABLE_FOLDERS.update(entry["real"] for entry in effective["write"])
         self.files = {
             scope: str(each.get("file", SCOPE_FILE))
             for scope, each in zip(scopes, compiled, strict=True)

@@ -1,4 +1,5 @@
-"""Find whether git would throw away the scope or the hook entries before they are committed.
+"""Find what git would throw away: the untracked files that it deletes, and the scope or the hook
+entries before they are committed.
 
 `git status` would tell, but it runs the filters that a repository names, and the agent can write
 those. So git is asked only what it has stored, and the files are compared here.
@@ -9,9 +10,11 @@ from __future__ import annotations
 import os
 
 from ..common.git import is_checkout_of, run_git
-from .access import CHANGED, IGNORED, UNTRACKED, WRITE, Access
-from .fs.gitignore import last_word
-from .fs.paths import join, parent, within
+from .access import CHANGED, DELETE, IGNORED, UNTRACKED, WRITE, Access, Walk
+from .errors import LimitError
+from .fs.disk import MISSING
+from .fs.gitignore import last_word, patterns_on
+from .fs.paths import UNKNOWN, join, parent, within
 from .project import LOCAL_SETTINGS_FILE, SCOPE_FILE, SETTINGS_FILE, WRAPPER_FILE
 
 TYPE_CHECKING = False
@@ -21,6 +24,8 @@ if TYPE_CHECKING:
     from .effects import Discard, Effects
     from .project import Project
 
+_MOST_CLEANS = 100
+_WOULD_REMOVE = "Would remove "
 _COMMITTED = "committed"
 _INSTEAD = (
     "Git would discard it, as it is not committed. Name only the paths you mean, or commit it"
@@ -29,14 +34,50 @@ _INSTEAD = (
 
 
 def with_discarded_files(effects: Effects, project: Project) -> list[Access]:
-    """The call's accesses, with a write, in its turn, of each guard file that git would discard."""
+    """The call's accesses and, each in its turn, those of git's discards."""
     accesses = list(effects.accesses)
+    if sum(bool(discard.cleans) for discard in effects.discards) > _MOST_CLEANS:
+        effects.unread = LimitError(f"it cleans a git tree more than {_MOST_CLEANS} times")
+        return accesses
     for discard in reversed(effects.discards):
-        accesses[discard.position : discard.position] = [
+        writes = [
             Access(WRITE, file, discard.tree, discard.disk, follow=False, instead=_INSTEAD)
             for file in _discarded(discard, project)
         ]
+        accesses[discard.position : discard.position] = [*writes, *_deletions(discard, project)]
     return accesses
+
+
+def _deletions(discard: Discard, project: Project) -> Iterator[Access]:
+    """Yield a deletion of each untracked file or folder that git's own dry run names."""
+    words, disk = discard.cleans, discard.disk
+    if not words:
+        return
+    ignore_file = join(discard.tree, ".gitignore")
+    if disk.is_changed(ignore_file) and "-X" not in words:
+        node = disk.find(ignore_file)
+        if node.kind == MISSING or UNKNOWN not in node.text:  # This call has replaced it.
+            words = [
+                "-x",
+                *(f"--exclude={line}" for line in patterns_on(disk, ignore_file)),
+                *words,
+            ]
+    dry_run = ["-C", discard.cwd, "clean", "--dry-run", *words]
+    for line in (run_git(discard.tree, *dry_run, environ=project.environ) or "").split("\n"):
+        if line.startswith(_WOULD_REMOVE):
+            path = _unquoted(line.removeprefix(_WOULD_REMOVE)).rstrip("/")
+            if not any(within(join(discard.cwd, path), place) for place in discard.staged):
+                instead = f"Name only the paths you mean, or give git clean -e for {path}"
+                yield Access(
+                    DELETE, path, discard.cwd, disk, follow=False, walk=Walk(), instead=instead
+                )
+
+
+def _unquoted(path: str) -> str:
+    """Undo the quoting, as in C, that git gives a path with an unusual character."""
+    if not path.startswith('"'):
+        return path
+    return os.fsdecode(os.fsencode(path[1:-1]).decode("unicode_escape").encode("latin-1"))
 
 
 def _discarded(discard: Discard, project: Project) -> Iterator[str]:
@@ -51,7 +92,7 @@ def _discarded(discard: Discard, project: Project) -> Iterator[str]:
                 data = stream.read()
             if name != SCOPE_FILE and WRAPPER_FILE.encode() not in data:
                 continue  # These settings do not hold our hook entries.
-            kind = _kind(discard.tree, file, data, project.home)
+            kind = _kind(discard.tree, file, data, project)
             if kind == UNTRACKED and any(within(file, place) for place in discard.staged):
                 kind = CHANGED
             if kind in discard.kinds:
@@ -66,11 +107,11 @@ def _covers(discard: Discard, file: str) -> bool:
     return not (last_word(spared, relative, False) or last_word(spared, parent(relative), True))
 
 
-def _kind(top: str, file: str, data: bytes, home: str) -> str:
+def _kind(top: str, file: str, data: bytes, project: Project) -> str:
     """How git sees a file. If git cannot be run this raises, so that the call is refused."""
 
     def ask(*words: str) -> list[str]:
-        return (run_git(top, *words, "--", file, environ={"HOME": home}) or "").split()
+        return (run_git(top, *words, "--", file, environ=project.environ) or "").split()
 
     blobs = ask("ls-tree", "HEAD")[2:3]
     if blobs:

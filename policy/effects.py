@@ -76,9 +76,10 @@ class Discard(Record):
     spared    patterns, as in .gitignore, that it leaves alone
     staged    places that this same call has added to the index, and not yet committed
     position  how many of the call's accesses come before it
+    cleans    if it deletes untracked files, the words with which `git clean` would, in `cwd`
     """
 
-    __slots__ = ("disk", "kinds", "places", "position", "spared", "staged", "tree")
+    __slots__ = ("cleans", "cwd", "disk", "kinds", "places", "position", "spared", "staged", "tree")
 
     def __init__(
         self,
@@ -98,6 +99,8 @@ class Discard(Record):
         self.staged = staged
         self.disk = disk
         self.position = position
+        self.cleans: list[str] = []
+        self.cwd = tree
 
 
 class Connection(Record):

@@ -27,40 +27,71 @@ def shared_folder(top: str) -> str:
     return join(own, read_text(join(own, "commondir")).strip() or ".")
 
 
+def settings(environ: Mapping[str, str], top: str | None) -> dict[str, str]:
+    """The settings in force in the working tree at `top`, by `section.name` in lower case."""
+    files = _user_files(environ)
+    if "GIT_CONFIG_GLOBAL" in environ:
+        files = [environ["GIT_CONFIG_GLOBAL"]]
+    files = ["/etc/gitconfig", *files, *([join(shared_folder(top), "config")] if top else [])]
+    home = environ.get("HOME", "/")
+    return dict(pair for file in files for pair in _read(file, home, _MOST_INCLUDES))
+
+
+def submodules(top: str) -> list[str]:
+    """The folder of each submodule of a working tree."""
+    pairs = _read(join(top, ".gitmodules"), "/", 0)
+    return [join(top, value) for key, value in pairs if key.endswith(".path")]
+
+
 def user_ignore_file(environ: Mapping[str, str], top: str | None = None) -> str:
     """The user's own ignore file.
 
     Given the `top` of a working tree, it is found as git finds it. Otherwise it is found as
     ripgrep does, which reads neither the repository's settings nor included ones.
     """
-    home = environ.get("HOME", "/")
-    folder = join(environ.get("XDG_CONFIG_HOME") or join(home, ".config"), "git")
-    files = [join(folder, "config"), join(home, ".gitconfig")]
+    home, files = environ.get("HOME", "/"), _user_files(environ)
     if top:
-        files = [environ["GIT_CONFIG_GLOBAL"]] if "GIT_CONFIG_GLOBAL" in environ else files
-        files = ["/etc/gitconfig", *files, join(shared_folder(top), "config")]
-    found = join(folder, "ignore")
-    for file in files:
-        for key, value in _settings(file, home, _MOST_INCLUDES if top else 0):
-            if key == "core.excludesfile":
-                found = expand_home(value, home)
-    return join(top or "/", found)
+        found = settings(environ, top)
+    else:
+        found = dict(pair for file in files for pair in _read(file, home, 0))
+    file = found.get("core.excludesfile", join(parent(files[0]), "ignore"))
+    return join(top or "/", expand_home(file, home))
 
 
-def _settings(file: str, home: str, includes: int) -> Iterator[tuple[str, str]]:
-    """Yield (`section.name`, value) for each setting that is written on one line."""
+def _user_files(environ: Mapping[str, str]) -> list[str]:
+    home = environ.get("HOME", "/")
+    folder = environ.get("XDG_CONFIG_HOME") or join(home, ".config")
+    return [join(folder, "git/config"), join(home, ".gitconfig")]
+
+
+def _read(file: str, home: str, includes: int) -> Iterator[tuple[str, str]]:
+    """Yield (`section.name`, value) for each setting, going `includes` deep into other files."""
     section = ""
-    for line in without_bom(read_text(file)).splitlines():
+    text = without_bom(read_text(file)).replace("\r\n", "\n").replace("\\\n", "")
+    for line in text.split("\n"):
         line = line.strip()
         if line.startswith("["):
             section, _, line = line[1:].partition("]")
-        name, _, value = (part.strip() for part in line.partition("="))
-        if value.startswith('"'):
-            value = value[1:].partition('"')[0]
-        else:
-            value = value.partition("#")[0].partition(";")[0].rstrip()
-        key = f"{section}.{name}".lower()
+        name, _, written = line.partition("=")
+        key, value = f"{section}.{name.strip()}".lower(), _value(written.strip())
         if key == "include.path" and includes:
             included = os.path.normpath(join(parent(file), expand_home(value, home)))
-            yield from _settings(included, home, includes - 1)
+            yield from _read(included, home, includes - 1)
         yield key, value
+
+
+def _value(written: str) -> str:
+    """A value without its quotes, escapes and comment."""
+    value: list[str] = []
+    quoted, characters = False, iter(written)
+    for c in characters:
+        if c == "\\":
+            escaped = next(characters, "")
+            value.append({"n": "\n", "t": "\t"}.get(escaped, escaped))
+        elif c == '"':
+            quoted = not quoted
+        elif c in "#;" and not quoted:
+            break
+        else:
+            value.append(c)
+    return "".join(value).rstrip()

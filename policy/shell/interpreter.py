@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from ..access import Access
     from ..effects import Effects
     from ..project import Project
+    from .programs.handlers.git.memory import GitMemory
     from .state import Stream
     from .syntax.tree import Command
 
@@ -45,10 +46,10 @@ class Interpreter:
         "budget",
         "calls",
         "effects",
+        "git",
         "has_built",
         "opened",
         "project",
-        "staged",
         "streams",
         "testing",
     )
@@ -60,7 +61,7 @@ class Interpreter:
         self.calls: list[Command] = []
         self.has_built = False  # A program has run that may have made folders unseen.
         self.opened: list[tuple[str, Access]] = []  # By descriptor: the write that reopens it.
-        self.staged: list[str] = []  # What `git add` has put in the index since the last commit.
+        self.git: GitMemory | None = None
         self.streams: dict[str, Stream] = {}
         self.testing = 0  # Above zero in a condition, where `set -e` does not act.
 

@@ -3,33 +3,50 @@
 _HISTORY = (
     "read* | nofollow | text -S -G -n -L -I --grep --author --committer --since --until --after"
     " --before --format --date --diff-filter --max-count --skip --exclude --glob"
-    " | write --output | by git.commands.history"
+    " | write --output | read -O | by git.history.show"
 )
 _MESSAGE = "text -m --message | read -F --file"
+_SPECS = "read --pathspec-from-file"
+_ABORT = "flags --abort --skip | by git.discard.abort"
 _REMOTE = "text* | text -o --depth --upload-pack | by git.commands.exchange"
 
 ROWS = {
     **dict.fromkeys(("log", "show", "diff", "whatchanged", "shortlog", "cat-file"), _HISTORY),
-    **dict.fromkeys(("blame", "annotate", "difftool"), _HISTORY + " | read --contents"),
+    **dict.fromkeys(("diff-files", "diff-index", "diff-tree"), _HISTORY),
+    **dict.fromkeys(("blame", "annotate"), _HISTORY + " | read -S --contents --ignore-revs-file"),
+    "difftool": _HISTORY + " | text -t --tool | shell -x --extcmd",
+    **dict.fromkeys(("rev-list", "range-diff", "reflog"), "text* | write --output"),
     "grep": "text* | text -e -A -B -C -m --max-depth | read -f | given -e -f"
-    " | by git.pathspecs.grep",
+    " | flags --no-index --untracked --no-exclude-standard | by git.pathspecs.grep",
     "ls-files": "text* | text -x --exclude | read -X --exclude-from | by git.pathspecs.ls_files",
     "rev-parse": "text* | by git.commands.rev_parse",
     "hash-object": "read* | text -t --path",
-    "add": "read* | nofollow | read --pathspec-from-file | text --chmod | by git.pathspecs.add",
+    **dict.fromkeys(
+        ("add", "stage"),
+        f"read* | nofollow | {_SPECS} | text --chmod | flags --force --all | by git.pathspecs.add",
+    ),
+    "update-index": "text* | text --chmod --cacheinfo | by git.pathspecs.update_index",
     "commit": f"read* | nofollow | {_MESSAGE} | read -t --template | text -c -C --author --date"
-    " --fixup --squash --trailer --cleanup | attached -S -u",
-    **dict.fromkeys(("tag", "merge", "notes", "commit-tree"), f"text* | {_MESSAGE}"),
-    "rm": "text* | by git.discard.remove",
+    " --fixup --squash --trailer --cleanup | attached -S -u | read --pathspec-from-file",
+    **dict.fromkeys(("tag", "notes", "commit-tree", "fmt-merge-msg"), f"text* | {_MESSAGE}"),
+    "merge": f"text* | {_MESSAGE} | {_ABORT}",
+    **dict.fromkeys(("cherry-pick", "revert"), f"text* | text -m --mainline | {_ABORT}"),
+    "rm": f"text* | {_SPECS} | flags --force --cached | by git.discard.remove",
     "mv": "text* | by cp_mv.mv",
-    "checkout": "text* | text -b -B --orphan --conflict | by git.discard.checkout",
-    "restore": "text* | text -s --source | by git.discard.checkout",
-    "switch": "text* | text -c -C | by git.discard.switch",
-    "reset": "text* | by git.discard.reset",
-    "stash": "text* | text -m --message | by git.discard.stash",
-    "clean": "text* | text -e --exclude | by git.discard.clean",
-    "apply": "read* | text -p --directory --exclude --include | by git.commands.apply_patch",
-    "am": "read* | text -p",
+    "checkout": f"text* | text -b -B --orphan --conflict | {_SPECS} | flags --force --patch"
+    " | by git.discard.checkout",
+    "restore": f"text* | text -s --source | {_SPECS} | flags --staged --worktree"
+    " | by git.discard.checkout",
+    "switch": "text* | text -c -C | flags --force --discard-changes | by git.discard.switch",
+    "reset": f"text* | {_SPECS} | flags --hard --merge | by git.discard.reset",
+    "read-tree": "text* | write --index-output | flags --reset | by git.discard.reset",
+    "stash": f"text* | text -m --message | {_SPECS} | flags --all --include-untracked"
+    " | by git.discard.stash",
+    "clean": "text* | text -e --exclude | flags --force --dry-run | by git.discard.clean",
+    "sparse-checkout": "text* | flags --no-cone --stdin | by git.discard.sparse_checkout",
+    "apply": "read* | text -p --directory --exclude --include | write --build-fake-ancestor"
+    " | flags --reverse | by git.commands.apply_patch",
+    "am": f"read* | text -p | write --directory | {_ABORT}",
     "init": "text* | text -b --initial-branch | list --template | write --separate-git-dir"
     " | by git.commands.init",
     "clone": "text* | text -b --branch --depth -o --origin -c --config -j --filter"
@@ -39,20 +56,55 @@ ROWS = {
     **dict.fromkeys(("fetch", "pull", "push", "ls-remote"), _REMOTE),
     "config": "text* | text -f --file --type --default | by git.commands.config",
     "archive": "text read* | nofollow | write -o --output | text --format --prefix --remote"
-    " | read --add-file",
-    "format-patch": "text* | write -o --output-directory --output",
+    " | read --add-file | by git.pathspecs.archive",
+    "format-patch": "text* | write -o --output-directory --output"
+    " | read --signature-file --description-file",
+    **dict.fromkeys(("bugreport", "diagnose"), "text* | write -o --output-directory"),
+    **dict.fromkeys(
+        ("fast-export", "fast-import"),
+        "text* | write --export-marks --export-pack-edges"
+        " | read --import-marks --import-marks-if-exists",
+    ),
+    "interpret-trailers": "read* | inplace --in-place | text --trailer --where --if-exists"
+    " --if-missing",
+    "mailinfo": "write write",
+    "mailsplit": "read* | write -o",
+    "send-email": "guess*",
+    "pack-objects": "write",
+    "index-pack": "read | write -o",
+    "credential-store": "text* | write --file",
+    "subtree": "text* | text -P --prefix -m --message | by git.commands.subtree",
     "bundle": "text* | by git.commands.bundle",
-    "checkout-index": "text* | write --prefix",
+    "checkout-index": "text* | write --prefix | flags --force | by git.discard.checkout_index",
     "merge-file": "write read* | text -L | dry -p --stdout",
-    "rebase": "text* | shell -x --exec",
+    "rebase": f"text* | shell -x --exec | {_ABORT}",
     "bisect": "text* | stops | by git.commands.bisect",
-    "filter-branch": "text* | shell --tree-filter --index-filter --msg-filter --env-filter",
+    "filter-branch": "text* | shell --tree-filter --index-filter --msg-filter --env-filter"
+    " --commit-filter --parent-filter --tag-name-filter --setup | write -d",
 }
 
 # These change a repository's files or its history. Others may, but mostly only list things.
 CHANGING = (
     "add am apply checkout cherry-pick clean commit fetch filter-branch gc merge mv prune pull"
-    " rebase reset restore revert rm stash switch update-index update-ref"
+    " read-tree rebase reset restore revert rm sparse-checkout stage stash switch update-index"
+    " update-ref"
 )
-# Given with -c, the value of each of these is a command that git may run.
-COMMAND_SETTINGS = "core.pager core.editor core.sshcommand core.fsmonitor diff.external"
+# The commonest of the rest. For a name that is not here either, git's settings are read.
+OTHERS = "branch check-ignore describe for-each-ref ls-tree merge-base remote show-ref status"
+# Given with -c, the value of each of these is a command that git may run, or a file that it reads.
+COMMAND_SETTINGS = (
+    "core.pager core.editor core.sshcommand core.fsmonitor diff.external sequence.editor"
+)
+FILE_SETTINGS = "include.path commit.template format.signaturefile"
+# With no options but these, `git log` shows nothing of what a file holds.
+NO_CONTENTS = (
+    "-n --max-count --skip --oneline --all --branches --tags --remotes --full-history --follow"
+    " --format --pretty --date --since --until --after --before --author --committer --grep"
+    " --graph --decorate --reverse --no-merges --first-parent --abbrev-commit --diff-filter"
+    " --name-only --name-status --stat --shortstat --summary"
+)
+# With one of these, a diff shows none either.
+NAMES_ONLY = (
+    "--stat --shortstat --numstat --name-only --name-status --summary --compact-summary --raw"
+    " --quiet -s --no-patch"
+)

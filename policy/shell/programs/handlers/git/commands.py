@@ -7,7 +7,8 @@ from .....fs.disk import A_FOLDER, MISSING, repository
 from .....fs.paths import UNKNOWN, is_known, join, last_name, within
 from ...dispatch import apply
 from ...notation import Row
-from ...tables.git import CHANGING, COMMAND_SETTINGS, ROWS
+from ...tables.git import CHANGING, OTHERS, ROWS
+from .memory import memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,45 +21,28 @@ def git(call: Invocation) -> None:
     if not words:
         return
     call.spellings.append(["git", *words])
-    _use_settings(call, words)
+    if given.has("-c") or not is_built_in(words[0]):
+        from .aliases import use_settings
+
+        use_settings(call, words)
     shows_stash = words[:2] in (["stash", "list"], ["stash", "show"])
     changes = words[0] in CHANGING.split() and not shows_stash
     for option, variable in (("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")):
         if path := given.last(option) or call.state.passes_on(variable):
             call.touch(WRITE if changes else READ, path)
+            if option == "--work-tree" and not within(call.cwd, call.real(path)):
+                call.cwd = call.real(path)
     if words[0] == "commit":
-        call.shell.staged = []
+        memory(call).staged = []
     if changes and (top := tree_top(call)):
         if not any(within(tree, top) for tree in call.shell.project.trees()):
             call.touch(WRITE, top)
     apply(call.hand_over(words, Row(ROWS.get(words[0], "text*"))), "")
 
 
-def _use_settings(call: Invocation, words: list[str]) -> None:
-    """Judge the commands that `-c` gives: an alias for this subcommand, a pager and the like."""
-    for setting in call.given.all("-c"):
-        key, _, value = setting.partition("=")
-        if key == f"alias.{words[0]}":
-            if value.startswith("!"):
-                call.run(["sh", "-c", value[1:]])
-            else:
-                call.run(["git", *value.split(), *words[1:]])
-        elif key.lower() in COMMAND_SETTINGS.split():
-            call.use("shell", value)
-
-
-def history(call: Invocation) -> None:
-    """Judge the paths that are named. `REV:path` shows an old copy, as closed as the file."""
-    call.use_options()
-    for word in call.given.operands:
-        _, colon, path = word.partition(":")
-        if call.given.has("--no-index"):
-            call.use("tree", word)
-        elif not colon:
-            call.touch(READ, word, follow=False)
-        elif not word.startswith(":") and not path.startswith("/"):
-            base = "." if path.startswith(("./", "../")) else tree_top(call) or "."
-            call.touch(READ, join(base, path), follow=False)
+def is_built_in(name: str) -> bool:
+    """Whether a subcommand is known to be git's own, which no alias can replace."""
+    return name in ROWS or name in CHANGING.split() or name in OTHERS.split()
 
 
 def rev_parse(call: Invocation) -> None:
@@ -71,10 +55,23 @@ def rev_parse(call: Invocation) -> None:
 def apply_patch(call: Invocation) -> None:
     from ..inline.sed_awk_sql import patched
 
+    given = call.given
+    call.use_options()
     call.use_operands()
-    if not call.given.has("--check", "--stat", "--numstat", "--cached"):
-        for file in call.given.operands or ["-"]:
-            patched(call, call.text_of(file), call.given.last("-p") or "1")
+    only_looks = given.has("--check", "--stat", "--numstat", "--summary")
+    if given.has("--cached") or (only_looks and not given.has("--apply")):
+        return
+    if given.has("-R", "--reverse"):
+        from .discard import discard_some
+
+        discard_some(call)
+    diffs = [call.text_of(file) for file in given.operands or ["-"]]
+    call.cwd = call.real(given.last("--directory") or ".")
+    for diff in diffs:
+        patched(call, diff, given.last("-p") or "1")
+        for line in diff.split("\n"):
+            if line.startswith(("rename from ", "rename to ", "copy to ")):
+                call.touch(WRITE, line.split(" ", 2)[2], follow=False)
 
 
 def init(call: Invocation) -> None:
@@ -98,6 +95,15 @@ def worktree(call: Invocation) -> None:
     elif action in ("remove", "move"):
         for path in paths:
             call.touch(WRITE, path)
+        if action == "remove" and paths and call.given.has("-f", "--force"):
+            from .discard import discard_some
+
+            discard_some(call, paths[0])
+
+
+def subtree(call: Invocation) -> None:
+    if call.given.operands[:1] in (["add"], ["merge"], ["pull"]):
+        call.touch(WRITE, call.given.last("-P", "--prefix"))
 
 
 def submodule(call: Invocation) -> None:
@@ -107,6 +113,16 @@ def submodule(call: Invocation) -> None:
     elif action == "foreach":
         call.cwd = join(call.cwd, UNKNOWN)
         call.use("shell", " ".join(rest))
+    elif action == "deinit" or (action == "update" and call.given.has("-f", "--force")):
+        from .....fs.git_files import submodules
+        from .discard import discard_some
+
+        places = [call.real(path) for path in rest] or ["/"]
+        for folder in submodules(tree_top(call) or call.cwd):
+            if any(within(folder, place) for place in places):
+                discard_some(call, folder)
+                if action == "deinit":
+                    call.touch(WRITE, folder)
 
 
 def exchange(call: Invocation) -> None:
@@ -119,7 +135,10 @@ def config(call: Invocation) -> None:
     given = call.given
     asks = any(option.startswith(("--get", "--list", "-l")) for option, _ in given.items)
     asks = asks or given.operands[:1] in (["get"], ["list"])
-    writes = not asks and (len(given.operands) > 1 or given.has("--unset", "--unset-all", "-e"))
+    edits = given.has("--unset", "--unset-all", "--remove-section", "-e", "--edit")
+    writes = not asks and (len(given.operands) > 1 or edits or given.operands == ["edit"])
+    if writes and len(given.operands) > 1:
+        memory(call).aliases[given.operands[-2].lower()] = given.operands[-1]
     call.use("write" if writes else "read", given.last("-f", "--file"))
     if writes and given.has("--global", "--system"):
         home = join(call.shell.project.home, ".gitconfig")
