@@ -1,5 +1,6 @@
 """A call's effects are plain data: its commands, its walks, and what git would discard."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -177,5 +178,6 @@ def test_a_discard_is_judged_in_its_turn(site):
 
 def test_a_discard_does_not_pass_when_only_the_agents_path_has_git(site, monkeypatch, tmp_path):
     monkeypatch.setattr(git, "_SYSTEM_PATH", str(tmp_path / "empty"))
+    (site.project / "scripts/git").symlink_to(shutil.which("git"))
     with pytest.raises(FileNotFoundError):
-        predict(site, "git reset --hard")
+        predict(site, "git reset --hard", env={"PATH": f"{site.project}/scripts"})

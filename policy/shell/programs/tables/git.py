@@ -44,12 +44,12 @@ ROWS = {
     " | by git.discard.stash",
     "clean": "text* | text -e --exclude | flags --force --dry-run | by git.discard.clean",
     "sparse-checkout": "text* | flags --no-cone --stdin | by git.discard.sparse_checkout",
-    "apply": "read* | text -p --directory --exclude --include | write --build-fake-ancestor"
+    "apply": "read* | text -p -C --directory --exclude --include | write --build-fake-ancestor"
     " | flags --reverse | by git.commands.apply_patch",
     "am": f"read* | text -p | write --directory | {_ABORT}",
     "init": "text* | text -b --initial-branch | list --template | write --separate-git-dir"
     " | by git.commands.init",
-    "clone": "text* | text -b --branch --depth -o --origin -c --config -j --filter"
+    "clone": "text write | text -u -b --branch --depth -o --origin -c --config -j --filter"
     " | list --reference --template | write --separate-git-dir | by git.commands.clone",
     "worktree": "text* | text -b -B --reason | by git.commands.worktree",
     "submodule": "text* | text -b --name | by git.commands.submodule",

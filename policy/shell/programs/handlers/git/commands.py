@@ -37,7 +37,18 @@ def git(call: Invocation) -> None:
     if changes and (top := tree_top(call)):
         if not any(within(tree, top) for tree in call.shell.project.trees()):
             call.touch(WRITE, top)
-    apply(call.hand_over(words, Row(ROWS.get(words[0], "text*"))), "")
+    row = Row(ROWS.get(words[0], "text*"))
+    apply(call.hand_over(_with_whole_flags(words, row), row), "")
+
+
+def _with_whole_flags(words: list[str], row: Row) -> list[str]:
+    """Write out each flag that is cut short, as in `git reset --har`."""
+    end = words.index("--") if "--" in words else len(words)
+    whole = list(words)
+    for at, word in enumerate(words[:end]):
+        if word.startswith("--") and words[at - 1] not in row.takes:
+            whole[at] = next((flag for flag in sorted(row.flags) if flag.startswith(word)), word)
+    return whole
 
 
 def is_built_in(name: str) -> bool:
@@ -46,10 +57,22 @@ def is_built_in(name: str) -> bool:
 
 
 def rev_parse(call: Invocation) -> None:
-    endings = {"--show-toplevel": "", "--git-dir": "/.git", "--absolute-git-dir": "/.git"}
-    if len(call.words) == 2 and call.words[1] in endings and (top := tree_top(call)):
-        call.state.print(top + endings[call.words[1]] + "\n")
-        call.state.status = True
+    option, *rest = call.words[1:] or [""]
+    top = tree_top(call)
+    if top is None or len(rest) != (option == "--git-path"):
+        return
+    if option == "--show-toplevel":
+        path = top
+    elif option in ("--git-dir", "--absolute-git-dir"):
+        path = join(top, ".git")
+    elif option in ("--git-common-dir", "--git-path"):
+        from .....fs.git_files import shared_folder
+
+        path = call.real(join(shared_folder(top), "".join(rest)), follow=False)
+    else:
+        return
+    call.state.print(path + "\n")
+    call.state.status = True
 
 
 def apply_patch(call: Invocation) -> None:
