@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # Claude Code's tools that only mention files or commands, and those whose names hold no verb.
 OPEN_NOTHING = ("ReportFindings", "SlashCommand", "TodoWrite", "TaskCreate", "TaskUpdate")
-_CLIENT_TOOLS = dict.fromkeys(("Artifact", "Brief", "EnterWorktree", "LSP", "Workflow"), READ)
+_CLIENT_READERS = ("Artifact", "Brief", "EnterWorktree", "LSP", "Workflow")
 
 _MOVE, _COPY, _SEARCH, _TREE = "move", "copy", "search", "tree"
 _CHANGING = (WRITE, DELETE, _MOVE)
@@ -68,7 +68,7 @@ _DATA_KEYS = "body content contents data json headers query variables properties
 
 def add_accesses(call: Call, name: ToolName, project: Project, effects: Effects) -> None:
     """Add an access for each local path in the tool's input."""
-    verb = _CLIENT_TOOLS.get(call.tool) or _verb(name.tool, call.input)
+    verb = READ if call.tool in _CLIENT_READERS else _verb(name.tool, call.input)
     local = any_of(name.server, "filesystem fs file files local")
     writes_files = verb == WRITE and any_of(name.tool, "file files directory download")
     base = base_folder(call, project)
