@@ -14,6 +14,8 @@ EXECUTED = [
     for file in sorted((Path(__file__).parent.parent / "cases").glob("*.jsonl"))
     for case in map(json.loads, file.read_text(encoding="utf-8").splitlines())
     if case.get("truth") == "executed"
+    # The oracle has only Bash and the plain world.
+    and not case.keys() & {"ran_in", "setup", "env", "scope"}
 ]
 
 

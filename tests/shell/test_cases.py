@@ -2,12 +2,14 @@
 
 import json
 import re
+import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
 
 from support.predict import predict
+from support.world import temporary_world
 
 CASES = [
     json.loads(line)
@@ -28,5 +30,12 @@ def test_the_answer_is_the_label(world, empty_temp, case):
     given = json.loads(
         re.sub(r"(?<=[ =\"'>])/tmp/(?!\.\.)", empty_temp + "/", json.dumps(case["input"]))
     )
-    found = predict(world, given, tool=case["tool"], cwd=case.get("cwd"))
+    asked = {"tool": case["tool"], "cwd": case.get("cwd"), "env": case.get("env")}
+    asked |= case.get("scope", {})
+    if "setup" in case:
+        with temporary_world() as own:
+            subprocess.run(["sh", "-ec", case["setup"]], cwd=own.project, env=own.env, check=True)
+            found = predict(own, given, **asked)
+    else:
+        found = predict(world, given, **asked)
     assert found.denied == (case["expect"] == "deny"), (given, case["why"], found.reason)

@@ -22,6 +22,7 @@ chamber exec a b -- @; sops exec-env README.md '@'; bws run -- '@'; foreman run 
 rtk @; rtk proxy @; rtk err @; watchexec -e py -- @; entr -s '@'; hyperfine -w 3 '@'; valgrind -q @
 perf stat -r 3 @; gdb --args @; sshpass -p x @; gosu me @; script -q /dev/null -c '@'
 ssh -o 'ProxyCommand=@' host; ssh host -o 'proxycommand @'; scp -oProxyCommand='@' a host:
+deno run -A npm:@; setarch -R @; setarch x86_64 -R @; ssh-agent @; man -P '@' ls; gtime -v @
 never-heard-of-it run --flag -- @; ./with-env.sh -- A=1 @; one -- two -- @
 """
 LAUNCHERS = [each for line in LINES.strip().split("\n") for each in line.split("; ")]

@@ -84,6 +84,10 @@ class Invocation:
             return read(self.state.stdin)
         return read(contents(self.shell, self.state, join(self.cwd, path)))
 
+    def names_in(self, path: str) -> list[str]:
+        """The names in a list, as far as this command has shown them."""
+        return [name for name in self.text_of(path).replace("\0", "\n").split("\n") if name]
+
     def lines_of(self, path: str) -> list[str] | None:
         """The lines of a file of patterns or names, or None if they cannot be known."""
         text = self.text_of(path)
@@ -140,6 +144,8 @@ class Invocation:
             operands = operands + row.clauses.get("default", [])
         roles = row.roles(len(operands), first_given=first_given)
         for role, value in zip(roles, operands, strict=True):
+            if value.startswith("@") and self.is_on("responses"):
+                role = "at"
             if self.is_on("dry") and role in ("write", "delete"):
                 role = "read"
             if role == "read" and self.is_on("replaces"):
@@ -152,7 +158,7 @@ class Invocation:
 
     def use(self, role: str, value: str, *, recursive: bool = False, follow: bool = True) -> None:
         """Judge a word in one of the roles that `notation.py` lists."""
-        if not value or value == "-":
+        if not value or (value == "-" and role != "operands"):
             return
         walk = self.walk(value) if recursive or role in ("tree", "names") else None
         follow = follow or self.is_on("follow")
@@ -172,6 +178,9 @@ class Invocation:
                 self.use("read", value.partition("@")[2])
         elif role == "shell":
             self.run(["sh", "-c", value])
+        elif role == "operands":
+            self.use("read", value)
+            self.use_operands(self.names_in(value))
         elif role == "ssh":
             from .handlers.launchers import ssh_setting
 
@@ -215,7 +224,9 @@ class Invocation:
         if word.startswith("@") or "=@" in word:
             readings.append(word.partition("@")[2])
         for reading in filter(None, readings):
-            path = expand_home(reading.removeprefix("file://"), self.shell.project.home)
+            path = expand_home(
+                reading.removeprefix("file://").removeprefix("file:"), self.shell.project.home
+            )
             is_prose = "://" in path or (" " in path and self.find(path).kind == MISSING)
             if not is_prose:
                 self.touch(READ, path, guessed=True)

@@ -13,7 +13,7 @@ A role followed by options says that they take a value, and what is done with it
     enter    the program works there       at       read if it is `@file` or `name=@file`
     shell    run by a shell                command  this and the words after it are a command
     exclude  a pattern that a recursive access leaves out
-    excludes a file of such patterns
+    excludes a file of such patterns        operands a file that names more operands
     attached takes a value only if it is joined on, as `-i.bak`
     ssh      a setting of ssh, which may name a command or a key
     pair     takes two texts               named    takes a text, then a file to read
@@ -32,6 +32,8 @@ Other clauses change how the operands are read. With options, they apply when on
     starts    the words after one of these are a command
     stops     options end at the first operand
     whole     `-abc` is one option, not three
+    joined    with `whole`, these may still have their value joined on, as `-ofile`
+    responses a word `@file` stands for the words in that file
     sub       the first operand may name a subcommand with a row of its own, such as "go build"
     sure      it succeeds if its files exist
     quiet     it prints nothing that a later command could use
@@ -45,7 +47,7 @@ from __future__ import annotations
 
 _ROLES = (
     "text guess read tree write delete list names enter at shell exclude excludes attached ssh pair"
-    " named"
+    " named operands"
 )
 VALUE_ROLES = frozenset(_ROLES.split())
 
@@ -225,6 +227,7 @@ def _whole_option(row: Row, word: str, rest: list[str]) -> tuple[str, str]:
     if word not in takes and word[:2] in takes and word[1] != "-":
         # `-Ipath` and `-o./out` have their value joined on, but `-output` is another option.
         is_joined = word[1].isupper() or word[2] in "/.~"
+        is_joined = is_joined or word[:2] in row.clauses.get("joined", ())
         return (word[:2], word[2:]) if is_joined else (word, "")
     return word, _value(row, word, rest)
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ....access import DELETE, READ, WRITE, Walk
+from ....access import DELETE, READ, WRITE, Walk, WalkFilter
 from ....fs.disk import FILE, FOLDER
-from ....fs.paths import UNKNOWN, join, last_name
+from ....fs.paths import UNKNOWN, glob_match, is_known, join, last_name
 from ...redirects import leave_file
 from ..notation import read_arguments
 
@@ -17,13 +17,28 @@ _MEMBERS = UNKNOWN + "archive\0"
 _SUFFIXES = {"gz": ".gz", "pi": ".gz", "bz": ".bz2", "xz": ".xz", "zs": ".zst", "br": ".br"}
 
 
+class ZipIncludes(WalkFilter):
+    """Skips each file whose name in the archive, which starts with `under`, fits no pattern."""
+
+    __slots__ = ("patterns", "under")
+
+    def __init__(self, patterns: list[str], under: str) -> None:
+        self.patterns = patterns
+        self.under = under
+
+    def skips(self, relative: str, is_folder: bool) -> bool:
+        path = self.under + relative
+        fits = (glob_match(pattern.removeprefix("./"), path) for pattern in self.patterns)
+        return not is_folder and not any(fits)
+
+
 def tar(call: Invocation) -> None:
     call.words = _with_dashes(call)
     given = call.given = read_arguments(call.row, call.words[1:])
     call.use_options()
     archive = given.last("-f", "--file")
-    packs = given.has("-c", "-r", "-u", "--create", "--append", "--update")
-    unpacks = given.has("-x", "--extract", "--get") and not given.has("-O", "--to-stdout")
+    packs = given.has("-c", "-r", "-u", "-A", "--create", "--append", "--update")
+    unpacks = given.has("-x", "--extract", "--get") and not given.has("-O", "--to-command")
     call.use("write" if packs or given.has("--delete") else "read", archive)
     archive = join(call.cwd, archive) if archive not in ("", "-") else ""
     members: list[str] = []
@@ -33,7 +48,9 @@ def tar(call: Invocation) -> None:
         if option in ("-C", "--directory"):
             call.use("enter", value)
         elif option in ("", "--add-file", "-T", "--files-from"):
-            names = [value] if option in ("", "--add-file") else _names_in(call, value)
+            is_list = option in ("-T", "--files-from")
+            call.use("read" if is_list else "text", value)
+            names = call.names_in(value) if is_list else [value]
             for name in filter(None, names):
                 members.append(name)
                 if packs:
@@ -79,11 +96,6 @@ def _with_dashes(call: Invocation) -> list[str]:
     return [program, *options, *rest]
 
 
-def _names_in(call: Invocation, file: str) -> list[str]:
-    call.use("read", file)
-    return call.text_of(file).replace("\0", "\n").split("\n")
-
-
 def _add_to_tar(call: Invocation, name: str, excluded: list[str]) -> None:
     from ....fs.filters import GnuExcludes
 
@@ -92,7 +104,8 @@ def _add_to_tar(call: Invocation, name: str, excluded: list[str]) -> None:
         files.append(".gitignore")
     for file in files:  # tar does not take a slash as git does, so only plain names are trusted.
         excluded = excluded + [x for x in call.lines_of(join(name, file)) or [] if "/" not in x]
-    walk = None if call.given.has("--no-recursion") else call.walk(name)
+    is_flat = call.given.has("--no-recursion") and not call.given.has("--recursion")
+    walk = None if is_flat else call.walk(name)
     if walk:
         walk.filters = (GnuExcludes(list(excluded), name),) if excluded else ()
     call.touch(READ, name, follow=call.is_on("follow"), walk=walk)
@@ -104,18 +117,8 @@ def zip_up(call: Invocation) -> None:
     from ....access import Exclusion
     from ....fs.filters import ZipExcludes
 
-    words = call.words[1:]
-    cut = next((n for n, word in enumerate(words) if word in ("-x", "--exclude")), len(words))
-    excluded = [word for word in words[cut + 1 :] if not word.startswith("-")]
-    excluded += [word.partition("=")[2] for word in words if word.startswith("--exclude=")]
-    for word in [*excluded, *(word[2:] for word in words if word.startswith("-x@"))]:
-        if word.startswith("@"):
-            call.use("read", word[1:])
-            excluded += call.lines_of(word[1:]) or []
-    later_options = [word for word in words[cut + 1 :] if word.startswith("-")]
-    given = call.given = read_arguments(
-        call.row, [x for x in words[:cut] + later_options if not x.startswith("-x@")]
-    )
+    words, excluded, included = _zip_lists(call)
+    given = call.given = read_arguments(call.row, words)
     call.use_options()
     archive, *members = given.operands or [""]
     call.use("write", archive)
@@ -126,14 +129,49 @@ def zip_up(call: Invocation) -> None:
         walk = None
         if given.has("-r", "-R", "--recurse-paths"):
             under = "" if member == "." else member.removeprefix("./").rstrip("/") + "/"
-            first = ["-x"] if cut == len(words) else []
+            first = [] if _ends_in_exclusions(call.words) else ["-x"]
             exclusion = Exclusion(call.words, ["{path}"], ["{path}/*"], first=first, under=under)
             walk = Walk(follow=follow, filters=[ZipExcludes(excluded, under)], exclusion=exclusion)
+            if included:
+                walk.filters = (*walk.filters, ZipIncludes(included, under))
         call.touch(READ, member, follow=follow, walk=walk)
         if given.has("-m", "--move"):
             call.touch(DELETE, member, follow=False, walk=walk)
     if archive not in ("", "-") and not given.has("-j"):
         leave_file(call.state, join(call.cwd, archive), _MEMBERS + "\0".join(members))
+
+
+def _zip_lists(call: Invocation) -> tuple[list[str], list[str], list[str]]:
+    """zip's other words, and the patterns after `-x` and `-i`, which end at an option or `@`."""
+    words: list[str] = []
+    excluded: list[str] = []
+    included: list[str] = []
+    lists = {"-x": excluded, "--exclude": excluded, "-i": included, "--include": included}
+    into = words
+    for word in call.words[1:]:
+        name, _, value = word.partition("=")
+        if word in lists:
+            into = lists[word]
+        elif name in lists or word[:2] in lists:
+            into = words
+            patterns = lists[name if name in lists else word[:2]]
+            patterns.append(value if name in lists else word[2:])
+        elif word.startswith("-"):
+            into = words
+            words.append(word)
+        elif word == "@" and into is not words:
+            into = words
+        else:
+            into.append(word)
+    for patterns, if_unknown in ((excluded, []), (included, ["*"])):
+        for file in [each[1:] for each in patterns if each.startswith("@")]:
+            call.use("read", file)
+            patterns.extend(call.lines_of(file) or if_unknown)
+    return words, excluded, included if is_known("".join(included)) else []
+
+
+def _ends_in_exclusions(words: list[str]) -> bool:
+    return [word for word in words if word.startswith("-")][-1:] in (["-x"], ["--exclude"])
 
 
 def unzip(call: Invocation) -> None:
@@ -160,6 +198,16 @@ def python_archive(call: Invocation) -> None:
         _unpack(call, operands[-1] if operands else ".", [])
     else:
         call.use_operands()
+
+
+def ar(call: Invocation) -> None:
+    """The first word says what to do, with or without a dash."""
+    words = [word for word in call.words[1:] if not word.startswith("--")]
+    action, archive, *members = [*words, "", ""]
+    changes = any(letter in action for letter in "dmqrs")
+    call.use("write" if changes else "read", archive)
+    for member in members if changes else ():
+        call.use("at" if member.startswith("@") else "read", member)
 
 
 def pack(call: Invocation) -> None:

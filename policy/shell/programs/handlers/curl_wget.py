@@ -26,11 +26,21 @@ def curl(call: Invocation) -> None:
             call.use("read", file[1:].partition(";")[0].strip('"'))
         elif option in ("-b", "--cookie") and "=" not in value:
             call.use("read", value)
-    for url in urls:
+    for url in urls if given.has("-g") else _expanded(urls):
         if url.lower().startswith("file:"):
             call.use("write" if given.has("-T", "--upload-file") else "read", _local(url))
         if given.has("-O", "--remote-name", "--remote-name-all"):
             call.touch(WRITE, join(folder, _saved_as(url)))
+
+
+def _expanded(urls: list[str]) -> list[str]:
+    """curl expands `{a,b}` itself, which matters for local files."""
+    local = [url for url in urls if url.lower().startswith("file:") and "{" in url]
+    if not local:
+        return urls
+    from ...expand.braces import expand_braces
+
+    return urls + ["".join(each) for url in local for each in expand_braces(list(url))]
 
 
 def wget(call: Invocation) -> None:

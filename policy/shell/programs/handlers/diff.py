@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ....access import READ, WalkFilter
-from ....fs.disk import FOLDER, MISSING
+from ....fs.disk import FILE, FOLDER, MISSING
 from ....fs.paths import join, last_name
 
 TYPE_CHECKING = False
@@ -12,35 +12,45 @@ if TYPE_CHECKING:
     from ..invocation import Invocation
 
 
-class FilesAtTop(WalkFilter):
-    """Skips folders and, if an `other` folder is given, each name that it lacks."""
+class Compared(WalkFilter):
+    """Skips each name that the `other` folder lacks, if one is given, and folders if `is_flat`."""
 
-    __slots__ = ("disk", "other")
+    __slots__ = ("disk", "is_flat", "other")
 
-    def __init__(self, disk: Disk, other: str) -> None:
+    def __init__(self, disk: Disk, other: str, *, is_flat: bool) -> None:
         self.disk = disk
         self.other = other
+        self.is_flat = is_flat
 
     def skips(self, relative: str, is_folder: bool) -> bool:
-        if is_folder or not self.other:
-            return is_folder
-        return self.disk.find(relative, self.other).kind == MISSING
+        if is_folder and self.is_flat:
+            return True
+        return bool(self.other) and self.disk.find(relative, self.other).kind == MISSING
 
 
 def diff(call: Invocation) -> None:
-    """Of two folders it compares the files that both have, and of one the file of the same name."""
+    """Of two folders it opens the files that both have, and of one the file of the same name."""
     call.use_options()
-    call.use_operands()
-    operands = call.given.operands
-    for path, other in zip(operands, reversed(operands), strict=True):
-        if call.find(path).kind != FOLDER or call.is_on("recursive"):
-            continue
-        if call.find(other).kind != FOLDER:
+    operands, disk = call.given.operands, call.state.disk
+    if len(operands) != 2:
+        call.use_operands()
+        return
+    for path, other in (operands, operands[::-1]):
+        kind = call.find(other).kind
+        if call.find(path).kind != FOLDER:
+            call.use("read", path, recursive=call.is_on("recursive"))
+        elif kind == FILE:
             call.use("read", join(path, last_name(other)))
-            continue
-        opens_all = call.given.has("-N", "--unidirectional-new-file")
-        walk = call.walk(path)
-        walk.follow = True
-        at_top = FilesAtTop(call.state.disk, "" if opens_all else call.real(other))
-        walk.filters = (*walk.filters, at_top)
-        call.touch(READ, path, walk=walk)
+        else:
+            # What this same call has put in the other folder may be more than we know of.
+            place = call.real(other)
+            is_settled = kind == FOLDER and not call.shell.has_built and not disk.is_changed(place)
+            opens_all = not is_settled or call.given.has("-N", "--unidirectional-new-file")
+            is_flat = not call.is_on("recursive")
+            walk = call.walk(path)
+            walk.follow = not call.given.has("--no-dereference")
+            walk.filters = (
+                *walk.filters,
+                Compared(disk, "" if opens_all else place, is_flat=is_flat),
+            )
+            call.touch(READ, path, walk=walk)

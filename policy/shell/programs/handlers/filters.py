@@ -53,6 +53,14 @@ def rewrite_or_output(call: Invocation) -> None:
         call.use("read" if output else "write", file)
 
 
+def checksum(call: Invocation) -> None:
+    """With `-c`, each line of the input names a file to read, after its sum."""
+    call.use_operands()
+    for file in (call.given.operands or ["-"]) if call.given.has("-c", "--check") else ():
+        for line in filter(is_known, call.names_in(file)):
+            call.use("read", line.partition(" ")[2][1:])
+
+
 def tee(call: Invocation) -> None:
     call.use_operands()
     for file in () if call.given.has("-a", "--append") else call.given.operands:

@@ -98,7 +98,8 @@ def line_or_words(call: Invocation) -> None:
 def python(call: Invocation) -> None:
     call.use_options()
     module = ["-m"] if call.given.has("-m", "--module") else []
-    call.run(["python", *module, *call.given.operands])
+    if call.given.operands:
+        call.run(["python", *module, *call.given.operands])
 
 
 def python_or_program(call: Invocation) -> None:
@@ -129,6 +130,22 @@ def after_version(call: Invocation) -> None:
 
 def unless_finding(call: Invocation) -> None:
     if not call.given.has("-f", "--find", "-find"):
+        call.use_operands()
+
+
+def setarch(call: Invocation) -> None:
+    """The architecture may be left out if an option comes first."""
+    words = call.words[1:] if "".join(call.words[1:2]).startswith("-") else call.words[2:]
+    call.run(read_arguments(call.row, words).operands)
+
+
+def deno_run(call: Invocation) -> None:
+    """`deno run npm:NAME` runs a package's program, as npx does."""
+    call.use_options()
+    first, *rest = call.given.operands or [""]
+    if first.startswith("npm:"):
+        call.run([last_name(first[4:]), *rest])
+    else:
         call.use_operands()
 
 

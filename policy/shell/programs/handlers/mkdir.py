@@ -50,4 +50,5 @@ def split(call: Invocation) -> None:
     prefix = call.given.last("-f", "--prefix") or "x"
     if call.words[0].rpartition("/")[2] == "split" and len(call.given.operands) > 1:
         prefix = call.given.operands[1]
-    call.touch(WRITE, prefix + UNKNOWN)
+    if not call.given.has("--filter"):
+        call.touch(WRITE, prefix + UNKNOWN)

@@ -39,7 +39,7 @@ def rsync(call: Invocation) -> None:
         return
     for source in sources:
         name = "" if source.endswith("/") else name_in(source.rpartition(":")[2])
-        walk = call.walk(source) if call.is_on("recursive") else None
+        walk = call.walk(source) if _recurses(call) else None
         if walk:
             walk.filters = (RsyncRules(_rules(call, source, name), name),)
         elif given.has("-d") and (not name or name == "."):  # The folder's own files are sent.
@@ -55,6 +55,13 @@ def rsync(call: Invocation) -> None:
         if walk and not _is_remote(target):
             _delete_extra_files(call, source, landing, walk)
         _send(call, source, landing, walk)
+
+
+def _recurses(call: Invocation) -> bool:
+    """`--no-r` undoes the options before it."""
+    choices = ("-r", "-a", "--recursive", "--archive", "--no-r", "--no-recursive")
+    given = [option for option, _ in call.given.items if option in choices]
+    return bool(given) and not given[-1].startswith("--no-")
 
 
 def _send_listed(call: Invocation, folder: str, target: str, names: list[str]) -> None:

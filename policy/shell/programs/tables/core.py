@@ -3,12 +3,15 @@
 `notation.py` explains the notation. Only options that take a value need to be listed.
 """
 
-_SUM = "read*"
+_SUM = "read* | by filters.checksum"
 _OWNER = (
     "text write* | text --reference --from | given --reference | recursive -R --recursive"
     " | follow -L | nofollow -h --no-dereference | keeps | sure | quiet"
 )
-_PACKER = "read* | text -S --suffix -T --threads -b --format -F -C -M | read -D | by archives.pack"
+_PACKER = (
+    "read* | text -S --suffix -T --threads -b --format -F -C -M | read -D --patch-from --filelist"
+    " --files --files0 | write --output-dir-flat --output-dir-mirror | by archives.pack"
+)
 _TEXT = "text*"
 
 ROWS = {
@@ -36,14 +39,15 @@ ROWS = {
     "head": "read* | text -n -c --lines --bytes | by filters.some_lines | sure",
     "tail": "read* | text -n -c -s -b --lines --bytes --pid | by filters.some_lines | sure",
     "sort": "read* | write -o --output -T --temporary-directory"
-    " | read --files0-from --random-source | text -k -t -S --key --field-separator --buffer-size"
+    " | operands --files0-from | read --random-source"
+    " | text -k -t -S --key --field-separator --buffer-size"
     " --parallel | shell --compress-program | by filters.some_lines",
     "uniq": "read write | text -f -s -w --skip-fields --skip-chars | by filters.some_lines",
     "tac": "read* | text -s --separator | by filters.some_lines",
     "shuf": "read* | write -o --output | text -n -i --head-count --input-range"
     " | read --random-source"
     " | by filters.shuffle",
-    "wc": "read* | read --files0-from | sure",
+    "wc": "read* | operands --files0-from | sure",
     "cut": "read* | text -b -c -d -f --bytes --characters --delimiter --fields --output-delimiter"
     " | by filters.cut",
     "rev": "read* | by filters.reverse",
@@ -52,9 +56,9 @@ ROWS = {
     "comm": "read* | text --output-delimiter",
     "nl": "read* | text -b -d -f -h -i -l -n -s -v -w",
     "od": "read* | text -A -j -N -t -S | attached -w",
-    "xxd": "read write | whole | text -c -g -l -s -o -n -cols -len -seek",
-    "hexdump": "read* | text -e -n -s | read -f",
-    "strings": "read* | text -n -t -e -T -s --bytes",
+    "xxd": "read write | whole | text -c -g -l -s -o -n -cols -len -seek -groupsize -name -R",
+    "hexdump": "read* | text -e -n -s --format --length --skip | read -f --format-file",
+    "strings": "read* | text -n -t -e -T -s --bytes | responses",
     "column": "read* | text -c -s -o -N -n -O -l -E -H -R -T -W -r -i -p --separator"
     " --output-separator",
     "fold": "read* | text -w --width",
@@ -64,21 +68,23 @@ ROWS = {
     "unexpand": "=expand",
     "base64": "read* | text -w --wrap -b | write -o --output | by filters.decode",
     "iconv": "read* | text -f -t --from-code --to-code | write -o --output",
-    "file": "read* | read -f -m | text -F -e -P | nofollow | follow -L --dereference",
-    "less": "read* | text -p -P -x -b -h -j -t -y -z | read -k -T | write -o -O --log-file",
+    "file": "read* | operands -f | read -m | text -F -e -P | nofollow | follow -L --dereference",
+    "less": "read* | text -p -P -x -b -h -j -t -y -z --pattern --prompt | read -k -T"
+    " | write -o -O --log-file",
     "cmp": "read read | text -i -n --ignore-initial --bytes",
     "diff": "read* | text -U -C -I -L -F -W -D -S --label --ignore-matching-lines --width"
     " | exclude --exclude -x | excludes -X --exclude-from | read --from-file --to-file"
     " | recursive -r --recursive | follow -r --recursive | by diff.diff",
     "sdiff": "read* | write -o --output | text -w -I | shell --diff-program",
     "diff3": "read* | text -L | shell --diff-program",
-    "shasum": "read* | text -a --algorithm",
+    "shasum": "read* | text -a --algorithm | by filters.checksum",
     **dict.fromkeys(
         ("md5sum", "sha1sum", "sha224sum", "sha256sum", "sha384sum", "sha512sum"), _SUM
     ),
     **dict.fromkeys(("b2sum", "cksum", "sum", "md5", "base32", "tsort"), "read*"),
     **dict.fromkeys(("more", "zcat", "bzcat", "xzcat", "zstdcat", "zless", "zdiff", "hd"), "read*"),
     "bat": "read* | text -l -r -H --language --line-range --style --theme",
+    "man": "text* | shell -P --pager | read -l -C | text -M -S -s",
     "look": "text read",
     "jq": "text read* | read -f --from-file | given -f --from-file | text -L --indent"
     " | pair --arg --argjson | named --slurpfile --rawfile | by inline.sed_awk_sql.jq",
@@ -93,7 +99,7 @@ ROWS = {
     " | text -L -P -H -T --charset --filelimit --sort | write -o | follow -l"
     " | default . | by search.ls.tree",
     "du": "names* | exclude --exclude -I | text -d --max-depth -B -t --threshold"
-    " | excludes -X --exclude-from | read --files0-from"
+    " | excludes -X --exclude-from | operands --files0-from"
     " | nofollow | follow -L --dereference | default .",
     "find": "text* | by search.find.find",
     "fd": "text names* | text -e --extension -t --type -d --max-depth -g -S -c -j"
@@ -122,7 +128,8 @@ ROWS = {
     " | attached -i -I --in-place | replaces -i -I --in-place | by inline.sed_awk_sql.sed",
     "gsed": "=sed",
     "awk": "text read* | text -F -v -e -i -l -W --field-separator --assign --source --include"
-    " | read -f -E --file --exec | given -f -E -e --exec --file --source | stops"
+    " | read -f -E --file --exec | attached -d -o -p | given -f -E -e --exec --file --source"
+    " | stops"
     " | by inline.sed_awk_sql.awk",
     **dict.fromkeys(("gawk", "mawk", "nawk"), "=awk"),
     "ed": "write* | text -p | by inline.sed_awk_sql.ed",
@@ -203,6 +210,7 @@ ROWS = {
     "tmux": "text* | text -L -S | read -f | sub",
     "tmux new-session": "text* | text -s -n -t -x -y -e -F | enter -c | stops | by wrappers.watch",
     **{f"tmux {name}": "=tmux new-session" for name in ("new", "new-window", "split-window")},
+    "tmux run-shell": "shell | text -t -d",
     "screen": "command | text -S -p -t | read -c",
     "systemd-run": "command | text -u --unit -p --property -E --setenv",
     "runuser": "command | text -u -g -s -w -G | shell -c --command --session-command",

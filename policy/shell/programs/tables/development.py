@@ -34,6 +34,9 @@ ROWS = {
     "py_compile": "read*",
     "compileall": "write* | text -x -j",
     "zipfile": "tree* | write -c --create | read -l -t -e --extract | by archives.python_archive",
+    "zipapp": "tree | write -o --output | text -p --python -m --main",
+    "timeit": "text* | text -n -r -s -u --number --repeat --setup --unit | stops"
+    " | by inline.interpreters.timeit",
     "tarfile": "=zipfile",
     "pytest": "guess* | text -k -m -p -n -W -o | read -c | write --junitxml --junit-xml --basetemp"
     " --log-file --html --report-log --json-report-file",
@@ -43,17 +46,18 @@ ROWS = {
     "ninja": "text* | enter -C | read -f | text -j -k -l -d -t -w",
     "just": "guess* | read -f --justfile | enter -d --working-directory",
     "cmake": "guess* | whole | list -S | write -B --build --prefix --install-prefix | text -G",
-    "cc": "read* | whole | write -o -MF | read -include -imacros -T"
+    "cc": "read* | whole | responses | joined -o | write -o -MF | read -include -imacros -T"
     " | guess -I -L -isystem -iquote -isysroot | text -D -U -x -l -MT -arch -framework -target",
     **dict.fromkeys(
         ("gcc", "g++", "c++", "clang", "clang++", "cpp", "ld", "as", "gfortran"), "=cc"
     ),
-    "ar": "text write read*",
+    "ar": "text* | by archives.ar",
     "strip": "write* | text -I -O -F -R -N -K -o | by filters.rewrite_or_output",
-    "objdump": "read* | text -j -M -b -m",
-    "rustc": "read* | write -o --out-dir | text --edition --crate-type --crate-name -C --target"
+    "objdump": "read* | responses | text -j -M -b -m",
+    "rustc": "read* | responses | write -o --out-dir"
+    " | text --edition --crate-type --crate-name -C --target"
     " --cfg --emit -l | guess -L",
-    "javac": "read* | whole | write -d | guess -cp -classpath --class-path -sourcepath"
+    "javac": "read* | whole | responses | write -d | guess -cp -classpath --class-path -sourcepath"
     " | text -source -target --release -encoding",
     "java": "guess* | whole | read -jar | guess -cp -classpath",
     "mvn": "guess* | whole | read -f --file -s --settings",
@@ -67,14 +71,14 @@ ROWS = {
     "cargo": "guess* | read --manifest-path | write --target-dir --root | enter -C"
     " | flags -q -v --quiet --locked --offline --frozen | sub",
     "cargo watch": "guess* | shell -s --shell | text -x --exec | starts --",
-    "cargo new": "write | text --name --vcs --edition",
+    "cargo new": "write | text --name --vcs --edition --registry",
     "cargo init": "=cargo new",
     "pandoc": "read* | write -o --output | text -f -t -M -V --from --to --metadata --variable"
     " --pdf-engine -r -w -T --toc-depth --wrap --columns | write --extract-media --log"
     " | guess -c --css --template -F --filter -L --lua-filter -d --defaults"
     " | read -H -B -A --include-in-header --include-before-body --include-after-body"
     " --metadata-file --bibliography --reference-doc",
-    "ffmpeg": "guess* write | whole | guess -i",
+    "ffmpeg": "guess* write | whole | guess -i | text -loglevel -v -f -t -ss -r -vf -c:v -c:a",
     "convert": "guess* write | whole",
     "magick": "=convert",
     # Formatters. A folder that is named is judged, but not the files that they find in it.
@@ -112,8 +116,8 @@ ROWS = {
     "uv pip install": "=pip install",
     "uv pip uninstall": "=pip uninstall",
     "uv pip compile": "read* | write -o --output-file | read -c --constraints --overrides",
-    "uv venv": "write | text -p --prompt",
-    "uv init": "write | text -p --name",
+    "uv venv": "write | text -p --prompt --link-mode --index --index-url --default-index",
+    "uv init": "write | text -p --name --build-backend --vcs --description",
     "uv build": "guess* | write -o --out-dir",
     "uv export": "guess* | write -o --output-file",
     "uv tool": "guess* | sub",
@@ -136,5 +140,7 @@ ROWS = {
     " | text -subj -connect",
     "gpg": "guess* | write -o --output --homedir --log-file --status-file | text -r -u --recipient",
     "ssh-keygen": "text* | write -f | text -t -b -C -N -P -n -I -Y -F -R | by curl_wget.keygen",
+    # What follows their `--` is a prompt.
+    **dict.fromkeys(("claude", "codex", "gemini", "llm"), "guess* | whole"),
     "crontab": "read | text -u",
 }

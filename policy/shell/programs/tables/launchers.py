@@ -41,6 +41,8 @@ ROWS = {
     " | flags -b --bun --watch --hot --silent | stops | sub | by launchers.bun",
     "bun run": "guess* | stops | by launchers.bun",
     "bun exec": "shell",
+    **dict.fromkeys(("deno run", "deno x"), "guess* | stops | by launchers.deno_run"),
+    "npm explore": "guess* | starts --",
     "corepack": "text* | stops | by launchers.corepack",
     **dict.fromkeys(("lerna", "nx", "volta", "fnm", "nvm", "nodenv"), _SUB),
     "lerna exec": "command | text --scope --ignore --concurrency | by launchers.line_or_words",
@@ -79,6 +81,10 @@ ROWS = {
     **dict.fromkeys(("coverage", "tox", "pyenv"), _SUB),
     "coverage run": "command | text --source --include --omit --context --concurrency"
     " | read --rcfile | write --data-file | flags -m -a -p --branch | by launchers.python",
+    "cProfile": "command | write -o --outfile | text -s --sort | flags -m | by launchers.python",
+    "pdb": "command | text -c --command | flags -m | by launchers.python",
+    "trace": "command | write -C --coverdir -f --file | text --ignore-module --ignore-dir"
+    " | flags -c -t -l --count --trace | by launchers.python",
     "tox exec": _AFTER_DASHES + " | text -e",
     # Other languages, and managers of versions and environments.
     "bundle": "guess* | write --path | read --gemfile | sub",
@@ -86,7 +92,7 @@ ROWS = {
     **dict.fromkeys(("bundle exec", "bundle e"), "command | by launchers.line_or_words"),
     "composer": "guess* | enter -d --working-dir | sub",
     **dict.fromkeys(("rbenv", "goenv", "jenv", "asdf", "rustup", "opam", "stack", "cabal"), _SUB),
-    **dict.fromkeys(("direnv", "devbox", "devenv", "flox", "guix", "nix", "carton"), _SUB),
+    **dict.fromkeys(("direnv", "devbox", "devenv", "flox", "guix", "carton"), _SUB),
     **{
         f"{name} exec": "command"
         for name in ("pyenv", "rbenv", "nodenv", "goenv", "jenv", "asdf", "composer", "carton")
@@ -104,6 +110,7 @@ ROWS = {
     "devenv shell": "command",
     **dict.fromkeys(("flox activate", "guix shell"), _AFTER_DASHES),
     **dict.fromkeys(("nix develop", "nix shell"), "guess* | starts -c --command"),
+    "nix": "guess* | pair --option --arg --argstr | sub",
     "nix run": "guess* | by launchers.nix_run",
     "nix-shell": "guess* | shell --run --command | text -A --attr",
     "pkgx": "command | by launchers.after_version",
@@ -152,7 +159,13 @@ ROWS = {
     **dict.fromkeys(("tini", "dumb-init", "pkexec", "setpriv", "numactl", "prlimit"), "command"),
     **dict.fromkeys(("systemd-inhibit", "ifne", "ddtrace-run", "winpty", "arch"), "command"),
     **dict.fromkeys(("opentelemetry-instrument", "noglob", "nocorrect", "run-one"), "command"),
-    **dict.fromkeys(("gosu", "su-exec", "faketime", "setarch"), "text command"),
+    **dict.fromkeys(("gosu", "su-exec", "faketime", "setuidgid"), "text command"),
+    "setarch": "command | by launchers.setarch",
+    **dict.fromkeys(("ssh-agent", "run0", "chpst", "cpulimit", "catchsegv", "retry"), "command"),
+    "gtime": "=time",
+    "gnice": "=nice",
+    "gnohup": "=nohup",
+    "genv": "=env",
     **dict.fromkeys(("mpirun", "mpiexec"), "command | whole | text -n -np -H --host"),
     "sshpass": "command | text -p -d -P | read -f | flags -e",
     "sg": "guess* | shell -c",

@@ -102,7 +102,8 @@ ROWS = {
     **{f"docker container {name}": f"=docker {name}" for name in ("run", "create", "exec", "cp")},
     **{f"docker image {name}": f"=docker {name}" for name in ("build", "save", "load")},
     "docker buildx build": "=docker build",
-    "docker compose": "text* | text -f --file -p --project-name --profile | read --env-file"
+    "docker compose": "text* | text -f --file -p --project-name --profile --ansi --progress"
+    " --parallel | read --env-file"
     " | list --project-directory | by docker.compose | stops",
     "docker-compose": "=docker compose",
     "docker compose run": "=docker run",
@@ -117,5 +118,6 @@ ROWS = {
     "oc": "=kubectl",
     "helm": "guess* | read -f --values --kubeconfig | write -d --destination --output-dir"
     " | text --set --set-string -n --namespace | sub",
-    "terraform": "guess* | whole | enter -chdir | read -var-file | write -out | text -var",
+    "terraform": "guess* | whole | enter -chdir | read -var-file | write -out -state-out"
+    " | text -var",
 }

@@ -27,6 +27,11 @@ def python(call: Invocation) -> None:
     _from_file(call, "python", call.given.operands)
 
 
+def timeit(call: Invocation) -> None:
+    code = [*call.given.all("-s", "--setup"), *call.given.operands]
+    _read_code(call, "python", "\n".join(code), ["-c"])
+
+
 def node(call: Invocation) -> None:
     if call.words[1:2] == ["-pe"]:
         call.given = read_arguments(call.row, ["-p", *call.words[2:]])

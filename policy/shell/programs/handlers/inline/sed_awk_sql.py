@@ -29,6 +29,9 @@ def sed(call: Invocation) -> None:
     if given.has("--follow-symlinks") and call.is_on("replaces"):
         for path in _after_script(call, operands):
             call.touch(WRITE, path)
+    if "/" in (suffix := given.last("-i", "--in-place")):  # The old file is kept in another folder.
+        for path in _after_script(call, operands):
+            call.use("write", suffix.replace("*", path))
     scripts = given.all("-e", "--expression") if call.is_on("given") else operands[:1]
     for role, value in _sed_uses("\n".join(scripts)):
         call.use(role, value)
@@ -74,6 +77,10 @@ def awk(call: Invocation) -> None:
     call.use_options()
     given = call.given
     programs = given.all("-e", "--source") if call.is_on("given") else given.operands[:1]
+    for file in given.all("-i", "--include"):
+        call.guess(file)
+    for file in given.all("-d", "-o", "-p", "--dump-variables", "--pretty-print", "--profile"):
+        call.use("write", file)
     assigned = (each.partition("=") for each in given.all("-v", "--assign"))
     variables = {name: value for name, _, value in assigned}
     for word in _after_script(call, given.operands):
