@@ -26,6 +26,7 @@ UNCLEAR = {
     "tar": "-T",
     "tree": "--filelimit -H",
     "wget": "--hsts-file",
+    "xz": "--files --files0",  # Their value must be joined on, which a role cannot say.
 }
 # These name a file or a command, but not one that is opened or run here. Or a handler judges them.
 NOT_OPENED = """

@@ -199,8 +199,8 @@ def _long_option(row: Row, name: str) -> tuple[str, bool, str] | None:
 def _options(row: Row, word: str, rest: list[str], shorts: dict[str, str]) -> list[tuple[str, str]]:
     """The options in one word. A value that stands apart is taken off the end of `rest`."""
     name, equals, value = word.partition("=")
-    if name.startswith("--") and name not in row.takes and (found := _long_option(row, name)):
-        name, takes_value, short = found
+    if name.startswith("--") and name not in row.takes and (listed := _long_option(row, name)):
+        name, takes_value, short = listed
         if short:
             shorts[name] = short
         if takes_value or (equals and short in row.takes):
