@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from ...policy.errors import ShellError
 from ...policy.fs.paths import UNKNOWN
-from ...policy.shell.programs.tables import core, development, remote
+from ...policy.shell.programs.tables import core, development, launchers, remote
 from ...policy.shell.syntax.parser import parse
 from ..command_shape import shape_of
 
@@ -18,9 +18,8 @@ _MORE = (
     " gcloud gradle jest mix mypy nox nvm phpunit pip3 playwright pre-commit pyright python3 rails"
     " rake redis-cli rspec rustup service source swift task tox vitest wp"
 )
-PROGRAMS = frozenset(
-    name.partition(" ")[0] for name in (*core.ROWS, *development.ROWS, *remote.ROWS, *_MORE.split())
-)
+_WITH_ROWS = (*core.ROWS, *development.ROWS, *launchers.ROWS, *remote.ROWS)
+PROGRAMS = frozenset(name.partition(" ")[0] for name in (*_WITH_ROWS, *_MORE.split()))
 # Programs that are also keywords elsewhere, or open an English phrase more often than a command.
 _AMBIGUOUS = re.compile(
     r"\.|\[|as|column|command|convert|cut|date|dir|env|eval|exec|expand|export|false|file|fold|hash"

@@ -17,7 +17,7 @@ from support.packs import broken_rule
 from support.predict import predict
 
 STARTER = [{"pack": name} for name in IN_STARTER]
-LABELLED = Path(__file__).parents[1] / "cases/packs.jsonl"
+LABELLED = Path(__file__).with_name("labelled.jsonl")
 CASES = [json.loads(line) for line in LABELLED.read_text(encoding="utf-8").splitlines()]
 
 

@@ -14,7 +14,6 @@ from support.world import temporary_world
 CASES = [
     json.loads(line)
     for file in sorted((Path(__file__).parents[1] / "cases").glob("*.jsonl"))
-    if file.name != "packs.jsonl"  # It needs a scope with packs, and has a test of its own.
     for line in file.read_text(encoding="utf-8").splitlines()
 ]
 
