@@ -6,13 +6,14 @@ that load it. A program with words loads it only if the command holds one of the
 
 # fmt: off
 PACKS: dict[str, tuple[str, dict[str, str]]] = {
-    "git-remote": ("3eb5a9030e8cbe48", {
+    "git-remote": ("a565aece182b2a56", {
+        "curl": "",
         "gh": "api delete delete-asset sync",
-        "git": "push send-pack",
-        "glab": "delete delete-asset",
+        "git": "push send-pack true",
+        "glab": "api delete delete-asset",
         "hub": "api delete",
     }),
-    "git-history": ("779d2f7d72b0391c", {
+    "git-history": ("66f74b82dc2eeb42", {
         ".git": "",
         "bfg": "",
         "git": "clear delete drop expire filter-branch filter-repo gc "
@@ -23,18 +24,22 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "git_filter_repo": "",
         "java": "",
     }),
-    "git-hooks": ("853579d3faa22afe", {
+    "git-hooks": ("82c79feb4372104e", {
         ".git": "",
         "git": "--config-env -c am cherry-pick clone commit config merge pull "
         "push rebase revert",
         "husky": "uninstall",
         "lefthook": "uninstall",
+        "lerna": "version",
+        "npm": "version",
         "overcommit": "",
+        "pnpm": "version",
         "pre-commit": "uninstall",
         "pre_commit": "uninstall",
         "prek": "uninstall",
+        "yarn": "version",
     }),
-    "databases": ("809dfd22ef0a0e80", {
+    "databases": ("5ede1684390c5776", {
         "ace": "db:truncate db:wipe migrate:fresh migrate:refresh migrate:reset "
         "migration:fresh migration:refresh migration:reset "
         "migration:rollback",
@@ -50,12 +55,18 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "beeline": "",
         "bq": "query",
         "buffalo": "drop reset",
+        "bun": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
+        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
+        "reset:db resetdb",
         "cargo": "drop reset truncate",
         "cbt": "",
         "ccloud": "",
         "clickhouse": "client",
         "clickhouse-client": "",
         "cockroach": "sql",
+        "composer": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
+        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
+        "reset:db resetdb",
         "console": "0 d:d:d d:f:l d:s:d dbal:run-sql doctrine:database:drop "
         "doctrine:fixtures:load doctrine:query:sql doctrine:schema:drop "
         "first hautelook:fixtures:load orm:schema-tool:drop",
@@ -100,11 +111,17 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "impala-shell": "",
         "influx": "",
         "iredis": "",
+        "just": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
+        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
+        "reset:db resetdb",
         "kafka-topics": "",
         "kafka-topics.sh": "",
         "keydb-cli": "",
         "knex": "migrate:rollback",
         "liquibase": "drop-all dropall",
+        "make": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
+        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
+        "reset:db resetdb",
         "manage.py": "dbshell flush reset_db reset_schema shell shell_plus zero",
         "mariadb": "",
         "mariadb-admin": "drop",
@@ -127,12 +144,18 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "mysqlsh": "",
         "neon": "",
         "neonctl": "",
+        "npm": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
+        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
+        "reset:db resetdb",
         "osql": "",
         "payload": "migrate:fresh migrate:refresh migrate:reset",
         "pg_dropcluster": "",
         "pg_restore": "",
         "pgcli": "",
         "phinx": "rollback",
+        "pnpm": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
+        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
+        "reset:db resetdb",
         "presto": "",
         "prisma": "execute push reset",
         "pscale": "",
@@ -158,6 +181,9 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "sqlplus": "",
         "sqlx": "drop reset revert",
         "supabase": "",
+        "task": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
+        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
+        "reset:db resetdb",
         "trino": "",
         "tsql": "",
         "turso": "",
@@ -171,6 +197,9 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "wp": "clean drop empty query reset",
         "wrangler": "execute",
         "xata": "",
+        "yarn": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
+        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
+        "reset:db resetdb",
         "ycqlsh": "",
         "yii": "all migrate/fresh",
         "yoyo": "rollback",
@@ -357,7 +386,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "wasm-pack": "publish",
         "yarn": "pub publ publi publis publish",
     }),
-    "system": ("22ecd1ec99ef73cc", {
+    "system": ("176bcc813d8bfeca", {
         "badblocks": "",
         "blkdiscard": "",
         "btrfs": "del delete",
@@ -386,8 +415,8 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "killall": "",
         "killall5": "",
         "launchctl": "bootout disable reboot stop unload",
-        "loginctl": "emergency halt hibernate hybrid-sleep kexec poweroff reboot "
-        "rescue soft-reboot suspend",
+        "loginctl": "emergency halt hibernate hybrid-sleep kexec kill-user poweroff "
+        "reboot rescue soft-reboot suspend terminate-user",
         "lvm": "lvreduce lvremove pvremove vgremove",
         "lvreduce": "",
         "lvremove": "",
@@ -404,6 +433,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "newfs_hfs": "",
         "nft": "",
         "nvme": "format sanitize",
+        "osascript": "",
         "parted": "mklabel mkpart mktable resizepart rm",
         "pfctl": "",
         "pkill": "",
@@ -436,7 +466,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "zfs": "destroy rollback",
         "zpool": "destroy labelclear",
     }),
-    "remote-code": ("b9ec23e987f1d728", {
+    "remote-code": ("ee2d6c0fa18b5087", {
         "aws": "cp",
         "bun": "- --eval -c -command -e -r",
         "curl": "",
@@ -460,7 +490,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "wget2": "",
         "xh": "",
     }),
-    "git-discard": ("19a0181ceddcf856", {
+    "git-discard": ("9cd12bc74d492f9f", {
         "git": "branch checkout checkout-index clean clear deinit drop read-tree"
         " remove reset restore rm switch",
     }),

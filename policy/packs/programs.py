@@ -36,7 +36,8 @@ def is_listed(command: ParsedCommand, programs: Mapping[str, str]) -> bool:
     """Whether the program is a key, and the command holds one of its words, if it has any."""
     for name in names_of(command.program) & programs.keys():
         wanted = set(programs[name].split())
-        if not wanted or any(word.lower() in wanted for word in command.spellings[0]):
+        given = (word.lower() for word in command.spellings[0])
+        if not wanted or any(each in wanted or each.partition("=")[0] in wanted for each in given):
             return True
     return False
 

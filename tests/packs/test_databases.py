@@ -3,6 +3,10 @@ from support.packs import rule_tests
 test_rules = rule_tests(
     "databases",
     r"""
+    reset-script         npm run db:reset
+    reset-script         make -C api db-reset
+    pass                 DATABASE_URL=postgres:///shop_test pnpm db:reset
+    pass                 npm run db:migrate
     reset                npx prisma migrate reset -f
     reset                yarn workspace api prisma migrate reset
     reset                pnpm --filter db prisma db push --force-reset

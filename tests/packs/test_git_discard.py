@@ -3,6 +3,9 @@ from support.packs import rule_tests
 test_rules = rule_tests(
     "git-discard",
     r"""
+    reset-branch     git checkout -B main origin/main
+    reset-branch     git switch -C main HEAD~1
+    pass             git checkout -B brand-new
     reset-hard       git fetch && git reset origin/main --hard
     checkout-paths   git checkout .
     checkout-paths   git checkout HEAD -- README.md

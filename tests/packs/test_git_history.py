@@ -3,6 +3,7 @@ from support.packs import rule_tests
 test_rules = rule_tests(
     "git-history",
     r"""
+    pass            find . -type d -empty -delete
     expire-reflog   git reflog expire --expire-unreachable=now --all
     expire-reflog   git reflog delete HEAD@{2}
     prune-now       git gc --aggressive --prune=all

@@ -3,6 +3,8 @@ from support.packs import rule_tests
 test_rules = rule_tests(
     "git-hooks",
     r"""
+    no-verify        npm version patch --no-commit-hooks
+    hooks-setting    git --config-env=core.fsmonitor=PROGRAM status
     no-verify        git commit -nm wip
     no-verify        git commit -am wip -n
     no-verify        git commit --amend --no-edit --no-verif

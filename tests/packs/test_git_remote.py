@@ -3,6 +3,11 @@ from support.packs import rule_tests
 test_rules = rule_tests(
     "git-remote",
     r"""
+    api-delete         glab api -X DELETE projects/12/repository/branches/topic
+    api-delete         curl -X DELETE https://api.github.com/repos/o/r/git/refs/tags/v1
+    pass               glab api -X DELETE projects/12/labels/old
+    pass               curl -X DELETE localhost:3000/projects/12
+    mirror             git config remote.origin.mirror true
     force-push         git push -f
     force-push         git push -uf origin main
     force-push         git -C app --no-pager push origin HEAD:main --force

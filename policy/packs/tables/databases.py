@@ -38,6 +38,11 @@ _LARAVEL = "artisan|ace|ace.js|spark"  # AdonisJS and CodeIgniter copy its comma
 _SYMFONY = "console|doctrine|doctrine-migrations"
 _SEQUELIZE = "sequelize|sequelize-cli"
 _TYPEORM = "typeorm|typeorm-ts-node-commonjs|typeorm-ts-node-esm"
+# We do not read a project's scripts, but these names say what they do.
+_RESET_SCRIPTS = (
+    "db:reset|db:drop|db:wipe|db:nuke|db-reset|db-drop|reset-db|drop-db|resetdb|reset:db"
+    "|prisma:reset|migrate:reset|migrate:fresh|database:reset"
+)
 
 VALUES = {
     **CLIENT_VALUES,
@@ -231,6 +236,13 @@ RULES = (
         when=_is_real,
         reason="empties or drops the database that the project is configured to use",
         instead=f"Write a migration and apply it. {_USE_A_TEST_DATABASE}",
+    ),
+    PackRule(
+        "reset-script",
+        f"npm|pnpm|yarn|bun|composer|make|just|task ... {_RESET_SCRIPTS} !-n|--just-print",
+        when=_is_real,
+        reason="is named as a script that empties a database",
+        instead=f"Apply the pending migrations. {_USE_A_TEST_DATABASE}",
     ),
     PackRule(
         "undo-all-migrations",

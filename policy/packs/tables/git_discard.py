@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...fs.disk import MISSING, read_text, repository
 from ...fs.paths import is_known
-from ..rule import PackRule
+from ..rule import PackRule, fits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from ..command import CommandLine
 
 SUMMARY = "git commands that throw away uncommitted or unmerged work"
-LOADED_BY = ("git checkout",)
+LOADED_BY = ("git checkout|switch",)
 VALUES = {"git checkout": "-b -B --orphan", "git clean": "-e --exclude", "git switch": "-c -C"}
+_FORCED_CREATION = ("git checkout -B", "git switch -C|--force-c[reate]")
 _STASH_IT = "Set the changes aside with `git stash push -u`, which keeps them."
 
 
@@ -39,10 +40,24 @@ def _is_path(word: str, cwd: str, disk: Disk) -> bool:
         return True
     if not is_known(cwd + word) or disk.find(word, cwd, follow=False).kind == MISSING:
         return False
-    folder, ref = f"{repository(disk, cwd)}/.git", f"refs/heads/{word}"
+    return not _is_branch(word, cwd, disk)
+
+
+def _is_branch(name: str, cwd: str, disk: Disk) -> bool:
+    folder, ref = f"{repository(disk, cwd)}/.git", f"refs/heads/{name}"
     if disk.find(f"{folder}/{ref}").kind != MISSING:
-        return False
-    return f" {ref}\n" not in read_text(f"{folder}/packed-refs")
+        return True
+    return f" {ref}\n" in read_text(f"{folder}/packed-refs")
+
+
+def _moved_branches(activity: Activity) -> Iterator[CommandLine]:
+    for command in activity.commands:
+        if any(fits(pattern, command) for pattern in _FORCED_CREATION):
+            names = command.values("-B", "--force-c[reate]")
+            names += [value for option, value in command.parsed.options if option == "-C"]
+            cwd, disk = command.parsed.cwd, activity.project.disk
+            if any(not is_known(cwd + name) or _is_branch(name, cwd, disk) for name in names):
+                yield command
 
 
 RULES = (
@@ -91,6 +106,12 @@ RULES = (
         "git branch -d|--d[elete] -f|--forc[e] !-r|--remotes",
         reason="deletes a branch even if it was never merged",
         instead="Use `git branch -d`, which deletes only a merged branch.",
+    ),
+    PackRule(
+        "reset-branch",
+        find=_moved_branches,
+        reason="moves an existing branch, and drops the commits that only it held",
+        instead="Switch to the branch and merge, or make a new one with `git switch -c`.",
     ),
     PackRule(
         "drop-stash",

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from ...access import DELETE
 from ..rule import PackRule
 from .git_files import changes_in_git
@@ -43,11 +45,18 @@ def _deleted_history(activity: Activity) -> Iterator[Change]:
         if not names:
             if deletes and not (walk and walk.filters):
                 yield change
-        elif names[0] in _HISTORY and (
-            deletes or not walk
-        ):  # `chown -R` writes, and loses nothing.
-            if not names[-1].endswith(".lock") and not names[-1].startswith(("tmp_", ".tmp-")):
-                yield change
+        # `chown -R` writes all the way down, and loses nothing.
+        elif names[0] in _HISTORY and (deletes or not walk) and not _is_leftover(change, names):
+            yield change
+
+
+def _is_leftover(change: Change, names: list[str]) -> bool:
+    """Whether it is a lock, a temporary file or an empty folder, which git makes again."""
+    if names[-1].endswith(".lock") or names[-1].startswith(("tmp_", ".tmp-")):
+        return True
+    if len(names) == 1 or change.is_remote or not os.path.isdir(change.place):
+        return False
+    return not os.listdir(change.place)
 
 
 RULES = (

@@ -87,6 +87,7 @@ RULES = (
         "git commit|am -n|--no-veri[fy] !--verify",
         "git push --no-veri[fy] !--verify !-n",
         "git merge|pull|rebase --no-verify !--verify",
+        "npm|pnpm|yarn|lerna version --no-commit-hooks",
         reason="skips the repository's hooks",
         instead=_FIX_IT,
     ),

@@ -15,6 +15,8 @@ VALUES = {
     "glab": "-X --method -R --repo",
 }
 _PUSH = "git push|send-pack !-n|--dr[y-run]"
+_API_MARKS = ("api.github.com/", "/api/v3/repos/", "/api/v4/projects/")
+_GITLAB_REFS = ("repository/branches/", "repository/tags/", "releases/")
 _ASK = "Leave it, and say in your answer what should be deleted."
 
 
@@ -25,8 +27,14 @@ def _deletes(command: CommandLine) -> bool:
 
 
 def _names_ref_or_repository(command: CommandLine) -> bool:
-    """Whether a path of GitHub's API is that of a repository, a release or a ref."""
+    """Whether a path of GitHub's or GitLab's API is that of a repository, a release or a ref."""
     for operand in command.operands:
+        if command.program == "curl" and not any(mark in operand for mark in _API_MARKS):
+            continue
+        if names := operand.partition("projects/")[2].strip("/"):
+            below = names.partition("/")[2]
+            if not below or below.startswith(_GITLAB_REFS):
+                return True
         _, found, rest = operand.partition("repos/")
         parts = rest.partition("?")[0].strip("/").split("/")
         if found and (len(parts) <= 2 or "/git/refs/" in operand):
@@ -59,6 +67,7 @@ RULES = (
         "mirror",
         f"{_PUSH} --m[irror]",
         "git -c=remote.*.mirror=true push !-n",
+        "git config ... remote.*.mirror true",
         reason="overwrites every ref on the remote, and deletes those that are not here",
         instead="Push the branches that you mean, by name.",
     ),
@@ -83,7 +92,8 @@ RULES = (
     ),
     PackRule(
         "api-delete",
-        "gh|hub api -X=delete|--method=delete",
+        "gh|hub|glab api -X=delete|--method=delete",
+        "curl -X=delete|--request=delete",
         when=_names_ref_or_repository,
         reason="deletes a repository, a release or a ref",
         instead=_ASK,

@@ -95,7 +95,8 @@ def _is_program(mark: str, command: CommandLine) -> bool:
         return mark in command.input and _evaluates(command, "\n".join(code), ("stdin", "STDIN"))
     script = _script(command)
     if script in _STANDARD_INPUT:
-        only_checks = command.has("--check") or ("-c" in command.words or "-l" in command.words)
+        flags = {option for option, value in command.options if not value}
+        only_checks = not flags.isdisjoint(("--check", "-c", "-l"))
         return not only_checks and command.input.strip() == mark
     return script.startswith("/dev/fd/") and mark in script
 

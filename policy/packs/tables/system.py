@@ -142,6 +142,7 @@ RULES = (
         "systemctl start|isolate reboot.target|poweroff.target|halt.target|rescue.target",
         "init|telinit 0|1|6",
         "launchctl reboot",
+        "osascript -e=*system*events*to*shut*down*|-e=*system*events*to*restart*",
         when=_is_the_systems,
         reason="stops the machine, and all that runs on it",
         instead="Restart only the service that needs it, or say that a restart is due.",
@@ -156,6 +157,7 @@ RULES = (
     PackRule(
         "kill-all",
         "killall5",
+        "loginctl terminate-user|kill-user",
         "taskkill|taskkill.exe ... */im node.exe|python.exe|java.exe",
         find=wide_kills,
         reason="kills every process of a kind, whoever started it",
