@@ -94,7 +94,7 @@ def verify(
 def show(
     agent: Annotated[str | None, typer.Option(metavar="NAME", help="Only this agent.")] = None,
     session: Annotated[
-        str | None, typer.Option(metavar="ID", help="Only this session; its start will do.")
+        str | None, typer.Option(metavar="ID", help="Only this session or run; its start will do.")
     ] = None,
     tool: Annotated[str | None, typer.Option(metavar="NAME", help="Only this tool.")] = None,
     answer: Annotated[
@@ -136,6 +136,7 @@ def show(
     wanted = Filter(
         agent=agent,
         session=session,
+        of_run=_entries_of_run(_state(state), session) if session else (),
         tool=tool,
         kind=kind,
         answer=answer.value if answer else None,
@@ -154,6 +155,12 @@ def show(
         print(dumps(entry) if as_json else printable(entry_line(entry)), flush=follow)
     if entry is None and not as_json:
         _warn("no entry matches.")
+
+
+def _entries_of_run(state: str, wanted: str) -> tuple[tuple[str, int, float], ...]:
+    from ..session.run_log.ledger_scan import entries_of_run
+
+    return entries_of_run(state, wanted)
 
 
 @app.command()

@@ -1,12 +1,17 @@
-"""`hedgerow run`."""
+"""`hedgerow run`, and `hedgerow runs`, which lists what it did."""
 
+import json
 import os
+import shutil
+import sys
 from contextlib import suppress
 from typing import Annotated
 
 import typer
 
-from .console import printable
+from ..policy.project import Project
+from .console import current_project, fail, printable
+from .options import note
 
 
 def run_claude(
@@ -40,5 +45,56 @@ def _tell(line: str) -> None:
         os.write(2, f"hedgerow: {printable(line)}\n".encode())
 
 
+def runs(
+    wanted: Annotated[
+        str | None,
+        typer.Argument(metavar="[ID]", help="Show this run. A session's id, or a start, will do."),
+    ] = None,
+    agent: Annotated[str | None, typer.Option(metavar="NAME", help="Only this agent.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Begun from 2026-03-01, friday, 7d...")
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Begun by this time, or this day's end.")
+    ] = None,
+    everywhere: Annotated[bool, typer.Option("--all", help="Every project of this user.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object a line.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print a row for each run.")] = False,
+) -> None:
+    """List runs and plain sessions, newest last, or show what one of them did.
+
+    Examples: hedgerow runs --since 7d; hedgerow runs 5f0c; hedgerow runs --all --csv
+    """
+    from ..common.csv_text import csv_text
+    from ..common.times import moment
+    from ..session.run_log import text
+    from ..session.run_log.details import KEYS
+    from ..session.run_log.listing import RunQuery, rows_for
+
+    if as_json and as_csv:
+        fail("give --json or --csv, not both.")
+    first = None if since is None else moment(since)
+    last = None if until is None else moment(until, end=True)
+    if first and last and first > last:
+        fail(f"--since {since} is later than --until {until}.")
+    project = Project(os.getcwd(), os.environ) if everywhere else current_project()
+    rows = rows_for(project, RunQuery(wanted, agent, first, last, everywhere), note)
+    width = max(shutil.get_terminal_size().columns, 40)
+    if as_json:
+        sys.stdout.writelines(f"{json.dumps(row)}\n" for row in rows)
+    elif as_csv:
+        sys.stdout.write(csv_text([KEYS, *([row[key] for key in KEYS] for row in rows)]))
+    elif not rows:
+        is_narrowed = agent or since or until
+        note("no run matches." if is_narrowed else "no run is recorded yet.")
+    else:
+        if wanted is None:
+            lines = text.table(rows, width, by_project=everywhere)
+        else:
+            lines = text.page(rows[0], width, project.root)
+        sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
+
+
 def mount(app: typer.Typer) -> None:
     app.command("run", context_settings={"allow_interspersed_args": False})(run_claude)
+    app.command()(runs)

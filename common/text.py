@@ -20,6 +20,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
+def shorten(text: str, length: int) -> str:
+    """Return `text`, cut to `length` characters with an ellipsis if it is longer."""
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
 def counted(number: int, one: str, many: str = "") -> str:
     """Return a number with its noun, such as `1 run` or `1,200 runs`."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"

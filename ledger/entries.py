@@ -57,11 +57,13 @@ def outcome_fields(
 
 def session_fields(payload: dict[str, object], agent: str | None, why: str) -> dict[str, object]:
     """Return the fields of a session's first or last entry. `why` is a key of the payload."""
+    transcript = payload.get("transcript_path")
     return {
         "agent": name(agent),
         "session": name(payload.get("session_id")),
         "cwd": _cwd(payload),
         why: name(payload.get(why)),
+        "transcript": transcript[:PATH_LIMIT] if isinstance(transcript, str) else None,
     }
 
 

@@ -18,6 +18,8 @@ class Filter:
 
     agent: str | None = None
     session: str | None = None  # or its start, since a listing shows only that
+    # Entries that count as that session's too: a session's id, its first `seq` and its last.
+    of_run: tuple[tuple[str, int, float], ...] = ()
     tool: str | None = None
     kind: str | None = None
     answer: str | None = None
@@ -35,9 +37,15 @@ class Filter:
             and self.outcome in (None, outcome_of(entry))
             and (not self.refused or outcome_of(entry) == "refused")
             and (self.tool is None or self.tool.lower() == str(get("tool")).lower())
-            and (self.session is None or str(get("session") or "").startswith(self.session))
+            and (self.session is None or self._is_of_session(entry, self.session))
             and (self.since is None or self.since <= str(get("time")))
             and (self.until is None or str(get("time")) <= self.until)
+        )
+
+    def _is_of_session(self, entry: Entry, wanted: str) -> bool:
+        session = str(entry.get("session") or "")
+        return session.startswith(wanted) or any(
+            session == own and first <= entry["seq"] <= last for own, first, last in self.of_run
         )
 
 

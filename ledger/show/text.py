@@ -56,14 +56,18 @@ def _short(value: object) -> str:
 def _marks(entry: Entry) -> str:
     marks: list[object] = []
     if outcome_of(entry) == "refused":
-        by = "guard" if entry.get("answer") == "deny" else str(entry.get("by"))
-        marks.append(f"by {_REFUSERS.get(by, 'Claude Code or a hook')}")
+        by = "guard" if entry.get("answer") == "deny" else entry.get("by")
+        marks.append(f"by {refuser_in_words(by)}")
     if entry.get("answer") == "observe":
         marks.append("would be refused")
     marks += [entry.get("rule") or entry.get("reason"), entry.get("pack_rule")]
     marks += [key for key in ("subagent", "sends", "unresolved", "drift", "cut") if entry.get(key)]
     text = ", ".join(str(mark) for mark in marks if mark)
     return f" ({text})" if text else ""
+
+
+def refuser_in_words(by: object) -> str:
+    return _REFUSERS.get(str(by), "Claude Code or a hook")
 
 
 def request_of(entry: Entry) -> str:

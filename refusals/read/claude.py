@@ -71,6 +71,7 @@ class Messages:
         elif record["type"] == "hedgerow_end":
             if self._kept:
                 self._kept.note_verdict(record)
+                self._kept.note_end(record)
                 self.close()
         elif record["type"] == "result":
             self._result(record, self._session_of(record))
@@ -110,7 +111,7 @@ class Messages:
         if kept := self._kept:
             run.saw(kept.time)
             run.name_agent(kept.agent, kept.agent_from)
-            run.verdict, run.changed = kept.verdict, kept.changed
+            run.verdict, run.changed, run.sends = kept.verdict, kept.changed, kept.sends
         self._done(run)
 
     def _tell(self, run: RecordedRun, call_id: str, call: RecordedRefusal) -> None:
@@ -180,7 +181,7 @@ class Messages:
             if by := refused_by(record, block):
                 run.refusals[call_id] = call._replace(by=name(by))
             else:
-                run.ran(call.request.tool)
+                run.ran(call.request.tool, call.request.given.replace("\\n", " "))
 
     def _result(self, record: Record, session: str) -> None:
         """End a turn, and add it to its session's run or begin a new run with it."""
@@ -256,6 +257,7 @@ def _add_turn(run: RecordedRun, turn: RecordedRun) -> None:
     run.saw(turn.time)
     run.saw(turn.last_time)
     run.success, run.edits = turn.success, run.edits + turn.edits
+    run.may_have_sent |= turn.may_have_sent
     run.lower_bound = run.lower_bound or turn.lower_bound
     run.acted = run.acted or turn.acted or (run.acted if turn.kind == STREAM else None)
 

@@ -196,6 +196,8 @@ def _add_facts(run: RecordedRun, other: RecordedRun) -> None:
     if run.success is None:
         run.success = other.success
     run.edits = max(run.edits, other.edits)
+    run.sends = max((each.sends for each in (run, other) if each.sends is not None), default=None)
+    run.may_have_sent |= other.may_have_sent
     run.observed = max(run.observed, other.observed)
 
 

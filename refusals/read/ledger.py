@@ -48,7 +48,9 @@ class Ledgers:
             run = self._started.get((session, call.run)) or self._latest[session]
             run.observed += entry.get("answer") == "observe"
             if call.outcome != "refused":
-                run.ran(name(entry.get("tool")))
+                run.ran(name(entry.get("tool")), as_string(entry.get("command")))
+                if entry.get("sends"):
+                    run.sends = (run.sends or 0) + 1
                 if not self._on_call:
                     continue
             call_id = name(entry.get("tool_use_id")) or f"#{entry['seq']}"
@@ -85,12 +87,16 @@ class Ledgers:
                 run.saw(time)
                 if kind == "verdict":
                     run.note_verdict(entry)
+                elif kind == "session-end":
+                    run.note_end(entry)
                 elif kind == "call" and run.verdict and not entry.get("subagent"):
                     run.verdict, run.changed = "unproven", None  # It worked on after that verdict.
                 yield entry
 
     def _begin(self, entry: Record, session: str, time: float | None) -> RecordedRun:
         run = RecordedRun(LEDGER, session=session, cwd=as_string(entry.get("cwd")), acted=False)
+        # Releases that did not record `transcript` did not record `sends` either.
+        run.sends = 0 if "transcript" in entry else None
         run.marks = [f"{entry['seq']} {entry['prev']}"]
         run.name_agent(entry.get("agent"), RECORDED)
         self._begun(run)

@@ -1,6 +1,7 @@
 """A run, which is one `claude` process, as far as one source or several know it."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -28,6 +29,11 @@ _LOOKING_TOOLS = frozenset(
         *("Glob", "Grep", "LS", "Read", "TaskGet", "TaskList", "TodoWrite", "ToolSearch"),
         *("WebFetch", "WebSearch"),
     )
+)
+# A match only keeps a run from being called idle, so it errs on the side of matching.
+_MAY_SEND = re.compile(
+    r"\b(?:push|publish|deploy|upload|release|ssh|scp|sftp|rsync|rclone|curl|wget"
+    r"|gh|glab|aws|az|gcloud|gsutil|kubectl|helm|terraform)\b"
 )
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -69,8 +75,9 @@ class RecordedRefusal(NamedTuple):
 
 
 class Changed(NamedTuple):
-    files: int
+    files: int  # Added or edited. A record with no count of deletions has those here too.
     commits: int
+    deleted: int | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -93,6 +100,8 @@ class RecordedRun:
     lower_bound: str | None = None  # Why there may be more refusals.
     acted: bool | None = None  # Whether any call ran that could change something.
     edits: int = 0
+    sends: int | None = None  # Calls that acted on another machine. None if the record cannot say.
+    may_have_sent: bool = False  # By the look of a command, for such a record.
     changed: Changed | None = None
     verdict: str | None = None
     observed: int = 0  # Calls that the guard, in observe mode, would have refused.
@@ -104,7 +113,9 @@ class RecordedRun:
 
     @property
     def idle(self) -> bool:
-        """It was refused nothing, and is known to have changed nothing."""
+        """It was refused nothing, and is known to have changed nothing, here or elsewhere."""
+        if self.may_have_sent if self.sends is None else self.sends:
+            return False
         nothing = not any(self.changed) if self.changed else self.acted is False
         return nothing and not self.refusals and not self.lower_bound
 
@@ -113,7 +124,9 @@ class RecordedRun:
             self.time = min(time, self.time or time)
             self.last_time = max(time, self.last_time or time)
 
-    def ran(self, tool: str) -> None:
+    def ran(self, tool: str, command: str) -> None:
+        if self.sends is None and not self.may_have_sent and tool == "Bash":
+            self.may_have_sent = bool(_MAY_SEND.search(command))
         self.acted = self.acted or tool not in _LOOKING_TOOLS
         self.edits += tool in ("Edit", "MultiEdit", "NotebookEdit", "Write")
 
@@ -129,7 +142,17 @@ class RecordedRun:
         # A run that ended while it was still being sent back was never judged.
         self.verdict = "unproven" if verdict == "blocked" else verdict or self.verdict
         if changed := as_object(record.get("changed")):
-            self.changed = Changed(*(as_count(changed.get(key)) or 0 for key in Changed._fields))
+            files, commits, deleted = (as_count(changed.get(key)) for key in Changed._fields)
+            self.changed = Changed(max((files or 0) - (deleted or 0), 0), commits or 0, deleted)
+
+    def note_end(self, record: Record) -> None:
+        """Take what a `session-end` entry, or a kept run's last line, adds to the verdict."""
+        if "sends" in record:
+            self.sends = as_count(record["sends"])
+        # The snapshots also see an ignored file that a call deleted.
+        deleted = as_count(as_object(record.get("files")).get("deleted"))
+        if self.changed and deleted and not any(self.changed):
+            self.changed = self.changed._replace(deleted=deleted)
 
 
 def name(value: object) -> str:

@@ -1,7 +1,5 @@
 """The report as JSON, CSV, Markdown and a page. A user's text stays text in each."""
 
-import csv
-import io
 import re
 import time
 from collections.abc import Iterator
@@ -10,6 +8,7 @@ from pathlib import Path
 
 import orjson
 
+from ...common.csv_text import csv_text
 from ...common.text import printable
 from ...policy.causes import CAUSES
 from ..read.files import ReportError
@@ -17,7 +16,8 @@ from ..read.times import stamp
 from . import chart, released_json, sentences
 from .model import RefusalReport, RefusalRow, RunRow
 
-_RUN_COLUMNS = [each.name for each in fields(RunRow) if each.name != "by_cause"]
+_LAST_COLUMNS = ("files_deleted", "sends")  # So that the released columns keep their places.
+_RUN_COLUMNS = [e.name for e in fields(RunRow) if e.name not in ("by_cause", *_LAST_COLUMNS)]
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~#$@]")
 
 
@@ -27,9 +27,7 @@ def as_json(report: RefusalReport) -> bytes:
 
 
 def as_csv(report: RefusalReport) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in _rows(report))
-    return text.getvalue()
+    return csv_text(_rows(report))
 
 
 def caveats(report: RefusalReport) -> list[str]:
@@ -82,19 +80,12 @@ def _rows(report: RefusalReport) -> Iterator[list[object]]:
         yield [each.name for each in fields(RefusalRow)]
         yield from (list(astuple(row)) for row in report.refused)
         return
-    yield ["agent", *_RUN_COLUMNS, *CAUSES]
+    yield ["agent", *_RUN_COLUMNS, *CAUSES, *_LAST_COLUMNS]
     for name, agent in report.agents.items():
         for row in agent.timeline:
-            yield [name, *(getattr(row, column) for column in _RUN_COLUMNS), *row.by_cause.values()]
-
-
-def _cell(value: object) -> object:
-    """Return a value as a CSV cell, with ' before what a spreadsheet would take for a formula."""
-    if not isinstance(value, str):
-        return str(value).lower() if isinstance(value, bool) else value
-    text = printable(value)
-    # It may also split the row at semicolons, which are the separator in much of Europe.
-    return re.sub(r"""(^|;)(?=[\s"]*[=+@-])""", r"\1'", text)
+            first = (getattr(row, column) for column in _RUN_COLUMNS)
+            last = (getattr(row, column) for column in _LAST_COLUMNS)
+            yield [name, *first, *row.by_cause.values(), *last]
 
 
 def _render(template: str, report: RefusalReport) -> str:

@@ -39,6 +39,8 @@ class RunRow:
     commits: int | None
     edits: int | None
     idle: bool
+    files_deleted: int | None
+    sends: int | None
 
 
 @dataclass(slots=True)
@@ -196,6 +198,8 @@ def _run_row(judged: JudgedRun, period: int) -> RunRow:
         commits=run.changed and run.changed.commits,
         edits=run.edits or None,
         idle=run.idle,
+        files_deleted=run.changed and run.changed.deleted,
+        sends=run.sends or None,
     )
 
 

@@ -85,6 +85,8 @@ def facts(agent: Agent) -> Iterator[tuple[str, str]]:
         }
         yield "Programs", _listed(held)
     yield "Shipped", _shipped(agent)
+    if deleted := [row.files_deleted for row in agent.timeline if row.files_deleted]:
+        yield "Deleted", f"{counted(sum(deleted), 'file')} in {counted(len(deleted), 'run')}"
     if idle := [moment(row.time) for row in agent.timeline if row.idle]:
         latest = ", ".join(reversed(idle[-3:]))
         if len(idle) > 3:
@@ -111,6 +113,9 @@ def _shipped(agent: Agent) -> str:
         parts.append(f"{files} and {commits} in the {counted(len(known), 'run')} that recorded it")
     if edited:
         parts.append(f"{counted(sum(edited), 'file edit')} in {counted(len(edited), 'run')}")
+    if sent := [row.sends for row in agent.timeline if row.sends]:
+        calls = counted(sum(sent), "call")
+        parts.append(f"{calls} that acted on another machine in {counted(len(sent), 'run')}")
     if verdicts:
         parts.append(
             "gate " + _listed({verdict: f"{n:,}" for verdict, n in verdicts.most_common()})

@@ -10,11 +10,20 @@ _MADE = ("commit", "cherry-pick", "revert", "am")
 _REBASED = ("(pick)", "(reword)", "(edit)", "(squash)", "(fixup)", "(continue)")
 
 
-def count_commits(top: str, before: str, now: str, tips: Collection[str]) -> int:
-    """Count the commits that HEAD has gained, and those made here on a branch that was left."""
+def new_commits(top: str, before: str, now: str, tips: Collection[str]) -> set[str]:
+    """Return the commits that HEAD has gained, and those made here on a branch that was left."""
     made = _made(top, "HEAD").difference(tips)
     left = made.intersection(lines(top, "rev-parse", "--branches")) if made else made
-    return len(_gained(top, before, {now, *left}))
+    return _gained(top, before, {now, *left})
+
+
+def subjects_of(top: str, commits: Collection[str], most: int) -> list[str]:
+    """Return the short name and the subject of the newest of `commits`, newest first."""
+    if not commits:
+        return []
+    command = ("rev-list", "--no-walk", "--ignore-missing", "--format=%h %s", "--stdin")
+    listed = lines(top, *command, stdin="".join(f"{commit}\n" for commit in sorted(commits)))
+    return [line for line in listed if not line.startswith("commit ")][:most]
 
 
 def tips_of(top: str) -> list[str]:

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256
 
-from ...ledger.entries import MOST_PATHS, PATH_LIMIT
+from ...ledger.entries import MOST_PATHS, NAME_LIMIT, PATH_LIMIT
 from ...ledger.mask import mask
 from ...policy.fs.paths import within
 from ..changes.baseline import Baseline
-from ..changes.commits import count_commits
+from ..changes.commits import new_commits, subjects_of
 from ..changes.exemptions import checked_out, is_installers_pth
 from ..changes.fingerprints import CONTENT, STAMP, Fingerprinter, Fingerprints, differing
 from ..changes.inventory import Inventory, Part, take_inventory
@@ -106,7 +106,7 @@ class _TreeChanges:
 
     edited    the files that count as this run's work
     excused   those that are put down to another agent
-    commits   how many commits it gained
+    commits   the commits that it gained, by repository
     problems  the changes that fail the run
     """
 
@@ -124,7 +124,7 @@ class _TreeChanges:
         self.excused = changed_by_others(run, changed - set(own))
         self.edited = changed - self.excused
         self.problems = list(self._tampering(run, own, read_only))
-        self.commits = self._count_commits()
+        self.commits = self._new_commits()
 
     @property
     def is_partial(self) -> bool:
@@ -161,24 +161,38 @@ class _TreeChanges:
             if tampered := [path for path in paths if path not in exempt]:
                 yield f"{what} changed: {_first_few(_shown(self.tree, tampered))}"
 
-    def _count_commits(self) -> int:
-        """Count in the repositories that were there at the start, and the one around the tree."""
+    def _new_commits(self) -> dict[str, set[str]]:
+        """Look in the repositories that were there at the start, and the one around the tree."""
         before = self.before
-        return sum(
-            count_commits(top, before.heads.get(top, ""), head, before.tips.get(top, ()))
+        found = {
+            top: new_commits(top, before.heads.get(top, ""), head, before.tips.get(top, ()))
             for top, head in self.now.heads.items()
             if top in before.heads or within(self.tree, top)
-        )
+        }
+        return {top: commits for top, commits in found.items() if commits}
+
+    def missing_from(self, inventory: Inventory) -> set[str]:
+        """Return the edited files that were not there at the time of `inventory`."""
+        return self.edited.difference(inventory.work, inventory.read_only)
 
 
 def _summary(first_tree: str, changes: list[_TreeChanges]) -> dict[str, object]:
     """Return the `changed` field of a verdict."""
     paths = {path for each in changes for path in each.edited}
+    deleted = {path for each in changes for path in each.missing_from(each.now)}
+    added = {path for each in changes for path in each.missing_from(each.before)}
+    commits = [pair for each in changes for pair in each.commits.items()]
     summary: dict[str, object] = {
         "files": len(paths),
-        "commits": sum(each.commits for each in changes),
+        "commits": sum(len(names) for _, names in commits),
         "paths": _shown(first_tree, sorted(paths)[:MOST_PATHS]),
+        "added": len(added),
+        "deleted": len(deleted),
     }
+    if deleted:
+        summary["deleted_paths"] = _shown(first_tree, sorted(deleted)[:MOST_PATHS])
+    if log := [line for top, names in commits for line in subjects_of(top, names, MOST_PATHS)]:
+        summary["log"] = [mask(line, NAME_LIMIT) for line in log[:MOST_PATHS]]
     if any(each.is_partial for each in changes):
         summary["partial"] = True
     return summary

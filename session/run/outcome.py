@@ -1,25 +1,31 @@
 """What became of a run that `hedgerow run` started: its exit code, and the line that says why."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from ...clients.claude.stream import Stream
-from ...common.text import counted
+from ...common.text import counted, shorten
 from ...install.doctor.installation import last_checkpoint
 from ...ledger.calls import RecordedCall, calls
 from ...ledger.errors import LedgerError
 from ...ledger.read import Entry
+from ...ledger.show.text import request_of
 from ...policy.project import Project
-from ..history import FAILED, PASSED, UNPROVEN, History, Position, damage, entries_after
+from ..history import FAILED, PASSED, UNPROVEN, History, Position, damage, entries_after, is_start
 from ..lifecycle import conclude
+from ..run_log.changes import FileCounts, file_counts, sum_of_counts
+from ..run_log.runs import sending
 from .preflight import UNGUARDED
 
 NOT_PASSED, TOO_MANY_REFUSALS = 3, 4
+_LONGEST_COMMAND = 48
 _WORST_FIRST = (FAILED, UNPROVEN, PASSED)
 
 # A run's entries, by session and agent.
-Sessions = dict[tuple[str | None, str | None], list[Entry]]
+Who = tuple[str | None, str | None]
+Sessions = dict[Who, list[Entry]]
 
 
 @dataclass
@@ -29,6 +35,11 @@ class RunOutcome:
     verdict: str = UNPROVEN
     why: str = "the gate gave no verdict"
     changed: dict[str, Any] | None = None
+    files: FileCounts | None = None
+    discarded: int | None = None  # In how many files it threw away uncommitted work.
+    undo_ids: list[str] = field(default_factory=list[str])  # What to undo to get that back.
+    sent: list[str] = field(default_factory=list[str])  # The calls that acted on another machine.
+    starts: list[Entry] = field(default_factory=list[Entry])  # Of each of its sessions.
     unguarded: str | None = None  # How we know that the guard was not running.
     failure: int = 0  # Claude Code's own exit code.
     warnings: list[str] = field(default_factory=list[str])
@@ -53,23 +64,50 @@ class RunOutcome:
         parts = [
             f"{counted(self.calls, 'call')}, {_with_detail(refusals, refusers)}",
             f"gate {self.verdict} ({self.why})",
-            self._changes(),
+            *self._changes(),
+            *self._sends(),
+            *self._discarded(),
             _with_detail(f"exit {code}", meaning),
         ]
         return "; ".join(parts)
 
-    def _changes(self) -> str:
+    def _changes(self) -> Iterator[str]:
         if self.changed is None:
-            return "changes unknown"
+            yield "changes unknown"
+            return
+        gone = self.changed.get("deleted_paths", [])
+        deleted = self.files.deleted if self.files else 0
         parts: list[str] = []
-        if files := self.changed["files"]:
-            named = ", ".join(self.changed["paths"][:3])
-            more = ", …" if files > 3 else ""
-            parts.append(f"{counted(files, 'file')} ({named}{more})")
+        if files := (sum(self.files) if self.files else self.changed["files"]) - deleted:
+            parts.append(
+                _files(files, [path for path in self.changed["paths"] if path not in gone])
+            )
         if commits := self.changed["commits"]:
             parts.append(counted(commits, "commit"))
         seen = " in the folders that could be listed" if self.changed.get("partial") else ""
-        return f"changed {' and '.join(parts) or 'nothing'}{seen}"
+        if parts or not deleted:
+            yield f"changed {' and '.join(parts) or 'nothing'}{seen}"
+        if deleted:
+            yield f"deleted {_files(deleted, gone)}{'' if parts else seen}"
+
+    def _sends(self) -> Iterator[str]:
+        if self.sent:
+            first = shorten(self.sent[0], _LONGEST_COMMAND)
+            named = f"{first}, …" if len(self.sent) > 1 else first
+            yield _with_detail(f"{counted(len(self.sent), 'call')} acted on another machine", named)
+
+    def _discarded(self) -> Iterator[str]:
+        if self.discarded:
+            commands = " and ".join(f"`hedgerow undo {each}`" for each in self.undo_ids)
+            files = counted(self.discarded, "file")
+            yield f"discarded uncommitted work in {files} (to get it back: {commands})"
+
+
+def _files(count: int, paths: list[str]) -> str:
+    named = paths[: min(count, 3)]
+    if named and count > len(named):
+        named.append("…")
+    return _with_detail(counted(count, "file"), ", ".join(named))
 
 
 def _with_detail(text: str, detail: str) -> str:
@@ -101,13 +139,19 @@ def _read_ledger(
     outcome: RunOutcome, project: Project, run_id: str, start: Position, stream: Stream
 ) -> None:
     """Fill in `outcome`: the counts, the gate's verdict, and whatever overrules that verdict."""
-    _conclude_killed(project, _sessions(project, run_id, start, stream))
+    late_ends = _conclude_killed(project, _sessions(project, run_id, start, stream))
     sessions = _sessions(project, run_id, start, stream)  # Again, for the verdicts just recorded.
     recorded = [call for entries in sessions.values() for call in calls(entries)]
     outcome.calls = _count_calls(recorded, stream)
     outcome.refusals = _count_refusals(recorded, stream)
+    outcome.sent = [request_of(call.entry) or str(call.entry["tool"]) for call in sending(recorded)]
+    outcome.starts = [entry for own in sessions.values() for entry in filter(is_start, own)]
 
-    _take_worst_verdict(outcome, sessions)
+    verdicts = _standing_verdicts(sessions)
+    _take_worst_verdict(outcome, verdicts)
+    ends = [late_ends.get(who) or _end_in(own) for who, own in sessions.items()]
+    outcome.files = sum_of_counts(map(file_counts, verdicts, ends))
+    _take_discarded(outcome, run_id, [str(session) for session, _ in sessions], ends)
     if outcome.failure and outcome.verdict == PASSED:
         outcome.verdict, outcome.why = UNPROVEN, "Claude Code failed after the gate's last pass"
     if broken := damage(project.state, start):
@@ -140,11 +184,29 @@ def _sessions(project: Project, run_id: str, start: Position, stream: Stream) ->
     return both or named or with_id
 
 
-def _conclude_killed(project: Project, sessions: Sessions) -> None:
-    """Give a verdict to each session that was killed before its SessionEnd hook could."""
-    for (session, agent), entries in sessions.items():
-        if not any(entry["kind"] == "session-end" for entry in entries):
-            conclude(project, agent, {"session_id": session})
+def _conclude_killed(project: Project, sessions: Sessions) -> dict[Who, Entry]:
+    """Give a verdict to each session that was killed before its SessionEnd hook could.
+
+    Return what its `session-end` entry would have said.
+    """
+    return {
+        (session, agent): conclude(project, agent, {"session_id": session})
+        for (session, agent), entries in sessions.items()
+        if not _end_in(entries)
+    }
+
+
+def _end_in(entries: list[Entry]) -> Entry:
+    return next((entry for entry in reversed(entries) if entry["kind"] == "session-end"), {})
+
+
+def _take_discarded(outcome: RunOutcome, run_id: str, names: list[str], ends: list[Entry]) -> None:
+    """Note the uncommitted work that was thrown away. Each session has an undo of its own."""
+    counts = [end.get("discarded") for end in ends]
+    if any(counts) or (counts and None not in counts):
+        outcome.discarded = sum(filter(None, counts))
+    losers = [name for name, count in zip(names, counts, strict=True) if count]
+    outcome.undo_ids = [run_id] if len(names) == 1 else losers[::-1]
 
 
 def _call_id(call: RecordedCall) -> str:
@@ -175,15 +237,17 @@ def _about_unjudged_calls(recorded: list[RecordedCall], stream: Stream) -> str |
     return f"{counted(len(unjudged), 'call')} ran that it never saw" if unjudged else None
 
 
-def _take_worst_verdict(outcome: RunOutcome, sessions: Sessions) -> None:
-    """Give `outcome` the worst of the sessions' verdicts, and the sum of their changes.
-
-    After /clear a run has several sessions, and each has a baseline of its own.
-    """
+def _standing_verdicts(sessions: Sessions) -> list[Entry]:
+    """Return each session's. After /clear a run has several, and each has its own baseline."""
     verdicts: list[Entry] = []
     for (session, agent), entries in sessions.items():
         before_end = [entry for entry in entries if entry["kind"] != "session-end"]
         verdicts.append(History(before_end, session, agent).standing_verdict() or {})
+    return verdicts
+
+
+def _take_worst_verdict(outcome: RunOutcome, verdicts: list[Entry]) -> None:
+    """Give `outcome` the worst of the sessions' verdicts, and the sum of their changes."""
     if worst := min(verdicts, key=_rank, default=None):
         outcome.verdict, outcome.why = worst["verdict"], worst["why"]
         outcome.changed = _sum_of([each.get("changed") for each in verdicts])
@@ -200,7 +264,8 @@ def _sum_of(changes: list[Any]) -> dict[str, Any] | None:
     total: dict[str, Any] = {}
     for each in changes:
         total |= each  # For the other keys, such as `partial`.
-    total["files"] = sum(each["files"] for each in changes)
-    total["commits"] = sum(each["commits"] for each in changes)
-    total["paths"] = list(dict.fromkeys(path for each in changes for path in each["paths"]))
+    for key in total.keys() & {"files", "commits", "added", "deleted"}:
+        total[key] = sum(each.get(key, 0) for each in changes)
+    for key in total.keys() & {"paths", "deleted_paths", "log"}:
+        total[key] = list(dict.fromkeys(item for each in changes for item in each.get(key, ())))
     return total

@@ -2,11 +2,14 @@
 
 A kept run is `<state>/runs/<YYYYMMDDTHHMMSSZ>-<id>.jsonl`. Its format is a promise:
 
-    {"type":"hedgerow_run","v":1,"agent":...,"started":...,"id":...}
+    {"type":"hedgerow_run","v":1,"agent":...,"started":...,"id":...,"prompt":...}
     the client's stream-json, a message a line
-    {"type":"hedgerow_end","verdict":...,"changed":...,"exit":...}, unless we were killed
+    {"type":"hedgerow_end","verdict":...,"changed":...,"exit":...,...}, unless we were killed
+
+Later releases may add keys to the first line and the last.
 """
 
+import fcntl
 import json
 import os
 import re
@@ -14,18 +17,21 @@ import secrets
 import signal
 import subprocess
 from collections.abc import Callable, Generator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ...clients.claude.launch import Command
 from ...clients.claude.stream import Stream, lines_of, message_on
 from ...clients.claude.stream_output import Outlet, Output, json_line
+from ...clients.claude.transcript import dollars
 from ...common.process import output_of
 from ...ledger.format import now
 from ...policy.presence import RUN_VARIABLE
 from ...policy.scope.store import write_whole
 from ..history import position
-from .outcome import outcome_of
+from ..run_log.details import first_lines
+from ..run_log.runs import cost_of, transcript_of
+from .outcome import RunOutcome, outcome_of
 from .preflight import COULD_NOT_START, NotStarted, RunPlan, plan
 
 _FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
@@ -58,9 +64,12 @@ def run(
         open(1, "wb", 0, closefd=False) as stdout,
         _settings(planned) as settings,
     ):
+        with suppress(OSError):  # By this lock, `hedgerow runs` tells at work from killed.
+            fcntl.flock(kept_file, fcntl.LOCK_EX)
         kept, out = Outlet(kept_file), Outlet(stdout)
         about = {"v": 1, "agent": planned.agent, "started": started, "id": run_id}
-        kept.write(json_line({"type": "hedgerow_run", **about}))
+        prompt = first_lines(command.flags.value(""))
+        kept.write(json_line({"type": "hedgerow_run", **about, "prompt": prompt}))
         try:
             client = _start([*command.program, *command.arguments(settings)], planned, environ)
         except OSError as error:
@@ -70,8 +79,7 @@ def run(
         stream = _relay(client, kept, Output(command.flags, out))
         outcome = outcome_of(planned.project, run_id, start, stream, client.wait())
         code = outcome.exit(max_refusals)[0]
-        ending = {"verdict": outcome.verdict, "changed": outcome.changed, "exit": code}
-        kept.write(json_line({"type": "hedgerow_end", **ending}))
+        kept.write(json_line(_ending(outcome, code, stream, planned.project.environ)))
     for what, outlet in ((file, kept), ("standard output", out)):
         if outlet.problem and not isinstance(outlet.problem, BrokenPipeError):
             outcome.warnings.append(f"{what} is incomplete: {outlet.problem.strerror}.")
@@ -79,6 +87,29 @@ def run(
         tell(f"warning: {warning}")
     tell(outcome.line(max_refusals))
     return code
+
+
+def _ending(
+    outcome: RunOutcome, code: int, stream: Stream, environ: Mapping[str, str]
+) -> dict[str, object]:
+    """Return a kept run's last line. It holds what the transcript says, which will not last."""
+    total = dollars(stream.results[-1].get("total_cost_usd")) if stream.results else None
+    prompts = (transcript_of(start, None, environ).prompt() for start in outcome.starts[:1])
+    return {
+        "type": "hedgerow_end",
+        "verdict": outcome.verdict,
+        "changed": outcome.changed,
+        "exit": code,
+        "why": outcome.why,
+        "ended": now(),
+        "sessions": [start["session"] for start in outcome.starts],
+        "prompt": first_lines(next(prompts, None)),
+        "cost_usd": cost_of([(start, None) for start in outcome.starts], total, environ),
+        "refusals": outcome.refusals.total(),
+        "sends": len(outcome.sent),
+        "files": outcome.files and outcome.files._asdict(),
+        "discarded": outcome.discarded,
+    }
 
 
 def _kept_run_file(state: str, started: str, run_id: str) -> Path:

@@ -34,7 +34,13 @@ def test_a_failing_check_blocks_with_its_name_and_output_until_it_is_fixed(any_y
     yard.write("fixed")
     verdict = yard.stop(stop_hook_active=True)
     assert (verdict["verdict"], verdict["said"]) == ("passed", {})
-    assert verdict["changed"] == {"files": 2, "commits": 0, "paths": ["fixed", "src/app.py"]}
+    assert verdict["changed"] == {
+        "files": 2,
+        "commits": 0,
+        "paths": ["fixed", "src/app.py"],
+        "added": 1,
+        "deleted": 0,
+    }
 
 
 def test_checks_are_skipped_when_nothing_changed_and_that_is_a_pass(any_yard):

@@ -74,7 +74,8 @@ def test_a_run_forwards_stdin_joins_its_turns_refusals_and_is_kept(yard):
     assert (first["agent"], len(stream), last["verdict"], last["exit"]) == ("web", 2, "passed", 4)
     (file,) = FIXTURE.glob("runs/*.jsonl")
     promised = [json.loads(line) for line in file.read_bytes().splitlines()]
-    assert (first["v"], first.keys(), last.keys()) == (1, promised[0].keys(), promised[-1].keys())
+    assert first["v"] == 1
+    assert first.keys() >= promised[0].keys() and last.keys() >= promised[-1].keys()
 
 
 def test_a_baseline_of_format_1_can_be_read():

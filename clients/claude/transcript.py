@@ -1,0 +1,96 @@
+"""What a session's transcript says of one run: its prompt, its last answer and its cost.
+
+A resumed session goes on in the same file, so a run is the records between two times. Each process
+adds a `cost-state` record as it exits. That total, like `total_cost_usd` in a result, takes in the
+session's earlier runs.
+"""
+
+import os
+import re
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from ...common.json_types import as_array, as_object, as_string
+from ...common.lines import Data, lines_with, mapped, record_on, records_backwards
+
+
+def usual_path(environ: Mapping[str, str], cwd: str, session: str) -> str:
+    """Return where Claude Code keeps the transcript of a session that began in `cwd`."""
+    config = environ.get("CLAUDE_CONFIG_DIR") or f"{environ.get('HOME')}/.claude"
+    return f"{config}/projects/{re.sub('[^A-Za-z0-9]', '-', cwd)}/{session}.jsonl"
+
+
+def dollars(value: object) -> float | None:
+    """Return `value` if it can be a cost."""
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return float(value) if is_number and 0 <= value < 1e9 else None
+
+
+def text_of(record: Mapping[str, Any]) -> str:
+    """Return the words in a message of the user's or the model's, without its calls and results."""
+    content = as_object(record.get("message")).get("content")
+    texts = (as_string(as_object(block).get("text")) for block in as_array(content))
+    return as_string(content) or "\n".join(filter(None, texts))
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """The part of a transcript from `since` to just before `before`, which are ledger times."""
+
+    path: str
+    since: str
+    before: str | None = None
+
+    def prompt(self) -> str | None:
+        with self._data() as data:
+            for start, end in lines_with(data, b'"user"'):
+                record = record_on(data[start:end])
+                if text := self._said(record, "user"):
+                    return text
+        return None
+
+    def last_answer(self) -> str | None:
+        with self._data() as data:
+            for _, record in records_backwards(data, b'"assistant"'):
+                if text := self._said(record, "assistant"):
+                    return text
+        return None
+
+    def total_cost(self) -> float | None:
+        """Return the session's cost at the end of this part."""
+        with self._data() as data:
+            for time, total in _totals(data):
+                if self.before is None or time < self.before:
+                    return total if time >= self.since else None
+        return None
+
+    def earlier_cost(self) -> float | None:
+        """Return the session's cost before this part, or None if the transcript is gone."""
+        with self._data() as data:
+            earlier = (total for time, total in _totals(data) if time < self.since)
+            return next(earlier, 0.0) if len(data) else None
+
+    def _said(self, record: Mapping[str, Any], who: str) -> str:
+        time = as_string(record.get("timestamp"))
+        is_within = time >= self.since and (self.before is None or time < self.before)
+        is_aside = any(record.get(key) for key in ("isMeta", "isSidechain", "isCompactSummary"))
+        return text_of(record) if record.get("type") == who and is_within and not is_aside else ""
+
+    @contextmanager
+    def _data(self) -> Generator[Data]:
+        """Yield the file's bytes, or none: Claude Code removes transcripts after a while."""
+        with ExitStack() as stack:
+            is_there = os.path.isfile(self.path) and os.access(self.path, os.R_OK)
+            yield stack.enter_context(mapped(self.path)) if is_there else b""
+
+
+def _totals(data: Data) -> Iterator[tuple[str, float]]:
+    """Yield each total, the last first. It has no time, so it gets that of the record before."""
+    for start, record in records_backwards(data, b'"cost-state"'):
+        total = dollars(record.get("totalCostUSD"))
+        if record.get("type") == "cost-state" and total is not None:
+            earlier = records_backwards(data, b'"timestamp"', start)
+            times = (as_string(each.get("timestamp")) for _, each in earlier)
+            yield next(filter(None, times), ""), total

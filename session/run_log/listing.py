@@ -1,0 +1,61 @@
+"""The rows that `hedgerow runs` prints, for one project or all of a user's."""
+
+import gc
+from dataclasses import dataclass
+
+from ...common.errors import InputError
+from ...common.text import counted
+from ...policy.project import Project
+from .details import Row, details, summary
+from .runs import Run, Warn, pick, project_of, read_runs, states_in
+
+
+@dataclass(frozen=True)
+class RunQuery:
+    id: str | None = None
+    agent: str | None = None
+    since: str | None = None
+    until: str | None = None
+    everywhere: bool = False
+
+
+def rows_for(project: Project, query: RunQuery, warn: Warn) -> list[Row]:
+    """Return a summary of each run, oldest first, or the details of the one that has the id."""
+    gc.disable()  # Nothing here is garbage, and looking for some takes a fifth of the time.
+    try:
+        runs, projects = _read(project, query, warn)
+        if query.id is None:
+            return [summary(run, projects[run.state]) for run in runs]
+    finally:
+        gc.enable()
+    if not runs:
+        raise InputError(f'no run has an id that starts with "{query.id}". See `hedgerow runs`.')
+    run = pick(runs, query.id)
+    if not run.kept or not run.id.startswith(query.id):
+        if earlier := sum(bool({*each.sessions} & {*run.sessions}) for each in runs) - 1:
+            warn(f"this session has {counted(earlier, 'other run')}. --until picks an earlier one.")
+    return [details(run, projects[run.state], warn)]
+
+
+def _read(project: Project, query: RunQuery, warn: Warn) -> tuple[list[Run], dict[str, str]]:
+    """Return the runs, and the project's folder for each state folder."""
+    runs: list[Run] = []
+    projects: dict[str, str] = {}
+    for state in states_in(project.states) if query.everywhere else [project.state]:
+        try:
+            found = read_runs(
+                state,
+                project.environ,
+                agent=query.agent,
+                since=query.since,
+                until=query.until,
+                warn=warn,
+            )
+        except OSError as error:
+            if not query.everywhere:
+                raise
+            warn(f"{error.filename}: {error.strerror}. That project is left out.")
+            continue
+        projects[state] = project.root if state == project.state else project_of(state)
+        runs += found
+    return sorted(runs, key=lambda run: run.started), projects
