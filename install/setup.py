@@ -101,7 +101,9 @@ def install(project: Project, level: str = PROJECT) -> Installed:
     if failure := failed_proof(proved, PROBE_SESSION):
         raise InstallError(failure)
     with store.locked(owner):
-        if change := Settings(planned.settings_file).wired():  # Another may have edited it since.
+        settings = Settings(planned.settings_file, owner.state)  # Another may have edited it since.
+        if change := settings.wired():
+            settings.note_empty_places()
             change.make()
     return Installed(planned, fingerprint, [*warnings, *map(str, Wiring(proved).findings())])
 
@@ -114,13 +116,14 @@ def uninstall(project: Project, level: str = PROJECT, *, dry_run: bool = False) 
     """
     levels = [PROJECT, LOCAL] if level == PROJECT else [level]
     files = [settings_file(project, each) for each in levels]
+    owner = UserLevel(project.environ) if level == USER else project
 
     def needed() -> list[FileChange]:
-        return [change for file in files if (change := Settings(file).unwired())]
+        return [change for file in files if (change := Settings(file, owner.state).unwired())]
 
     changes = needed()
     if changes and not dry_run:
-        with store.locked(UserLevel(project.environ) if level == USER else project):
+        with store.locked(owner):
             changes = needed()  # Another may have edited the files since.
             for change in changes:
                 change.make()
