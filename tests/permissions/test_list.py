@@ -10,10 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hedgerow.clients.claude.argv import parse_flags
-from hedgerow.clients.claude.parent_process import client_args, words_of_procargs
+from hedgerow.clients.claude.parent_process import client_args
 from hedgerow.clients.claude.permissions.load import load_permissions
 from hedgerow.clients.claude.permissions.predict import answer
 from hedgerow.clients.claude.settings import sources
+from hedgerow.common.process_words import words_of_procargs
 from hedgerow.policy.project import Project
 
 
