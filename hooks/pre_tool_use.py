@@ -45,6 +45,7 @@ def _answer(event: Event) -> str | None:
         call = Call(event.read())
         policy = accepted.load_and_record(event.project, event.agent, record_drift)
         decision, saved = decide(policy, call), dict[str, object]()
+        event.project.disk.memory.save()
         if decision.answer != DENY and _may_destroy(decision.effects):
             from .snapshot import save_first
 

@@ -61,7 +61,7 @@ class Decision:
 
     answer      never approval: SILENT leaves the call to Claude Code's own checks
     refusal     why the call is denied or, with OBSERVE, why it would have been
-    unresolved  what could not be told in advance: that of the effects, then each walk cut short
+    unresolved  what could not be told in advance
     """
 
     __slots__ = ("answer", "effects", "refusal", "unresolved")
@@ -166,7 +166,7 @@ def _unreadable_and_names_own_file(scope: Scope, facts: _Facts) -> Refusal | Non
     return None
 
 
-# The first rule that refuses decides. `_unresolved` is last, as judging paths can add to its list.
+# The first rule that refuses decides. `_unresolved` is last, as other rules can add to its list.
 RULES = (
     _changes_the_guard,
     _refused_command_or_tool,
@@ -182,7 +182,7 @@ RULES_WHILE_OBSERVING = (_changes_the_guard, _changes_own_file, _unreadable_and_
 
 def decide(policy: Policy, call: Call) -> Decision:
     """Answer a call. It must pass each scope of the policy."""
-    facts = _Facts(call, effects_of(call, policy.scopes[0].project))
+    facts = _Facts(call, effects_of(call, policy.scopes[0].project, policy.scopes))
     if facts.effects.commands or "url" in call.input or "ws" in call.input:
         from .tools.connections import add_connections
 
@@ -219,16 +219,11 @@ class _Facts:
         return any(access.kind in CHANGES for access in self.effects.accesses)
 
     def rulings(self, scope: Scope) -> Iterator[Ruling]:
-        """Yield the ruling on each access, and note each walk that was cut short."""
-        for ruling in rulings(scope, self.call, self.effects):
-            if ruling.unresolved:
-                self.unresolved.append(ruling.unresolved)
-            yield ruling
+        return rulings(scope, self.call, self.effects)
 
 
 def rulings(scope: Scope, call: Call, effects: Effects) -> Iterator[Ruling]:
-    """Yield the ruling on each distinct access. All the walks share one allowance of entries."""
-    allowance = None
+    """Yield the ruling on each distinct access."""
     done: set[object] = set()
     for access in effects.accesses:
         same = (access.kind, access.path, access.cwd, access.disk, access.follow, access.guessed)
@@ -238,9 +233,7 @@ def rulings(scope: Scope, call: Call, effects: Effects) -> Iterator[Ruling]:
         done.add(key)
         ruling = judge(scope, access, call.session)
         if access.walk and not ruling.objection:
-            from .fs.walk import Allowance
             from .judge_recursive import judge_below
 
-            allowance = allowance or Allowance()
-            ruling = judge_below(scope, ruling, call.session, allowance)
+            ruling = judge_below(scope, ruling, call.session)
         yield ruling

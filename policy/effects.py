@@ -8,11 +8,12 @@ from .fs.paths import UNKNOWN, UNSET, is_known, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterator, Sequence
 
     from .access import Access
     from .errors import ShellError
     from .fs.disk import Disk
+    from .scope.scope import Scope
 
 MAX_ACCESSES = 50_000
 
@@ -129,6 +130,7 @@ class Effects(Record):
     """
 
     __slots__ = (
+        "_scopes",
         "accesses",
         "commands",
         "connections",
@@ -138,7 +140,8 @@ class Effects(Record):
         "unresolved",
     )
 
-    def __init__(self) -> None:
+    def __init__(self, scopes: Sequence[Scope] = ()) -> None:
+        self._scopes = scopes
         self.accesses: list[Access] = []
         self.commands: list[ParsedCommand] = []
         self.connections: list[Connection] = []
@@ -146,6 +149,11 @@ class Effects(Record):
         self.unresolved: list[str] = []
         self.meddling: list[str] = []
         self.unread: ShellError | None = None
+
+    @property
+    def scopes(self) -> Sequence[Scope]:
+        """Those that will judge the call. A sample of many paths keeps all that they restrict."""
+        return self._scopes
 
     def spellings(self) -> Iterator[list[str]]:
         """Yield the words of each command, in each way that a `refuse` pattern may spell them."""

@@ -26,6 +26,7 @@ OWN = "own"
 READ_ONLY = "read-only"
 OUTSIDE = "outside"
 UNRESOLVABLE = "unresolvable"
+TOO_LARGE = "too-large"  # What lies below the path could not all be looked at.
 
 # These cover no place. They only name the reason for a ruling that no entry of the scope gave.
 _OUTSIDE = Rule(OUTSIDE, [])
@@ -43,10 +44,9 @@ class Ruling:
     objection      why the access is refused; None if it is not
     detail         the system's reason why the path cannot be resolved
     narrower_call  for a recursive access: the same call, leaving out what is refused
-    unresolved     for a recursive access: what was too large to look through
     """
 
-    __slots__ = ("access", "detail", "narrower_call", "objection", "place", "rule", "unresolved")
+    __slots__ = ("access", "detail", "narrower_call", "objection", "place", "rule")
 
     def __init__(
         self,
@@ -57,7 +57,6 @@ class Ruling:
         *,
         detail: str = "",
         narrower_call: str | None = None,
-        unresolved: str | None = None,
     ) -> None:
         self.access = access
         self.place = place
@@ -65,7 +64,6 @@ class Ruling:
         self.objection = objection
         self.detail = detail
         self.narrower_call = narrower_call
-        self.unresolved = unresolved
 
 
 def judge(scope: Scope, access: Access, session: ClientSession) -> Ruling:

@@ -1,31 +1,42 @@
 """Judge what a recursive access would reach below its path, walking as little as possible.
 
 First find the candidates: the paths below it that a restricting rule may cover. Then judge each
-one as an access of its own.
+one as an access of its own. If the candidates cannot all be found, the access is refused.
 """
 
 from __future__ import annotations
 
 from .access import CHANGES, DELETE, LIST, Access, Walk
-from .fs.disk import FOLDER, LINK
-from .fs.paths import join, star_match, within
-from .fs.walk import entries, reaches
-from .judge import CLOSED, Ruling, judge
+from .fs.disk import FOLDER, LINK, MISSING
+from .fs.paths import join, last_name, parent, within
+from .fs.survey import Survey
+from .fs.walk import reaches
+from .judge import CLOSED, TOO_LARGE, Ruling, judge
 from .scope.builtin import kept_runs
-from .scope.path_rule import Rule, first_covering, fold, names
+from .scope.path_rule import Rule, fold, names
+from .scope.patterns import Patterns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from .fs.walk import Allowance
     from .scope.builtin import ClientSession
     from .scope.scope import Scope
 
 _MOST_EXCLUSIONS = 20
+_LIMIT = Rule(
+    "limit", [], instead="Name the smaller folders that you mean, or leave the big one out."
+)
 
 
-def judge_below(scope: Scope, top: Ruling, session: ClientSession, allowance: Allowance) -> Ruling:
+class _TooLargeError(Exception):
+    """A tree could not be looked through to its end, so there is no telling what it holds."""
+
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+
+
+def judge_below(scope: Scope, top: Ruling, session: ClientSession) -> Ruling:
     """Return the ruling on a whole recursive access, given the ruling on the path it starts at.
 
     That is the first refusal below the path or, if there is none, the same as `top`.
@@ -33,27 +44,30 @@ def judge_below(scope: Scope, top: Ruling, session: ClientSession, allowance: Al
     access, walk = top.access, top.access.walk
     if walk is None:
         return top
-    entries_left = allowance.left
     # More than one refusal is of use only to suggest a call that leaves them all out.
     wanted = _MOST_EXCLUSIONS if walk.exclusion else 1
     first: Ruling | None = None
     refused: list[tuple[str, bool]] = []
-    search = _RefusalSearch(scope, session, allowance, top.place)
-    for relative, is_folder, ruling in search.below(access, walk, top.place):
-        first = first or ruling
-        refused.append((relative, is_folder))
-        if len(refused) == wanted:
-            break
-    deciding = first or top
-    cut_short = allowance.spent and allowance.left != entries_left
+    search = _RefusalSearch(scope, session, top.place)
+    try:
+        for relative, is_folder, ruling in search.below(access, walk, top.place):
+            first = first or ruling
+            refused.append((relative, is_folder))
+            if len(refused) == wanted:
+                break
+    except _TooLargeError as error:
+        first = first or Ruling(access, top.place, _LIMIT, TOO_LARGE)
+        if biggest := error.survey.biggest_folder():
+            refused.append((biggest, True))
+    if first is None:
+        return top
     return Ruling(
         access,
-        deciding.place,
-        deciding.rule,
-        deciding.objection,
-        detail=deciding.detail,
+        first.place,
+        first.rule,
+        first.objection,
+        detail=first.detail,
         narrower_call=_narrower_call(walk, refused),
-        unresolved=f"all that is in {access.path}" if cut_short else None,
     )
 
 
@@ -69,14 +83,11 @@ def _narrower_call(walk: Walk, refused: list[tuple[str, bool]]) -> str | None:
 class _RefusalSearch:
     """The search below one access. It enters each folder once, so a loop of links ends."""
 
-    __slots__ = ("_allowance", "_entered", "_scope", "_session")
+    __slots__ = ("_entered", "_scope", "_session")
 
-    def __init__(
-        self, scope: Scope, session: ClientSession, allowance: Allowance, top: str
-    ) -> None:
+    def __init__(self, scope: Scope, session: ClientSession, top: str) -> None:
         self._scope = scope
         self._session = session
-        self._allowance = allowance
         self._entered = {top}
 
     def below(self, access: Access, walk: Walk, top: str) -> Iterator[tuple[str, bool, Ruling]]:
@@ -86,7 +97,7 @@ class _RefusalSearch:
             return
         follow = walk.follow or walk.onto is not None
         judged: set[str] = set()
-        for relative in _candidates(self._scope, access, walk, top, self._allowance):
+        for relative in _candidates(self._scope, access, walk, top):
             if relative in judged:
                 continue
             judged.add(relative)
@@ -115,9 +126,9 @@ class _RefusalSearch:
             return True
         from .fs.gitignore import fits
 
-        inside = entries(access.disk, place, Walk(), self._allowance, lambda _: True)
-        paths = (f"{access.path}/{folder}{name}" for folder, name, _ in inside)
-        return any(fits(walk.sought, path, False) for path in paths) or self._allowance.spent
+        inside = Survey.of(access.disk, place, Walk())
+        paths = (f"{access.path}/{path}" for path in inside.named([last_name(walk.sought)]))
+        return not inside.complete or any(fits(walk.sought, path, False) for path in paths)
 
 
 def _acts_on(access: Access, walk: Walk, relative: str, kind: str) -> bool:
@@ -127,9 +138,7 @@ def _acts_on(access: Access, walk: Walk, relative: str, kind: str) -> bool:
     return kind != LINK or access.kind in CHANGES
 
 
-def _candidates(
-    scope: Scope, access: Access, walk: Walk, top: str, allowance: Allowance
-) -> Iterator[str]:
+def _candidates(scope: Scope, access: Access, walk: Walk, top: str) -> Iterator[str]:
     """Yield the relative paths that the walk reaches and that may be refused."""
     disk = access.disk
     any_case = disk.ignores_case(top)
@@ -142,11 +151,12 @@ def _candidates(
             yield "/".join(names(base, top))
 
     with_pattern = [rule for rule in rules if rule.pattern]
-    # A copy writes through the links that are already there.
     links_matter = walk.follow or (walk.onto is not None and disk.node(top).kind == FOLDER)
     if with_pattern or links_matter:
-        patterns = _Patterns(with_pattern, top, any_case)
-        yield from _walked_candidates(access, walk, top, allowance, patterns, links_matter)
+        patterns = Patterns(with_pattern, top, any_case)
+        way = walk if links_matter else patterns.narrowed(walk)
+        survey = Survey.of(disk, walk.onto or top, way)
+        yield from _surveyed_candidates(access, walk, top, survey, patterns, links_matter)
 
 
 def _restrictions(scope: Scope, access: Access, top: str) -> list[Rule]:
@@ -160,75 +170,28 @@ def _restrictions(scope: Scope, access: Access, top: str) -> list[Rule]:
     return rules
 
 
-def _walked_candidates(
-    access: Access,
-    walk: Walk,
-    top: str,
-    allowance: Allowance,
-    patterns: _Patterns,
-    links_matter: bool,
+def _surveyed_candidates(
+    access: Access, walk: Walk, top: str, survey: Survey, patterns: Patterns, links_matter: bool
 ) -> Iterator[str]:
-    """Walk the tree, and yield each path that a pattern covers and each link that matters."""
-    disk, tree = access.disk, walk.onto or top
-
-    def worth_entering(relative: str) -> bool:
-        if relative.endswith(".git/objects"):
-            return False
-        return links_matter or patterns.reach_into(relative)
-
-    def is_link(relative: str, kind: str) -> bool:
-        if walk.onto:
-            kind = disk.find(relative, top, follow=False).kind
-        return kind == LINK
-
-    for folder, name, kind in entries(disk, tree, walk, allowance, worth_entering):
-        relative = folder + name
-        if patterns.cover(relative, name) or (links_matter and is_link(relative, kind)):
-            if walk.follow and kind == LINK:
-                kind = disk.find(relative, tree).kind
-            if not walk.skips(relative, kind == FOLDER):
-                yield relative
-
-
-class _Patterns:
-    """The rules that hold a `*`, prepared for trying on every entry below `top`."""
-
-    __slots__ = ("_any_case", "_any_depth", "_last_names", "_rules", "_top", "_wild_names")
-
-    def __init__(self, rules: list[Rule], top: str, any_case: bool) -> None:
-        self._rules = rules
-        self._top = top
-        self._any_case = any_case
-        last_names = {_last_name_in(rule) for rule in rules}
-        self._last_names = {fold(name) for name in last_names} if any_case else last_names
-        self._wild_names = [name for name in self._last_names if "*" in name]
-        self._any_depth = any(
-            rule.pattern[0] == "**" and within(top, base) for rule in rules for base in rule.bases
-        )
-
-    def reach_into(self, relative: str) -> bool:
-        """Whether a rule could cover something in this folder."""
-        if self._any_depth:
-            return True
-        place = join(self._top, relative)
-        return any(rule.reaches_into(place, self._any_case) for rule in self._rules)
-
-    def cover(self, relative: str, name: str) -> bool:
-        """Whether a rule's match ends at this entry. Its name is tried first, which is quicker."""
-        if self._any_case:
-            name = fold(name)
-        if name not in self._last_names:
-            for wild in self._wild_names:
-                if star_match(wild, name):
-                    break
-            else:
-                return False
-        return first_covering(self._rules, join(self._top, relative), self._any_case) is not None
-
-
-def _last_name_in(rule: Rule) -> str:
-    """Return the last name of a rule's pattern that is not `**`, or `*` if it has none."""
-    return next((name for name in reversed(rule.pattern) if name != "**"), "*")
+    """Yield each path in the survey that a pattern covers, and each link that matters."""
+    disk, tree = access.disk, survey.top
+    found = [relative for relative, _ in patterns.covered(survey)]
+    if links_matter:
+        # A copy writes through the links that are already there.
+        linked = Survey.of(disk, top, Walk(depth=walk.depth)) if walk.onto else survey
+        if not linked.complete:
+            raise _TooLargeError(linked)
+        found += linked.links()
+    for relative in found:
+        kind = disk.find(relative, tree, follow=False).kind
+        if kind == MISSING or not survey.enters(parent(join(tree, relative))):
+            continue
+        if walk.follow and kind == LINK:
+            kind = disk.find(relative, tree).kind
+        if not walk.skips(relative, kind == FOLDER):
+            yield relative
+    if not survey.complete:
+        raise _TooLargeError(survey)
 
 
 def _continued(walk: Walk, relative: str) -> Walk:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .access import CHANGES, RUN
 from .fs.paths import shown, within
-from .judge import CLOSED, OUTSIDE, OWN, READ_ONLY, UNRESOLVABLE
+from .judge import CLOSED, OUTSIDE, OWN, READ_ONLY, TOO_LARGE, UNRESOLVABLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ _OBJECTIONS = {
     READ_ONLY: "which is read-only",
     OUTSIDE: "which is outside the scope",
     UNRESOLVABLE: "which cannot be resolved",
+    TOO_LARGE: "which is too large to check for closed and read-only files",
 }
 _CARRY_ON = "Carry on without it, and say in your answer what you needed it for."
 _DEFAULT_INSTEAD = {

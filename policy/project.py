@@ -56,6 +56,7 @@ class Project:
 
             self.root = in_main_tree(self.disk, self.root, self._has_state) or self.root
             self.state = self._state_of(self.root)
+        self.disk.memory.folder = self.state
 
     @classmethod
     def around(cls, folder: str, environ: Mapping[str, str]) -> Project | None:

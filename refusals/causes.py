@@ -12,7 +12,6 @@ from ..policy.decision import rulings
 from ..policy.effects import Effects
 from ..policy.errors import CallError
 from ..policy.fs.paths import is_known, last_name
-from ..policy.fs.walk import Allowance
 from ..policy.judge import CLOSED, Ruling
 from ..policy.judge_recursive import judge_below
 from ..policy.project import Project
@@ -61,7 +60,7 @@ def diagnose(policy: Policy | None, call: Call) -> Diagnosis:
     command = call.input.get("command") if call.tool in SHELL_TOOLS else None
     shape = shape_of(command) if isinstance(command, str) else Shape()
     try:
-        effects = effects_of(call, scopes[0].project if scopes else _nowhere())
+        effects = effects_of(call, scopes[0].project if scopes else _nowhere(), scopes)
     except CallError:
         effects = Effects()
     objections: dict[str, Ruling] = {}
@@ -102,7 +101,7 @@ def _objections(scope: Scope, call: Call, effects: Effects) -> Iterator[Ruling]:
                 part.closed = [r for r in scope.closed if (r.cause or CLOSED_FOLDER) == cause]
                 if cause == CLOSED_FOLDER and _is_settings(scope, top.place):
                     continue
-                below = judge_below(part, top, call.session, Allowance())
+                below = judge_below(part, top, call.session)
                 if below.objection == CLOSED:
                     yield below
 

@@ -69,7 +69,6 @@ def explain(
     refusal = decision.refusal
     # The decision stops at the first refusal. An explanation goes on through all the accesses.
     all_rulings = list(rulings(policy.scopes[0], call, decision.effects))
-    unresolved = decision.unresolved + [each.unresolved for each in all_rulings if each.unresolved]
     judged = (
         ExplainedAccess(
             kind=ruling.access.kind,
@@ -88,7 +87,7 @@ def explain(
         reason=messages.reason(policy, refusal) if refusal else None,
         accesses=list(dict.fromkeys(judged)),
         hosts=_hosts(policy.scopes[0].hosts, decision.effects),
-        unresolved=list(dict.fromkeys(map(shown, unresolved))),
+        unresolved=list(dict.fromkeys(map(shown, decision.unresolved))),
         policy=hashlib.sha256(policy.identity).hexdigest(),
         accepted=_is_accepted(project),
         mode=permissions.mode,

@@ -12,6 +12,10 @@ import stat
 from ..errors import LimitError
 from .paths import UNKNOWN, is_known, join, parent, within
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .listings import Listings
+
 MISSING, FILE, FOLDER, LINK = "missing", "file", "folder", "link"
 MAX_LINKS = 40  # As the Linux kernel.
 MAX_CHANGES = 1000
@@ -38,16 +42,36 @@ class Node:
 NOTHING, A_FILE, A_FOLDER = Node(MISSING), Node(FILE), Node(FOLDER)
 
 
+class Memory:
+    """What `survey.py` keeps. It is filled on first use, as most calls walk no tree.
+
+    folder  where listings may be kept between calls; empty for nowhere
+    """
+
+    __slots__ = ("folder", "listings", "surveys")
+
+    def __init__(self) -> None:
+        self.folder = ""
+        self.listings: Listings | None = None
+        self.surveys: dict[str, list[object]] = {}
+
+    def save(self) -> None:
+        if self.listings:
+            self.listings.save()
+
+
 class Disk:
     """The real file system, with a call's changes laid over it.
 
     layout    the same object for two disks on which every path leads to the same place
     doubtful  it lacks a folder that a program has most likely made by now
+    memory    what surveys of big trees have learnt; shared by all the disks of a project
     """
 
-    __slots__ = ("_cases", "_changes", "_listings", "_nodes", "doubtful", "layout")
+    __slots__ = ("_cases", "_changes", "_listings", "_nodes", "doubtful", "layout", "memory")
 
     def __init__(self) -> None:
+        self.memory = Memory()
         self._changes: dict[str, Node] = {}
         self._nodes: dict[str, Node] = {}
         self._listings: dict[str, dict[str, str]] = {}
@@ -156,6 +180,10 @@ class Disk:
     def is_changed(self, place: str) -> bool:
         return self._change_over(place)[1] is not None
 
+    def changed_folders(self) -> set[str]:
+        """Return each place that the call has changed, and the folder that holds it."""
+        return {*self._changes, *map(parent, self._changes)}
+
     def put(self, place: str, node: Node) -> Disk:
         """This disk with `node` at `place`, and nothing of what was there before."""
         old, before = self.find(place, follow=False), self._changes.get(place)
@@ -209,7 +237,7 @@ class Disk:
         """The real disk, sharing what has been read of it."""
         disk = Disk()
         disk._nodes, disk._listings, disk._cases = self._nodes, self._listings, self._cases
-        disk.layout, disk.doubtful = self.layout, self.doubtful
+        disk.layout, disk.doubtful, disk.memory = self.layout, self.doubtful, self.memory
         return disk
 
     def _change_over(self, place: str) -> tuple[str, Node | None]:

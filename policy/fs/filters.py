@@ -65,6 +65,34 @@ class GrepRules(WalkFilter):
         return bool(self.files) and self.files[0][0] == "--include"
 
 
+class UgrepGlobs(WalkFilter):
+    """ugrep's `--include`, `--exclude` and `--exclude-dir`. An exclusion outranks an inclusion.
+
+    A pattern with a slash, or one that starts with `!` or `^`, is taken to leave nothing out.
+    With `files_only`, no folder is entered.
+    """
+
+    __slots__ = ("excluded", "files_only", "folders", "included")
+
+    def __init__(
+        self, included: list[str], excluded: list[str], folders: list[str], *, files_only: bool
+    ) -> None:
+        plain = not any("/" in glob or glob.startswith(("!", "^")) for glob in included)
+        self.included = included if plain else []
+        self.excluded = [] if any(glob.startswith(("!", "^")) for glob in excluded) else excluded
+        self.folders = [] if any(glob.startswith(("!", "^")) for glob in folders) else folders
+        self.files_only = files_only
+
+    def skips(self, relative: str, is_folder: bool) -> bool:
+        name = last_name(relative)
+        if is_folder:
+            named = any(glob_match(glob.rstrip("/"), name) for glob in self.folders)
+            return self.files_only or named
+        if any(glob_match(glob, name) for glob in self.excluded):
+            return True
+        return bool(self.included) and not any(glob_match(glob, name) for glob in self.included)
+
+
 class ZipExcludes(WalkFilter):
     """Skips a path if a pattern fits its whole name in the archive, which starts with `under`."""
 

@@ -21,6 +21,7 @@ _KINDS = {"f": FILE, "d": FOLDER, "l": LINK}
 _ALWAYS_TRUE = frozenset(
     ("-maxdepth", "-mindepth", "-depth", "-follow", "-xdev", "-mount", "-regextype", "-true")
 )
+_NAME_TESTS = ("-name", "-iname")
 _SIZES = {"c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30, "b": 512}
 
 
@@ -96,6 +97,8 @@ class Visit:
             if test.startswith("-i"):
                 return glob_match(value.lower(), text.lower())
             return glob_match(value, text)
+        if test in ("-regex", "-iregex"):
+            return _fits_regex(value, self.path, any_case=test == "-iregex")
         if test == "-type":
             return any(_KINDS.get(letter) == self.kind for letter in value.split(","))
         if test in _ALWAYS_TRUE:
@@ -130,3 +133,41 @@ class Visit:
         if value.startswith("-"):
             return amount < limit
         return amount == limit
+
+
+def _fits_regex(regex: str, path: str, *, any_case: bool) -> bool | None:
+    """Match a regular expression of plain text, `.` and `.*`, on which all dialects agree."""
+    text = regex.removeprefix("^").removesuffix("$").replace("\\.", "\0")
+    if set(text.replace(".*", "")) & set("\\*?+[](){}|^$"):
+        return None
+    glob = text.replace(".*", "*").replace(".", "?").replace("\0", ".")
+    return glob_match(glob.lower(), path.lower()) if any_case else glob_match(glob, path)
+
+
+class VisitBelow(Visit):
+    """What an expression may do at any path below a folder. `path` ends in a slash."""
+
+    __slots__ = ()
+
+    def _test(self, test: str, value: str) -> bool | None:
+        if test not in ("-path", "-wholename") or not is_known(value):
+            return True if test in _ALWAYS_TRUE else None
+        if value.endswith("*") and glob_match(value, self.path):
+            return True
+        start = value[: next((n for n, c in enumerate(value) if c in "*?[\\"), len(value))]
+        return None if start.startswith(self.path) or self.path.startswith(start) else False
+
+
+class VisitUnnamed(Visit):
+    """What an expression may do at any path whose name fits none of its `-name` tests."""
+
+    __slots__ = ()
+
+    def _test(self, test: str, value: str) -> bool | None:
+        return False if test in _NAME_TESTS and is_known(value) else None
+
+
+def name_patterns(terms: Sequence[Term]) -> list[str]:
+    """Return the pattern of each `-name` and `-iname` test."""
+    own = [term.words[0] for term in terms if term.name in _NAME_TESTS]
+    return own + [pattern for term in terms for pattern in name_patterns(term.parts)]

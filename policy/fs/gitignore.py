@@ -201,7 +201,7 @@ class IgnoreFiles(WalkFilter):
 class RipgrepRules(WalkFilter):
     """Skips what ripgrep does below `top`. Globs come first, then ignore files, then types."""
 
-    __slots__ = ("_only_globs", "globs", "hidden", "ignore_files", "type_globs", "under")
+    __slots__ = ("_only_globs", "globs", "hidden", "ignore_files", "type_globs", "under", "weakest")
 
     def __init__(
         self,
@@ -219,16 +219,20 @@ class RipgrepRules(WalkFilter):
         self.under = top[len(cwd) :].strip("/") if within(top, cwd) else top.strip("/")
         self.type_globs = [glob for name in types for glob in _TYPES.get(name, f"*.{name}").split()]
         self.hidden = hidden
+        self.weakest: list[str] = []  # The patterns of `--ignore-file`.
         self.ignore_files = None
         if ignore_files:
             self.ignore_files = IgnoreFiles(disk, top, (".rgignore", ".ignore"), environ=environ)
         self._only_globs = any(not glob.startswith("!") for glob in globs)
 
     def skips(self, relative: str, is_folder: bool) -> bool:
-        wanted = last_word(self.globs, f"{self.under}/{relative}".lstrip("/"), is_folder)
+        from_cwd = f"{self.under}/{relative}".lstrip("/")
+        wanted = last_word(self.globs, from_cwd, is_folder)
         if wanted is not None or (self._only_globs and not is_folder):
             return not wanted
         ignored = self.ignore_files.verdict(relative, is_folder) if self.ignore_files else None
+        if ignored is None:
+            ignored = last_word(self.weakest, from_cwd, is_folder)
         if ignored:
             return True
         if self.type_globs and not is_folder:

@@ -32,10 +32,13 @@ if TYPE_CHECKING:
     from .syntax.tree import Command
 
 
-def interpret(command: str, cwd: str, project: Project, effects: Effects) -> None:
+def interpret(
+    command: str, cwd: str, project: Project, effects: Effects, *, bash_tool: bool = True
+) -> None:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 4000))  # Room for MAX_DEPTH levels.
     shell = Interpreter(project, effects)
     start = State(cwd, project.disk, project.environ)
+    start.started = () if bash_tool else ("",)  # Only that tool has the client's own grep.
     shell.in_subshell(start, lambda state: shell.run_text(command, state))
     if shell.opened:
         note_reopening(shell)
@@ -192,11 +195,11 @@ class Interpreter:
             results = self.run(pipeline.stages[0], state)
             self.testing -= 1
         else:
-            stdin = state.stdin
+            stdin, piped = state.stdin, state.piped
             for stage in pipeline.stages[:-1]:
-                state.stdin = self.substitute(stage, state)
+                state.stdin, state.piped = self.substitute(stage, state), True
             self.in_subshell(state, lambda inner: self.run(pipeline.stages[-1], inner))
-            state.stdin = stdin
+            state.stdin, state.piped = stdin, piped
             state.status = None if "pipefail" in state.options else state.status
             results = [state]
         if pipeline.negated:

@@ -10,10 +10,12 @@ MAX_PIECES = 200_000  # Words, quotes and expansions, as parsed.
 MAX_WORDS = 200_000  # Words, as expanded, in the whole call.
 MAX_TEXT = 32 << 20  # Characters, as expanded, in the whole call.
 MAX_STEPS = 50_000  # Commands interpreted, counting each pass of a loop.
+MAX_GLOBBED = 1_000_000  # Names that one glob matches.
 
-# Past these the call is not refused: the rest is summed up, and marked as unresolved.
+# Past these the call is not refused: the rest is summed up, and marked as unresolved. What the
+# scope restricts is never lost in the sum: see `policy/sample.py`.
 MAX_PASSES = 2000  # Passes of loops that are followed one by one.
-MAX_MATCHES = 5000  # Names from one glob or one `find`.
+MAX_MATCHES = 1000  # Names from one glob.
 MAX_STATES = 12  # Ways through the branches that are kept apart.
 MAX_APPENDED = 16 << 10  # Characters of a file that is still known after a `>>`.
 MAX_CODE = 256 << 10  # Characters of inline code in another language.
@@ -22,10 +24,11 @@ MAX_CODE = 256 << 10  # Characters of inline code in another language.
 class Budget:
     """What is left of the limits, shared by everything in one call."""
 
-    __slots__ = ("depth", "passes", "pieces", "steps", "text", "words")
+    __slots__ = ("depth", "passes", "pieces", "programs", "steps", "text", "words")
 
     def __init__(self) -> None:
         self.depth = self.pieces = self.words = self.text = self.steps = self.passes = 0
+        self.programs = 0
 
     def descend(self) -> None:
         self.depth += 1
@@ -44,6 +47,12 @@ class Budget:
             raise LimitError(f"the command expands to more than {MAX_WORDS:,} words")
         if self.text > MAX_TEXT:
             raise LimitError(f"the command expands to more than {MAX_TEXT >> 20} MB")
+
+    def launch(self) -> None:
+        """Count a program. One command may start many, as `xargs` does."""
+        self.programs += 1
+        if self.programs > MAX_STEPS:
+            raise LimitError(f"the command runs more than {MAX_STEPS:,} programs")
 
     def step(self) -> None:
         self.steps += 1

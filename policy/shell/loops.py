@@ -31,17 +31,27 @@ def loop(shell: Interpreter, state: State, command: tree.For | tree.While) -> li
 
 
 def one_by_one(shell: Interpreter, items: list[str]) -> Iterator[str]:
-    """The items or, once the call's passes are used up, one stand-in for each folder's worth."""
+    """The items or, once the call's passes are used up, fewer that stand for the rest."""
     for number, item in enumerate(items):
         if shell.budget.passes >= MAX_PASSES:
-            groups: dict[object, list[str]] = {}
-            for later in items[number:]:
-                groups.setdefault((parent(later), later.isdigit()), []).append(later)
-            summaries = [g[0] if len(g) == 1 else common_start(*g) for g in groups.values()]
-            yield from summaries if len(summaries) < 200 else [common_start(*items[number:])]
+            yield from _summed_up(shell, items[number:])
             return
         shell.budget.passes += 1
         yield item
+
+
+def _summed_up(shell: Interpreter, items: list[str]) -> list[str]:
+    """Return the items that the scope may restrict, and a stand-in for each folder's worth."""
+    from ..sample import telling
+
+    commands = shell.effects.commands
+    cwd = commands[-1].cwd if commands else shell.project.root
+    kept = telling(shell.effects.scopes, shell.project.disk, cwd, items)
+    groups: dict[object, list[str]] = {}
+    for item in items:
+        groups.setdefault((parent(item), item.isdigit()), []).append(item)
+    summaries = [group[0] if len(group) == 1 else common_start(*group) for group in groups.values()]
+    return kept + (summaries if len(summaries) < 200 else [common_start(*items)])
 
 
 def _each(

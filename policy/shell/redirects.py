@@ -29,7 +29,7 @@ def redirected(
     """Follow `body` with the redirections in place, then put stdin and stdout back."""
     if not redirects:
         return body(state)
-    stdin, out = state.stdin, state.out
+    stdin, piped, out = state.stdin, state.piped, state.out
     file = None  # Where stdout goes, if it is redirected. Empty for another descriptor.
     for redirect in redirects:
         if redirect.operator.startswith("<<"):
@@ -57,6 +57,7 @@ def redirected(
             result.out = out
         if changed_stdin:
             result.stdin = stdin
+        result.piped = piped
     return results
 
 
@@ -98,6 +99,7 @@ def _open(shell: Interpreter, state: State, redirect: Redirect, path: str) -> No
         shell.opened.append((number, Access(WRITE, path, state.cwd, state.disk)))
     if _is_stdin(redirect):
         state.stdin = contents(shell, state, path)
+        state.piped = state.disk.find(path, state.cwd).kind == FILE and path[:5] != "/dev/"
 
 
 def _kept_text(shell: Interpreter, state: State, redirect: Redirect, path: str) -> str:

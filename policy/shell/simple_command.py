@@ -77,7 +77,10 @@ def dispatch(
         shell.effects.commands.append(record_of(words, state))
         state.status = True
         return builtin(shell, state, words) or [state]
+    outer = state.started
+    state.started = (*outer, name if functions else "")
     launch(shell, state, words)
+    state.started = outer
     return [state]
 
 

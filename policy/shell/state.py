@@ -40,6 +40,9 @@ class State:
     leaving  "break", "continue", "return" or "exit", until the construct that it leaves has ended
     out      what has been printed, if something will read it
     opaque   a file was sourced, so an unset variable could now hold anything
+    piped    standard input is a pipe or a file
+    started  the programs that shells have started on the way here, outermost first. The name is
+             empty for one that no function could have stood in for
     """
 
     __slots__ = (
@@ -55,6 +58,8 @@ class State:
         "opaque",
         "options",
         "out",
+        "piped",
+        "started",
         "status",
         "stdin",
         "traps",
@@ -78,6 +83,8 @@ class State:
         self.stdin: Stream = UNKNOWN
         self.out: tuple[Stream, ...] | None = None
         self.opaque = False
+        self.piped = False
+        self.started: tuple[str, ...] = ()
 
     def copy(self) -> State:
         """Only `variables` is ever changed in place; all else is replaced whole."""

@@ -10,15 +10,21 @@ from .call import FILE_TOOLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from ..project import Project
+    from ..scope.scope import Scope
     from .call import Call
 
 _FOLDER_KEYS = ("cwd", "workdir", "working_directory", "workingDirectory", "dir_path", "directory")
 
 
-def effects_of(call: Call, project: Project) -> Effects:
-    """Return all that a call may do. Each tool's reader is imported only when it is needed."""
-    effects = Effects()
+def effects_of(call: Call, project: Project, scopes: Sequence[Scope] = ()) -> Effects:
+    """Return all that a call may do. Each tool's reader is imported only when it is needed.
+
+    Where a call names too many paths to list, those that `scopes` restrict are the ones kept.
+    """
+    effects = Effects(scopes)
     try:
         _add_effects(call, project, effects)
     except ShellError as error:
@@ -69,7 +75,7 @@ def _add_commands(commands: list[str], call: Call, project: Project, effects: Ef
         cwd = call.tidy(folder, project)
         effects.add(Access(ENTER, cwd, call.cwd, project.disk))
     for command in commands:
-        interpret(command, cwd, project, effects)
+        interpret(command, cwd, project, effects, bash_tool=call.tool == "Bash")
 
 
 def _add_other(call: Call, project: Project, effects: Effects) -> None:

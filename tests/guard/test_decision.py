@@ -7,7 +7,7 @@ import pytest
 from hedgerow.clients.claude.explain import explain
 from hedgerow.policy import accepted
 from hedgerow.policy.decision import decide
-from hedgerow.policy.fs import walk
+from hedgerow.policy.fs import survey
 from hedgerow.policy.project import Project
 from hedgerow.policy.scope.compile import compile_scope
 from hedgerow.policy.tools.call import call_from
@@ -43,18 +43,11 @@ def test_the_earliest_rule_decides_whatever_the_order_of_the_commands(project, f
     assert found.refusal.rule == BROKEN[first][0]
 
 
-def test_a_walk_cut_short_is_on_the_decision_and_not_on_the_effects(project, monkeypatch):
-    monkeypatch.setattr(walk, "MAX_ENTRIES", 1)
-    found = decision(project, "grep -r x src")
-    assert (found.refusal.rule, found.unresolved) == ("unresolved", ["all that is in src"])
-    assert found.effects.unresolved == []
-
-
-@pytest.mark.parametrize("command", ["grep -r x src", "cat secret; grep -r x src"])
-def test_an_explanation_names_a_walk_cut_short_even_after_a_refusal(project, monkeypatch, command):
-    monkeypatch.setattr(walk, "MAX_ENTRIES", 1)
-    found = explain(project, None, call_from("Bash", command, project.root))
-    assert found.unresolved == ["all that is in src"]
+def test_a_walk_cut_short_is_refused_and_the_explanation_says_so(project, monkeypatch):
+    monkeypatch.setattr(survey, "MAX_ENTRIES", 1)
+    assert decision(project, "grep -r x src").refusal.rule == "limit"
+    found = explain(project, None, call_from("Bash", "grep -r x src", project.root))
+    assert "too large to check" in found.reason
 
 
 def test_load_records_drift_only_if_asked_and_then_once(site):

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hedgerow.policy.fs import walk
+from hedgerow.policy.fs import survey
+from hedgerow.policy.shell import limits
 from support.predict import predict
 
 PAST = {
@@ -52,10 +53,17 @@ def test_a_link_made_after_many_files_is_still_followed(world):
     assert not predict(world, "touch f{1..2000}; rm live; mkdir live; touch live/x").denied
 
 
-def test_a_walk_past_its_cap_is_unresolved_but_still_finds_a_named_closed_path(world, monkeypatch):
-    monkeypatch.setattr(walk, "MAX_ENTRIES", 3)
-    assert predict(world, "grep -r x src", closed=["**/mod.py"]).unresolved
-    assert predict(world, "grep -r x src", closed=["src/lib/deep/mod.py"]).denied
+def test_a_walk_past_its_cap_is_refused_with_a_narrower_command(world, monkeypatch):
+    monkeypatch.setattr(survey, "MAX_ENTRIES", 5)
+    found = predict(world, "grep -r x src", closed=["**/absent.py"])
+    assert found.rule == "limit"
+    assert "grep -r x src --exclude-dir=" in found.reason
+
+
+def test_each_command_is_counted_once(world, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_STEPS", 100)
+    assert not predict(world, "echo a\n" * 100).denied
+    assert predict(world, "echo a\n" * 101).rule == "limit"
 
 
 TOKENS = """

@@ -6,9 +6,10 @@ In a pattern, a special character that was quoted is held as a stand-in (see `pr
 from __future__ import annotations
 
 from ...access import LIST, Access, Walk
-from ...fs.disk import FOLDER, MISSING
-from ...fs.paths import UNKNOWN, UNSET, glob_match, is_known
-from ..limits import MAX_MATCHES
+from ...errors import LimitError
+from ...fs.disk import FILE, FOLDER, MISSING
+from ...fs.paths import UNSET, glob_match, is_known
+from ..limits import MAX_GLOBBED, MAX_MATCHES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +61,8 @@ def expand_glob(
 ) -> list[str]:
     """The matches, spelt as bash spells them. Each folder that is read is noted as listed."""
     if UNSET in pattern:
-        found = expand_glob(pattern.replace(UNSET, ""), cwd, disk, type(effects)(), options)
+        unnoted = type(effects)(effects.scopes)
+        found = expand_glob(pattern.replace(UNSET, ""), cwd, disk, unnoted, options)
         return [UNSET + path for path in found]
     pieces = pattern.split("/")
     if pieces[-1] == "**" and "globstar" in options:
@@ -93,21 +95,31 @@ def _expand_piece(
     for path in paths:
         if not is_known(path + piece) or not is_known(cwd):
             effects.add(Access(LIST, path or ".", cwd, disk))
+            if len(paths) > 1:  # It stands for folders that were too many to keep.
+                found.append(path + plain(piece) + end)
         elif piece == "**" and "globstar" in options:
             found += _folders_below(path, cwd, disk, effects, options)
         else:
-            names = _names(piece, path, cwd, disk, effects, options)
+            names = _names(piece, path, cwd, disk, effects, options, folders_only=bool(end))
             found += [path + name + end for name in names]
-        if len(found) > MAX_MATCHES:
-            found[MAX_MATCHES:] = [path + UNKNOWN + end]
-            break
-    if not end:
+        if len(found) > MAX_GLOBBED:
+            raise LimitError(f"a glob matches more than {MAX_GLOBBED:,} names")
+    if len(found) <= MAX_MATCHES:
         return found
-    return [path for path in found if not is_known(path) or disk.find(path, cwd).kind == FOLDER]
+    from ...sample import LARGE_SHARE, SHARE, thinned
+
+    return thinned(effects.scopes, disk, cwd, found, share=LARGE_SHARE if end else SHARE)
 
 
 def _names(
-    piece: str, path: str, cwd: str, disk: Disk, effects: Effects, options: Collection[str]
+    piece: str,
+    path: str,
+    cwd: str,
+    disk: Disk,
+    effects: Effects,
+    options: Collection[str],
+    *,
+    folders_only: bool,
 ) -> list[str]:
     # A URL or a route can hold a `?`, and bash then looks for a folder that is not there.
     exists = disk.find(path or ".", cwd).kind == FOLDER
@@ -117,22 +129,26 @@ def _names(
     hidden = piece.startswith(".") or "dotglob" in options or "(." in piece or "|." in piece
     any_case = "nocaseglob" in options
     piece = piece.lower() if any_case else piece
-    return sorted(
-        name
-        for name in disk.children(disk.real(path or ".", cwd))
-        if (hidden or name[0] != ".") and matches(piece, name.lower() if any_case else name)
-    )
+    folder = disk.real(path or ".", cwd)
+    kinds = disk.children(folder)
+    names = [name for name in kinds if hidden or name[0] != "."]
+    if piece != "*":
+        names = [name for name in names if matches(piece, name.lower() if any_case else name)]
+    if folders_only:
+        names = [n for n in names if kinds[n] != FILE and disk.find(n, folder).kind == FOLDER]
+    return sorted(names)
 
 
 def _folders_below(
     path: str, cwd: str, disk: Disk, effects: Effects, options: Collection[str]
 ) -> list[str]:
     from ...fs.filters import HiddenNames
-    from ...fs.walk import Allowance, entries
+    from ...fs.survey import Survey
 
     walk = Walk(filters=[] if "dotglob" in options else [HiddenNames()])
-    allowance = Allowance()
     effects.add(Access(LIST, path or ".", cwd, disk, walk=walk))
-    below = entries(disk, disk.real(path or ".", cwd), walk, allowance, lambda _: True)
-    folders = [f"{path}{folder}{name}/" for folder, name, kind in below if kind == FOLDER]
-    return [path, *folders, *([f"{path}{UNKNOWN}/"] if allowance.spent else [])]
+    survey = Survey.of(disk, disk.real(path or ".", cwd), walk)
+    if not survey.complete:
+        raise LimitError(f"`**` goes through too large a tree in {path or '.'}")
+    below = [survey.relative(folder) for folder in survey.folders if survey.enters(folder)]
+    return [path, *(f"{path}{folder}/" for folder in below if folder)]

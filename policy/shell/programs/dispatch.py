@@ -51,7 +51,7 @@ def launch(shell: Interpreter, state: State, words: list[str]) -> None:
 
 def _launch_as_written(shell: Interpreter, state: State, words: list[str]) -> list[list[str]]:
     """Follow one reading of the words, and return the others."""
-    shell.budget.step()
+    shell.budget.launch()
     shell.budget.descend()
     command = record_of(words, state)
     shell.effects.commands.append(command)

@@ -155,22 +155,22 @@ def _listed(call: Invocation) -> list[str]:
         names += _untracked(call, given.operands, others)
     if given.has("-c", "--cached") or not given.has("-o", "--others"):
         names += files(call, given.operands)
-    return names if len(names) <= MAX_MATCHES else [*names[:MAX_MATCHES], UNKNOWN]
+    if len(names) <= MAX_MATCHES:
+        return names
+    from .....sample import thinned
+
+    return thinned(call.shell.effects.scopes, call.state.disk, call.cwd, names)
 
 
 def _untracked(call: Invocation, specs: list[str], wanted: WalkFilter) -> list[str]:
     from .....fs.disk import FOLDER
     from .....fs.filters import Pathspecs
-    from .....fs.walk import Allowance, entries
+    from .....sample import Question, sample_below
 
-    disk, allowance = call.state.disk, Allowance()
+    disk = call.state.disk
     walk = Walk(filters=[Pathspecs(_plain(call, specs), disk, call.cwd), wanted])
-    names = [
-        folder + name
-        for folder, name, kind in entries(disk, call.cwd, walk, allowance, lambda _: True)
-        if kind != FOLDER and not walk.skips(folder + name, False)
-    ]
-    return [*names, UNKNOWN] if allowance.spent else names
+    question = Question(lambda path, kind: kind != FOLDER and not walk.skips(path, False))
+    return sample_below(call.shell.effects.scopes, disk, call.cwd, walk, question)
 
 
 def _read(call: Invocation, top: str, specs: list[str], *filters: WalkFilter) -> None:

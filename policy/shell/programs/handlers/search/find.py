@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from .....access import DELETE, Walk
-from .....fs.disk import FOLDER, LINK, MISSING
-from .....fs.find_terms import Pruned, Visit
+from .....fs.disk import FILE, FOLDER, MISSING
+from .....fs.find_terms import Pruned, Visit, VisitBelow, VisitUnnamed, name_patterns
 from .....fs.paths import UNKNOWN, is_known, join, last_name, parent
-from .....fs.walk import Allowance, entries
-from ....limits import MAX_MATCHES
+from .....sample import Question, sample_below
 from ....loops import one_by_one
 from .find_expression import Expression
 
@@ -29,7 +28,13 @@ def find(call: Invocation) -> None:
         options.append(words.pop(0))
     starts = (n for n, word in enumerate(words) if word.startswith("-") or word in ("(", "!"))
     count = next(starts, len(words))
-    roots, expression = words[:count] or ["."], Expression(words[count:], call.shell.budget)
+    expression = Expression(words[count:], call.shell.budget)
+    roots = words[:count] + expression.roots
+    for file in expression.root_lists:
+        call.use("read", file)
+        roots += filter(None, call.text_of(file).replace("\0", "\n").split("\n"))
+    roots = roots or ["."]
+    options += expression.flags
     follow = "-L" in options or "-follow" in words
     search = _Search(call, expression, follow, follow or "-H" in options)
     for root in roots:
@@ -76,12 +81,13 @@ def _act(call: Invocation, action: Sequence[str], paths: list[str]) -> None:
 class _Search:
     """Holds the disk of the moment, as its output may be asked for later."""
 
-    __slots__ = ("cwd", "disk", "expression", "follow", "follows_root")
+    __slots__ = ("cwd", "disk", "expression", "follow", "follows_root", "scopes")
 
     def __init__(
         self, call: Invocation, expression: Expression, follow: bool, follows_root: bool
     ) -> None:
         self.disk: Disk = call.state.disk
+        self.scopes = call.shell.effects.scopes
         self.cwd = call.cwd
         self.expression = expression
         self.follow = follow
@@ -108,27 +114,20 @@ class _Search:
         return paths
 
     def _below(self, root: str, action: Term) -> list[str]:
-        paths: list[str] = []
-        allowance, top = Allowance(), self.disk.real(root, self.cwd)
-        pruning = self.walk(root)
-        walk = Walk(depth=pruning.depth)  # Unfiltered: a folder that is pruned may be a match.
+        terms, least = self.expression.terms, self.expression.min_depth
 
-        def into(relative: str) -> bool:
-            return not pruning.skips(relative, True)
+        def wants(relative: str, kind: str) -> bool:
+            deep_enough = relative.count("/") + 1 >= least
+            return deep_enough and self._visit(join(root, relative), kind).takes(action)
 
-        for folder, name, kind in entries(self.disk, top, walk, allowance, into):
-            path = join(root, folder + name)
-            if kind == LINK and self.follow:
-                kind = self.disk.find(path, self.cwd).kind
-                paths += [join(path, UNKNOWN)] if kind == FOLDER else []
-            deep_enough = folder.count("/") + 1 >= self.expression.min_depth
-            if deep_enough and self._visit(path, kind).takes(action):
-                paths.append(path)
-                if len(paths) >= MAX_MATCHES:
-                    break
-        if allowance.spent or len(paths) >= MAX_MATCHES:
-            paths.append(join(root, UNKNOWN))
-        return paths
+        def may_want_below(folder: str) -> bool:
+            return VisitBelow(terms, join(root, folder), FILE, self.disk, self.cwd).takes(action)
+
+        any_name = VisitUnnamed(terms, root, FILE, self.disk, self.cwd).takes(action)
+        question = Question(wants, may_want_below, None if any_name else name_patterns(terms))
+        top = self.disk.real(root, self.cwd)
+        found = sample_below(self.scopes, self.disk, top, self.walk(root), question)
+        return [join(root, path) for path in found]
 
     def _visit(self, path: str, kind: str) -> Visit:
         return Visit(self.expression.terms, path, kind, self.disk, self.cwd)

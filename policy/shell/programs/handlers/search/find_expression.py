@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .....access import ANY_DEPTH
 from .....fs.find_terms import ACTION, AND, NOT, Term
+from .....fs.paths import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +13,12 @@ if TYPE_CHECKING:
 _NO_VALUE = (
     "-depth -follow -xdev -mount -noleaf -daystart -empty -readable -writable -executable -nouser"
     " -nogroup -true -false -prune -quit -print -print0 -ls -delete -ignore_readdir_race"
+    " -noignore_readdir_race -warn -nowarn -help -version --help --version"
+    # Those of bfs, which Claude Code runs in place of find.
+    " -color -nocolor -hidden -nohidden -noerror -status -unique -sparse -xattr -rm -printx -exit"
 )
+_FLAGS = ("-H", "-L", "-P", "-E", "-X", "-s", "-x", "-d")
+_SAME_AS = {"-rm": "-delete", "-printx": "-print"}
 
 
 class Expression:
@@ -21,11 +27,17 @@ class Expression:
     terms    what is evaluated for each path, in turn
     actions  the terms that do something, such as `-delete` or `-exec rm {} +`
     outputs  the files that `-fprint` and its kin write
+    roots    more folders to search, and `flags` such as `-L`: bfs takes both anywhere
+    root_lists  the files in which `-files0-from` finds yet more
     """
 
     def __init__(self, words: list[str], budget: Budget) -> None:
         self.actions: list[Term] = []
         self.outputs: list[str] = []
+        self.roots: list[str] = []
+        self.root_lists: list[str] = []
+        self.flags: list[str] = []
+        self._excluded: list[Term] = []
         self.min_depth, self.max_depth = 0, ANY_DEPTH
         self.prunes = "-prune" in words and not {"-depth", "-delete"} & set(words)
         self._words = words[::-1]
@@ -36,6 +48,10 @@ class Expression:
             self.terms.append(self._either())
         if not self.actions and not self.outputs:
             self.terms[-1] = Term(AND, parts=[self.terms[-1], self._action(["-print"])])
+        if self._excluded:
+            self.prunes = True
+            kept = [_negated(Term(AND, parts=[each, Term("-prune")])) for each in self._excluded]
+            self.terms = [Term(AND, parts=[*kept, term]) for term in self.terms]
 
     def _either(self) -> Term:
         self._budget.descend()
@@ -72,6 +88,9 @@ class Expression:
             while words and action[-1] != ";" and action[-2:] != ["{}", "+"]:
                 action.append(words.pop())
             return self._action(action)
+        if self._is_setting(word):
+            return Term("-true", [""])
+        word = _SAME_AS.get(word, word)
         takes_value = word.startswith("-") and word not in _NO_VALUE.split()
         value = words.pop() if words and takes_value else ""
         if word in ("-fprint", "-fprint0", "-fls", "-fprintf"):
@@ -87,6 +106,25 @@ class Expression:
             else:
                 self.min_depth = int(value)
         return Term(word, [value])
+
+    def _is_setting(self, word: str) -> bool:
+        """Take in a word that is no test but says where to search, with any value that it has."""
+        words = self._words
+        if word in _FLAGS or (word[:2] in ("-O", "-j") and word[2:].isdecimal()):
+            self.flags.append(word)
+        elif word in ("-f", "-files0-from") and words:
+            (self.roots if word == "-f" else self.root_lists).append(words.pop())
+        elif word == "-exclude" and words:
+            self._budget.descend()
+            self._excluded.append(self._primary(words.pop()))
+            self._budget.depth -= 1
+        elif word == "-nohidden":
+            self._excluded.append(Term("-path", ["*/.*"]))
+        elif not word.startswith("-") and word not in (";", "+", "{}") and is_known(word):
+            self.roots.append(word)
+        else:
+            return False
+        return True
 
     def _action(self, words: list[str]) -> Term:
         self.actions.append(Term(ACTION, words))

@@ -1,8 +1,8 @@
-"""grep and ripgrep: which files a search really opens, and how to leave the closed ones out."""
+"""grep: which files a search really opens, and how to leave the closed ones out."""
 
 from __future__ import annotations
 
-from .....access import LIST, READ, Walk
+from .....access import READ, Exclusion, Walk
 from .....fs.disk import FOLDER
 from .....fs.paths import UNKNOWN, glob_match, is_known, join, last_name
 from ....state import read
@@ -18,69 +18,72 @@ def grep(call: Invocation) -> None:
     call.use_options()
     given = call.given
     paths = given.operands if call.is_on("given") else given.operands[1:]
-    follow = given.has("-R", "--dereference-recursive")
     recursive = (
-        follow
-        or given.has("-r", "--recursive")
-        or "recurse" in given.all("-d", "--directories")
+        given.has("-r", "--recursive", "-R", "--dereference-recursive")
+        or any(action.startswith("rec") for action in given.all("-d", "--directories"))
         or last_name(call.words[0]) == "rgrep"
     )
-    walk = Walk(follow=follow)
-    if recursive:
-        from .....access import Exclusion
+    # The two greps differ only in what they do with a folder, which may be the working one.
+    if recursive or _may_search_a_folder(call, paths):
+        from .client_grep import CLIENT, SYSTEM, grep_in_force, read_as_client
 
-        walk.exclusion = Exclusion(call.words, ["--exclude={name}"], ["--exclude-dir={name}"])
-    if given.has("--include", "--exclude", "--exclude-dir"):
+        exclusion = Exclusion(call.words, ["--exclude={name}"], ["--exclude-dir={name}"])
+        in_force = grep_in_force(call)
+        if in_force != CLIENT:
+            _read_as_system(call, paths, exclusion if recursive else None)
+        if in_force != SYSTEM:
+            read_as_client(call, paths, exclusion)
+    else:
+        _read_as_system(call, paths, None)
+    if given.has(*_NAMES_ONLY):
+        print_some_of(call, paths or ["."])
+    elif not paths and not recursive and call.state.out is not None:
+        _print_lines(call)
+
+
+def _may_search_a_folder(call: Invocation, paths: list[str]) -> bool:
+    if paths:
+        return any(call.find(path).kind == FOLDER for path in paths)
+    has_input = call.state.piped or call.state.stdin is not UNKNOWN
+    return bool(call.given.options) and not has_input
+
+
+def _read_as_system(call: Invocation, paths: list[str], recursive: Exclusion | None) -> None:
+    """Note what GNU or BSD grep reads. A recursive one comes with its way to leave paths out."""
+    given = call.given
+    walk = Walk(follow=given.has("-R", "--dereference-recursive"), exclusion=recursive)
+    if given.has("--include", "--exclude", "--exclude-dir", "--exclude-from"):
         from .....fs.filters import GrepRules
 
-        files = [item for item in given.items if item[0] in ("--include", "--exclude")]
-        walk.filters = (GrepRules(files, given.all("--exclude-dir")),)
+        walk.filters = (GrepRules(_file_rules(call), given.all("--exclude-dir")),)
     for path in ["."] if recursive and not paths else paths:
         # The rules for files also apply to one that is named.
         is_skipped = walk.skips(path, False) and call.find(path).kind != FOLDER
         if path != "-" and not is_skipped:
             call.touch(READ, path, walk=walk if recursive else None)
-    if given.has(*_NAMES_ONLY):
-        _print_some_of(call, paths or ["."])
-    elif not paths and not recursive and call.state.out is not None:
-        _print_lines(call)
+
+
+def _file_rules(call: Invocation) -> list[tuple[str, str]]:
+    """Return each (`--include` or `--exclude`, pattern) in order, with those from files."""
+    rules: list[tuple[str, str]] = []
+    for option, value in call.given.items:
+        if option in ("--include", "--exclude"):
+            rules.append((option, value))
+        elif option == "--exclude-from":
+            from .....fs.gitignore import patterns_on
+
+            lines = patterns_on(call.state.disk, call.real(value))
+            rules += [("--exclude", line) for line in lines or [""]]
+    return rules
 
 
 def ripgrep(call: Invocation) -> None:
-    from .....access import Exclusion
-    from .....fs.gitignore import RipgrepRules
-    from ....expand.braces import expand_braces
-    from .ls import depth
+    from .ripgrep import ripgrep
 
-    call.use_options()
-    given = call.given
-    paths = given.operands if call.is_on("given") else given.operands[1:]
-    reads_input = not paths and call.state.stdin is not UNKNOWN
-    if reads_input or given.has("--type-list", "--version", "--help"):
-        return
-    globs = given.all("-g", "--glob", "--iglob")
-    unrestricted = len(given.all("-u", "--unrestricted"))
-    exclusion = Exclusion(call.words, ["--glob=!{name}"])
-    for path in paths or ["."]:
-        rules = RipgrepRules(
-            call.state.disk,
-            call.real(path),
-            call.cwd,
-            globs=["".join(each) for glob in globs for each in expand_braces(list(glob))],
-            types=given.all("-t", "--type"),
-            hidden=unrestricted > 1 or given.has("--hidden", "-."),
-            ignore_files=not unrestricted and not given.has("--no-ignore", "--no-ignore-vcs"),
-            environ=call.state.environ,
-        )
-        walk = Walk(follow=given.has("-L", "--follow"), filters=[rules], exclusion=exclusion)
-        walk.depth = depth(given.last("-d", "--max-depth"), walk.depth)
-        if path != "-":
-            call.touch(LIST if given.has("--files") else READ, path, walk=walk)
-    if given.has("--files", "-l", "--files-with-matches"):
-        _print_some_of(call, paths or ["."])
+    ripgrep(call)
 
 
-def _print_some_of(call: Invocation, paths: list[str]) -> None:
+def print_some_of(call: Invocation, paths: list[str]) -> None:
     """Print names that stand for the matching files: each is one of these, or below one."""
     names = (join(path, UNKNOWN) if call.find(path).kind == FOLDER else path for path in paths)
     call.state.print("".join(name + "\n" for name in names))
@@ -102,12 +105,24 @@ def _print_lines(call: Invocation) -> None:
     globs, inverted = [_as_glob(choice) for choice in choices], given.has("-v")
 
     def is_kept(line: str) -> bool:
-        return not is_known(line) or any(glob_match(glob, line) for glob in globs) != inverted
+        if is_known(line):
+            return any(glob_match(glob, line) for glob in globs) != inverted
+        # The line stands for many. Its known start may settle it for all of them.
+        start = line.partition(UNKNOWN)[0]
+        if inverted:
+            return not any(glob.endswith("*") and glob_match(glob, start) for glob in globs)
+        return any(_may_start_with(glob, start) for glob in globs)
 
     def kept_lines() -> str:
         return "".join(line + "\n" for line in read(stdin).splitlines() if is_kept(line))
 
     call.state.print(kept_lines)
+
+
+def _may_start_with(glob: str, start: str) -> bool:
+    """Whether a line that starts so may fit a pattern."""
+    fixed = glob.partition("*")[0]
+    return not is_known(start) or all(a in ("?", b) for a, b in zip(fixed, start, strict=False))
 
 
 def _as_glob(pattern: str) -> str:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from .....fs.disk import FOLDER
+from .....fs.disk import FILE, FOLDER
 from .....fs.paths import UNKNOWN, is_known, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from .....access import Walk
+    from .....sample import Question
     from ...invocation import Invocation
 
 
@@ -19,7 +22,7 @@ def ls(call: Invocation) -> None:
     # In a long listing, a link that is named is shown and not followed.
     follow = not given.has("-l", "-F", "-g", "-o", "-n") or given.has("-L", "-H")
     for path in () if only_names else paths:
-        walk = _visible(call.walk(path), shows_hidden) if given.has("-R", "--recursive") else None
+        walk = visible(call.walk(path), shows_hidden) if given.has("-R", "--recursive") else None
         if walk:
             walk.follow = given.has("-L")
         call.look_in(path, walk, follow=follow)
@@ -45,40 +48,53 @@ def ls(call: Invocation) -> None:
 def tree(call: Invocation) -> None:
     call.use_options()
     for path in call.given.operands or ["."]:
-        walk = _visible(call.walk(path), call.given.has("-a"))
+        walk = visible(call.walk(path), call.given.has("-a"))
         walk.depth = depth(call.given.last("-L"), walk.depth)
         call.look_in(path, walk)
 
 
 def fd(call: Invocation) -> None:
-    from .....fs.gitignore import IgnoreFiles
-    from ...notation import read_arguments
+    from .fd import fd
 
-    words = call.words[1:]
-    execs = ("-x", "--exec", "-X", "--exec-batch")
-    cut = next((n for n, word in enumerate(words) if word in execs), len(words))
-    given = call.given = read_arguments(call.row, words[:cut])
-    for path in given.operands[1:] or ["."]:
-        walk = _visible(call.walk(path), given.has("-H", "--hidden", "-u"))
-        walk.depth = depth(given.last("-d", "--max-depth"), walk.depth)
-        if not given.has("-I", "--no-ignore", "-u"):
-            state, own_files = call.state, (".fdignore", ".ignore")
-            ignored = IgnoreFiles(state.disk, call.real(path), own_files, environ=state.environ)
-            walk.filters += (ignored,)
-        call.look_in(path, walk)
-        command, found = words[cut + 1 :], join(path, UNKNOWN)
-        if command:
-            appended = [] if "{}" in command else [found]
-            call.run([word.replace("{}", found) for word in command] + appended)
-        else:
-            call.state.print(found + "\n")
+    fd(call)
+
+
+def found_below(
+    call: Invocation, path: str, walk: Walk, question: Question
+) -> Callable[[], list[str]]:
+    """Return a function that gives a sample of the wanted paths below `path`, relative to it."""
+    scopes, disk, top = call.shell.effects.scopes, call.state.disk, call.real(path)
+
+    def found() -> list[str]:
+        from .....sample import sample_below
+
+        is_folder = is_known(top) and disk.find(top).kind == FOLDER
+        return sample_below(scopes, disk, top, walk, question) if is_folder else [UNKNOWN]
+
+    return found
+
+
+def print_files(call: Invocation, path: str, walk: Walk, *, prefix: str) -> None:
+    """Print the files that a walk from `path` comes to, each after `prefix`."""
+    from .....sample import Question
+
+    if call.find(path).kind == FILE:
+        call.state.print(path + "\n")
+        return
+    question = Question(lambda relative, kind: kind == FILE and not walk.skips(relative, False))
+    found = found_below(call, path, walk, question)
+    call.state.print(lambda: "".join(f"{under(prefix, each)}\n" for each in found()))
+
+
+def under(prefix: str, path: str) -> str:
+    return join(prefix, path) if prefix else path
 
 
 def depth(text: str, otherwise: int) -> int:
     return int(text) if text.isdecimal() and len(text) < 5 else otherwise
 
 
-def _visible(walk: Walk, shows_hidden: bool) -> Walk:
+def visible(walk: Walk, shows_hidden: bool) -> Walk:
     if not shows_hidden:
         from .....fs.filters import HiddenNames
 

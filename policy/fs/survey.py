@@ -1,0 +1,202 @@
+"""The folders that a walk goes through, with what each holds.
+
+A big tree costs one `lstat` a folder once `listings.py` remembers it. Its files are never gone
+through one by one: names are looked for as text.
+"""
+
+from __future__ import annotations
+
+import time
+
+from .disk import FOLDER, LINK
+from .listings import COUNT, FILE_NAME, FOLDERS, LINKS, NAMES, Listings, clue_of, listing_of
+from .paths import join, parent
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+    from ..access import Walk
+    from .disk import Disk
+    from .listings import Listing
+
+MAX_ENTRIES = 2_000_000
+MAX_SECONDS = 6  # The hook is stopped at 10, and could then neither explain nor keep its work.
+# Filters are slow. Past this many folders of a level, they are asked only about what is found.
+_MOST_FILTERED = 200
+_MOST_REMEMBERED = 8  # Surveys of one folder.
+
+
+class Survey:
+    """A tree as one walk would find it.
+
+    folders   the listing of each folder by its resolved path, shallowest first. It may hold some
+              that the walk leaves out: ask `enters`
+    complete  False if a limit or an error ended the survey early
+    """
+
+    __slots__ = (
+        "_deadline",
+        "_entered",
+        "_start",
+        "complete",
+        "disk",
+        "entries",
+        "folders",
+        "top",
+        "walk",
+    )
+
+    @classmethod
+    def of(cls, disk: Disk, top: str, walk: Walk) -> Survey:
+        """Return the survey below a resolved folder. An equal one that was made before is reused.
+
+        So to judge many calls on one tree, judge them with one `Project`.
+        """
+        made = disk.memory.surveys.setdefault(top, [])
+        for survey in made:
+            if isinstance(survey, cls) and survey._is_of(disk, walk):
+                return survey
+        survey = cls(disk, top, walk)
+        made[:] = [survey, *made[: _MOST_REMEMBERED - 1]]
+        return survey
+
+    def __init__(self, disk: Disk, top: str, walk: Walk) -> None:
+        self.disk = disk
+        self.top = top
+        self.walk = walk
+        self.folders: dict[str, Listing] = {}
+        self.entries = 0
+        self._start = len(top.rstrip("/")) + 1
+        self._entered = {top: True}
+        self._deadline = time.monotonic() + MAX_SECONDS
+        try:
+            self.complete = self._go_down(thorough=False) or self._go_down(thorough=True)
+        except OSError:
+            self.complete = False
+
+    def relative(self, place: str) -> str:
+        return place[self._start :]
+
+    def enters(self, folder: str) -> bool:
+        """Whether the walk goes into a folder at or below the top."""
+        if not self.walk.filters:
+            return True
+        unasked: list[str] = []
+        while folder not in self._entered:
+            unasked.append(folder)
+            folder = parent(folder)
+        entered = self._entered[folder]
+        for place in reversed(unasked):
+            entered = entered and not self.walk.skips(self.relative(place), True)
+            self._entered[place] = entered
+        return entered
+
+    def holding(
+        self, patterns: Sequence[str], fold: Callable[[str], str] | None = None
+    ) -> dict[str, list[str]]:
+        """Return, for each folder that may hold a name that fits a pattern, the clues found in it.
+
+        With `fold`, clues and names are compared as it spells them.
+        """
+        texts = [listing[NAMES] for listing in self.folders.values()]
+        clues = [clue_of(pattern) for pattern in patterns]
+        if fold:
+            texts, clues = list(map(fold, texts)), list(map(fold, clues))
+        found: dict[str, list[str]] = {}
+        whole = "".join(texts)
+        for clue in dict.fromkeys(clues):
+            if clue in whole:
+                for folder, text in zip(self.folders, texts, strict=True):
+                    if clue in text:
+                        found.setdefault(folder, []).append(clue)
+        return found
+
+    def names_with(
+        self, folder: str, clues: Sequence[str], fold: Callable[[str], str] | None = None
+    ) -> Iterator[str]:
+        """Yield the names in a folder that hold one of the clues."""
+        text = self.folders[folder][NAMES]
+        folded = fold(text) if fold else text
+        if len(clues) > 1 or not text.isascii() or clues[0] == "/":
+            for name, spelt in zip(text.split("/"), folded.split("/"), strict=True):
+                if name and any(clue in f"/{spelt}/" for clue in clues):
+                    yield name
+            return
+        at = folded.find(clues[0])
+        while at >= 0:
+            end = text.index("/", at + 1)
+            yield text[text.rindex("/", 0, at + 1) + 1 : end]
+            at = folded.find(clues[0], end)
+
+    def named(
+        self, patterns: Sequence[str], fold: Callable[[str], str] | None = None
+    ) -> Iterator[str]:
+        """Yield the relative path of each entry whose name may fit one of the patterns."""
+        for folder, clues in self.holding(patterns, fold).items():
+            for name in self.names_with(folder, clues, fold):
+                yield self.relative(join(folder, name))
+
+    def links(self) -> list[str]:
+        """Return the relative path of each link."""
+        return [
+            self.relative(join(folder, name))
+            for folder, listing in self.folders.items()
+            for name in listing[LINKS]
+        ]
+
+    def biggest_folder(self) -> str:
+        """Return the name of the folder in the top that holds the most entries, if there is one."""
+        sizes: dict[str, int] = {}
+        for folder, listing in self.folders.items():
+            if name := self.relative(folder).partition("/")[0]:
+                sizes[name] = sizes.get(name, 0) + listing[COUNT]
+        return max(sizes, key=sizes.__getitem__, default="")
+
+    def _is_of(self, disk: Disk, walk: Walk) -> bool:
+        same_way = (self.walk.depth, self.walk.filters) == (walk.depth, walk.filters)
+        return self.disk is disk and same_way
+
+    def _go_down(self, *, thorough: bool) -> bool:
+        """Fill `folders`. Return False at a limit.
+
+        Unless `thorough`, folders that the walk leaves out may be read. They must not be what
+        reaches the limit, so the caller then tries again.
+        """
+        memory, changed = self.disk.memory, self.disk.changed_folders()
+        if memory.listings is None:
+            memory.listings = Listings(memory.folder and join(memory.folder, FILE_NAME))
+        if thorough and (not self.walk.filters or time.monotonic() > self._deadline):
+            return False
+        if self.disk.is_changed(self.top):
+            changed.add(self.top)
+        real, clock, deadline = memory.listings.of, time.monotonic, self._deadline
+        folders = self.folders = {}
+        level, entries = [self.top], 0
+        for _ in range(self.walk.depth):
+            if self.walk.filters and (thorough or len(level) <= _MOST_FILTERED):
+                level = list(filter(self.enters, level))
+            deeper: list[str] = []
+            for folder in level:
+                listing = self._as_changed(folder, changed) if folder in changed else real(folder)
+                folders[folder] = listing
+                entries += listing[COUNT]
+                if listing[FOLDERS]:
+                    start = join(folder, "")
+                    deeper += [start + name for name in listing[FOLDERS]]
+                if entries > MAX_ENTRIES or clock() > deadline:
+                    self.entries = entries
+                    return False
+            if not (level := deeper):
+                break
+        self.entries = entries
+        return True
+
+    def _as_changed(self, folder: str, changed: set[str]) -> Listing:
+        """Return the listing of a folder that the call itself has changed."""
+        kinds = self.disk.children(folder)
+        inner = [name for name, kind in kinds.items() if kind == FOLDER]
+        if self.disk.is_changed(folder):
+            changed.update(join(folder, name) for name in inner)
+        links = [name for name, kind in kinds.items() if kind == LINK]
+        return listing_of(list(kinds), inner, links)
