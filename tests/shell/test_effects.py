@@ -10,6 +10,7 @@ from hedgerow.policy.access import READ, Access, Record
 from hedgerow.policy.effects import Effects
 from hedgerow.policy.fs.disk import Disk
 from hedgerow.policy.fs.paths import UNKNOWN, UNSET
+from hedgerow.policy.fs.survey import Survey
 from hedgerow.policy.project import Project
 from hedgerow.policy.shell.interpreter import interpret
 from hedgerow.policy.shell.programs.record import MAX_VARIABLES
@@ -74,8 +75,8 @@ def test_a_command_is_recorded_with_its_input(world, text, expected):
 
 
 def test_input_is_not_worked_out_until_it_is_asked_for(world, monkeypatch):
-    listed, children = [], Disk.children
-    monkeypatch.setattr(Disk, "children", lambda *args: listed.append(1) or children(*args))
+    listed, survey = [], Survey.of
+    monkeypatch.setattr(Survey, "of", lambda *args: listed.append(1) or survey(*args))
     command = last_command(world, "find . -name README.md | wc -l")
     assert not listed
     assert "./README.md\n" in command.input and listed
