@@ -82,6 +82,7 @@ def run(
     launcher=(),
     timeout=120,
     bypass=False,
+    tokens=10,
 ):
     """Run one `claude -p` session in `project` and say what happened.
 
@@ -93,6 +94,7 @@ def run(
     sidecar    argv of a process to keep running in the namespace (an http hook server)
     launcher   argv to put before the client's, such as ["hedgerow", "run", "--"]
     bypass     run in bypassPermissions mode, whoever runs the tests
+    tokens     the output tokens that each reply is billed for, to give a run a cost
 
     Returns a dict: result (the result object or None), tool_results (id, name, input,
     lane, is_error, text: what the model was sent), requests (the raw API bodies),
@@ -121,6 +123,7 @@ def run(
             "user": user,
             "sidecar": sidecar,
             "timeout": timeout,
+            "tokens": tokens,
             "env": {
                 "PATH": SYSTEM_PATH,
                 "LANG": "C.UTF-8",
@@ -174,8 +177,8 @@ def _result(stdout):
 class Model:
     """The scripted model: plays steps, and records what comes back."""
 
-    def __init__(self, lanes):
-        self.lanes, self.calls, self.requests = lanes, {}, []
+    def __init__(self, lanes, tokens):
+        self.lanes, self.calls, self.requests, self.tokens = lanes, {}, [], tokens
         self.lock = threading.Lock()
 
     def reply(self, body):
@@ -228,7 +231,7 @@ def _events(message):
         yield {"type": "content_block_stop", "index": index}
     yield {
         "type": "message_delta",
-        "usage": {"output_tokens": 10},
+        "usage": {"output_tokens": message["usage"]["output_tokens"]},
         "delta": {"stop_reason": message["stop_reason"], "stop_sequence": None},
     }
     yield {"type": "message_stop"}
@@ -258,7 +261,7 @@ class Handler(BaseHTTPRequestHandler):
             "content": content,
             "stop_sequence": None,
             "stop_reason": "tool_use" if content[0]["type"] == "tool_use" else "end_turn",
-            "usage": {"input_tokens": 10, "output_tokens": 10},
+            "usage": {"input_tokens": 10, "output_tokens": model.tokens},
         }
         if body.get("stream"):
             events = (f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in _events(message))
@@ -283,7 +286,7 @@ def _inner(spec):
     with socket.socket() as sock:
         fcntl.ioctl(sock, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.model = model = Model(spec["lanes"])
+    server.model = model = Model(spec["lanes"], spec.get("tokens", 10))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     options = {
         "cwd": spec["cwd"],
