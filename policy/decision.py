@@ -77,9 +77,13 @@ class Decision:
 
 def _changes_the_guard(scope: Scope, facts: _Facts) -> Refusal | None:
     """Refuse a command such as `hedgerow accept`."""
-    if commands := facts.effects.meddling:
-        return Refusal(scope, OWN, what=f"`{commands[0]}` changes the guard itself")
-    return None
+    if not (commands := facts.effects.meddling):
+        return None
+    if commands[0] in ("hedgerow runs", "hedgerow diff", "hedgerow undo"):
+        what = f"`{commands[0]}` can show or change another agent's work"
+        instead = "Only a person may run it. Say in your answer what you needed it for."
+        return Refusal(scope, OWN, what=what, instead=instead)
+    return Refusal(scope, OWN, what=f"`{commands[0]}` changes the guard itself")
 
 
 def _refused_command_or_tool(scope: Scope, facts: _Facts) -> Refusal | None:

@@ -93,7 +93,8 @@ def _feed_text(shell: Interpreter, state: State, redirect: Redirect) -> None:
 def _open(shell: Interpreter, state: State, redirect: Redirect, path: str) -> None:
     """Note the read or the write of `path`, and take stdin from it if the redirection says so."""
     kind = READ if redirect.operator in ("<", "<&") else WRITE
-    shell.effects.add(Access(kind, path, state.cwd, state.disk))
+    keeps = redirect.operator.endswith(">>")
+    shell.effects.add(Access(kind, path, state.cwd, state.disk, keeps=keeps))
     if redirect.operator == "<":
         number = redirect.descriptor or "0"
         shell.opened.append((number, Access(WRITE, path, state.cwd, state.disk)))

@@ -1,0 +1,119 @@
+"""A small guarded project whose hooks run in this process, and a picture of a tree to compare."""
+
+import json
+import os
+import stat
+import subprocess
+from pathlib import Path
+from types import SimpleNamespace
+
+from hedgerow.hooks import pre_tool_use
+from hedgerow.install.accept import accept
+from hedgerow.ledger import read
+from hedgerow.ledger.append import append
+from hedgerow.ledger.entries import session_fields
+from hedgerow.policy.project import Project
+from hedgerow.session import lifecycle
+from hedgerow.session.snapshots.store import Store
+from hedgerow.session.undo.undo import UndoRequest, undo
+
+
+def picture(root):
+    """Each path's mode and contents, but for git's own data."""
+    found = {}
+    for folder, folders, files in os.walk(root):
+        folders[:] = [name for name in folders if name != ".git"]
+        for path in (Path(folder, name) for name in folders + files if name != ".git"):
+            mode = path.lstat().st_mode
+            data = path.read_bytes() if stat.S_ISREG(mode) else None
+            found[str(path.relative_to(root))] = (
+                oct(mode),
+                os.readlink(path) if stat.S_ISLNK(mode) else data,
+            )
+    return found
+
+
+class Plot:
+    def __init__(self, home, *, git=True):
+        self.home, self.root = home, home / "site"
+        self.env = {"HOME": str(home), "PATH": "/usr/bin:/bin"}
+        for who in ("AUTHOR", "COMMITTER"):
+            self.env |= {f"GIT_{who}_NAME": "Example", f"GIT_{who}_EMAIL": "dev@example.invalid"}
+        self.agent, self.session = None, "s1"
+        self.write(".gitignore", "*.db\nnode_modules/\n.env\n")
+        self.write("src/app.py", "committed\n")
+        self.write("src/lib.py", "lib\n")
+        self.accept()
+        if git:
+            self.sh("git init -qb main; git add -A; git commit -qm first")
+        self.write("src/app.py", "a day's work\n")
+        self.write("notes.txt", "untracked\n")
+        self.write("local.db", "rows\n")
+
+    @property
+    def project(self):
+        return Project(str(self.root), self.env)
+
+    def write(self, name, text):
+        file = self.root / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text if isinstance(text, bytes) else text.encode())
+
+    def text(self, name):
+        return (self.root / name).read_text()
+
+    def accept(self, **keys):
+        scope = {"version": 1, "write": ["."], "closed": ["**/.env"]} | keys
+        self.write(".claude/scope.json", json.dumps(scope))
+        accept(self.project)
+
+    def sh(self, script):
+        """Run a script that the guard does not see."""
+        done = subprocess.run(
+            ["bash", "-ec", script], cwd=self.root, env=self.env, capture_output=True
+        )
+        assert done.returncode == 0, done.stderr
+        return os.fsdecode(done.stdout)
+
+    def payload(self, **fields):
+        return {"session_id": self.session, "cwd": str(self.root), "source": "startup", **fields}
+
+    def start(self):
+        lifecycle.begin(self.project, self.agent, self.payload())
+        return self.entries()[-1]
+
+    def end(self):
+        fields = session_fields(self.payload(), self.agent, "reason")
+        fields |= lifecycle.conclude(self.project, self.agent, self.payload())
+        append(self.project.state, "session-end", fields)
+        return self.entries()[-1]
+
+    def ask(self, tool, **given):
+        """Return the call's ledger entry, with the guard's `reason`."""
+        payload = self.payload(tool_name=tool, tool_input=given, tool_use_id=os.urandom(4).hex())
+        event = SimpleNamespace(
+            project=self.project, agent=self.agent, payload=payload, read=lambda: payload
+        )
+        reason = pre_tool_use._answer(event)
+        return self.entries()[-1] | {"reason": reason}
+
+    def bash(self, command):
+        entry = self.ask("Bash", command=command)
+        assert entry["reason"] is None
+        self.sh(command)
+        return entry
+
+    def undo(self, run=None, *, paths=(), agrees=lambda: True, **options):
+        """Return the exit code and the output."""
+        said = []
+        request = UndoRequest(run, [str(self.root / path) for path in paths], **options)
+        return undo(self.project, request, said.append, agrees), "\n".join(said)
+
+    def entries(self):
+        return list(read.entries(self.project.state))
+
+    def stored(self):
+        """The contents of every object in the store."""
+        with Store(self.project.state) as store:
+            names = store.database.execute("SELECT id FROM objects").fetchall()
+            return [store.get(name.hex()) for (name,) in names]

@@ -1,0 +1,138 @@
+"""Which calls get a snapshot, and the pack `unsaved`."""
+
+import os
+
+import pytest
+
+from hedgerow.hooks import snapshot
+from hedgerow.policy import losses
+from hedgerow.policy.errors import ScopeError
+from hedgerow.session.snapshots.versions import MAX_FILE_BYTES
+
+PACK = [{"pack": "unsaved"}]
+
+
+@pytest.fixture
+def settled(plot, monkeypatch):
+    """A run whose files are old enough for their times to be trusted."""
+    monkeypatch.setattr(losses, "_TOO_NEW", 0)
+    plot.write("node_modules/a/index.js", "module\n")
+    plot.start()
+    return plot
+
+
+def make_large(plot):
+    plot.write("large.db", "")
+    os.truncate(plot.root / "large.db", MAX_FILE_BYTES + 1)
+
+
+def test_a_call_that_loses_nothing_gets_no_snapshot(settled):
+    for command in ("cat local.db", "echo > new", "echo > src/app.py", "rm -rf node_modules"):
+        assert "snapshot" not in settled.ask("Bash", command=command), command
+    assert "snapshot" not in settled.ask("Write", file_path="src/app.py", content="")
+
+
+def test_an_edit_is_saved_once_and_an_overwrite_whenever_the_version_is_new(settled):
+    settled.write("src/app.py", "second\n")
+    assert "snapshot" not in settled.ask("Edit", file_path="src/app.py")
+    assert ["snapshot" in settled.ask("Edit", file_path="local.db") for _ in "12"] == [True, False]
+    assert "snapshot" in settled.ask("Write", file_path="src/app.py", content="")
+    assert {b"second\n", b"rows\n"} <= set(settled.stored())
+
+
+def test_a_discard_of_ignored_files_leaves_out_dependencies(settled):
+    settled.bash("git clean -fdx")
+    assert (b"rows\n" in settled.stored(), b"module\n" in settled.stored()) == (True, False)
+
+
+@pytest.mark.parametrize("git", [True, False])
+@pytest.mark.parametrize("mode", ["enforce", "observe"])
+def test_closed_files_are_never_copied(make_plot, git, mode):
+    plot = make_plot(git=git)
+    closed = ["src/.env", "keys/a", "src/x.pem", "ads/plan"]
+    for name in closed:
+        plot.write(name, "secret\n")
+    plot.accept(
+        closed=["**/.env", "keys", "**/*.pem"], mode=mode, agents={"a": {"closed": ["ads"]}}
+    )
+    plot.agent = "a"
+    plot.start()
+    for command in ("rm -rf src keys ads", "git clean -fdx", "git reset --hard", ": > src/.env"):
+        plot.ask("Bash", command=command)
+    plot.sh(f"echo secret | tee -a {' '.join(closed)}; rm notes.txt")
+    plot.end()
+    plot.undo()
+    assert [data for data in plot.stored() if b"secret" in data] == []
+    assert b"a day's work\n" in plot.stored()
+
+
+def test_the_pack_refuses_only_what_destroys_a_file_that_cannot_be_saved(plot):
+    make_large(plot)
+    entry = plot.ask("Bash", command="rm large.db")
+    assert (entry["answer"], entry["unsaved"]["paths"][0]["why"]) == ("silent", "it is over 64 MB")
+    plot.accept(refuse=PACK)
+    for command in ("rm large.db", ": > large.db", "cp notes.txt large.db", "git clean -fdx"):
+        entry = plot.ask("Bash", command=command)
+        assert (entry["answer"], entry["pack_rule"]) == ("deny", "unsaved/no-copy"), command
+        assert "large.db (it is over 64 MB)" in entry["reason"]
+    kept = ("mv large.db b.db", "touch large.db", "echo >> large.db", "sqlite3 large.db .tables")
+    for command in (*kept, "rm local.db", "git clean -fd", "git reset --hard"):
+        assert plot.ask("Bash", command=command)["answer"] == "silent", command
+
+
+@pytest.mark.parametrize(
+    ("keys", "answer"),
+    [
+        ({"refuse": PACK, "mode": "observe"}, "observe"),
+        ({"refuse": PACK, "undo": False}, "silent"),
+        ({"refuse": [{"pack": "unsaved", "except": ["rm large.db"]}]}, "silent"),
+    ],
+)
+def test_the_pack_follows_the_scope(plot, keys, answer):
+    make_large(plot)
+    plot.accept(**keys)
+    assert plot.ask("Bash", command="rm large.db")["answer"] == answer
+
+
+@pytest.mark.parametrize("fault", ["no time", "damaged store", "no room"])
+def test_a_snapshot_that_fails_is_recorded_and_with_the_pack_refuses(plot, monkeypatch, fault):
+    limits = {"max_mb": 0.001} if fault == "no room" else True
+    if fault == "no time":
+        monkeypatch.setattr(snapshot, "_MOST_SECONDS", -1)
+    elif fault == "damaged store":
+        plot.write(f"{losses.snapshots_folder(plot.project.state)}/store.db", "junk" * 100)
+    for refuse, answer in (([], "silent"), (PACK, "deny")):
+        plot.accept(refuse=refuse, undo=limits)
+        entry = plot.ask("Bash", command="rm local.db")
+        assert (entry["answer"], entry["unsaved"]["files"]) == (answer, 1)
+
+
+def test_undo_false_saves_nothing_and_waits_for_accept(plot):
+    plot.write(".claude/scope.json", '{"version": 1, "write": ["."], "undo": false}')
+    assert "snapshot" in plot.ask("Bash", command="rm local.db")
+    plot.accept(undo=False)
+    assert not any(
+        "snapshot" in each for each in (plot.start(), plot.bash("rm -r src"), plot.end())
+    )
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"undo": "no"}, "undo: must be true, false, or an object"),
+        ({"undo": {"keep_day": 3}}, "did you mean keep_days"),
+        ({"undo": {"max_mb": 0}}, "undo.max_mb: must be greater than 0"),
+        ({"agents": {"a": {"undo": {"max_mb": 1}}}}, "share one store"),
+    ],
+)
+def test_a_mistake_in_the_key_is_named(plot, keys, message):
+    with pytest.raises(ScopeError, match=message):
+        plot.accept(**keys)
+
+
+def test_an_agent_gets_neither_the_commands_nor_the_store(settled):
+    folder = losses.snapshots_folder(settled.project.state)
+    commands = ("hedgerow runs", "hedgerow diff --stat", "python3 -m hedgerow.cli undo")
+    for command in (*commands, f"cat {folder}/store.db", f"grep -r x {settled.project.state}"):
+        assert settled.ask("Bash", command=command)["answer"] == "deny", command
+    assert "another agent" in settled.ask("Bash", command="hedgerow undo")["reason"]
