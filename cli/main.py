@@ -8,6 +8,7 @@ from . import (
     brief,
     check,
     doctor,
+    grant,
     install,
     ledger,
     lint,
@@ -70,7 +71,20 @@ def demo() -> None:
 
 
 app.command()(demo)
-for module in (check, packs, install, doctor, brief, run, undo, refusals, lint, replay, sandbox):
+for module in (
+    check,
+    packs,
+    install,
+    grant,
+    doctor,
+    brief,
+    run,
+    undo,
+    refusals,
+    lint,
+    replay,
+    sandbox,
+):
     module.mount(app)
 app.command()(schema)
 app.add_typer(ledger.app, name="ledger")

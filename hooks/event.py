@@ -18,6 +18,7 @@ MAX_INPUT = 64 << 20
 # The private exit codes of wrapper.sh. Python ends with none of them by accident.
 EXIT_SILENT, EXIT_DENY = 86, 87
 EXIT_FLAT_DENY = 88  # From version 2 of the wrapper.
+EXIT_DENY_WITH_NOTICE = 89  # From version 3.
 
 
 class Event:
@@ -47,6 +48,11 @@ class Event:
     def deny_code(self) -> int:
         """The exit code for which the wrapper prints the deny that this client understands."""
         return EXIT_FLAT_DENY if self.wants_flat_reply and self.wrapper_version >= 2 else EXIT_DENY
+
+    @property
+    def can_show_notice(self) -> bool:
+        """Whether a deny can carry a notice for the person."""
+        return self.wrapper_version >= 3 and not self.wants_flat_reply
 
     def read(self) -> dict[str, object]:
         """Read the payload from standard input, once."""

@@ -10,6 +10,7 @@ from ..ledger.append import append
 from ..ledger.checkpoint import LONGEST_SECONDS, checkpoint
 from ..ledger.entries import session_fields
 from ..policy.accepted import ledger_options
+from ..policy.presence import is_attended
 from .event import Event
 
 CONCLUDE_SECONDS = 30  # With the checkpoint's, this is within the entry's timeout.
@@ -36,6 +37,10 @@ def _conclude_apart(event: Event) -> dict[str, object]:
         try:
             from ..session.lifecycle import conclude
 
+            if is_attended(event.environ):
+                from ..session.grants import added_folders
+
+                added_folders.session_ended(event.project, event.payload)
             with open(writer, "wb") as pipe:
                 pipe.write(dumps(conclude(event.project, event.agent, event.payload)).encode())
         finally:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from ..clients.claude.parent_process import client_args
 from ..ledger.errors import LedgerError
 from ..policy.errors import ScopeError
+from ..policy.presence import is_attended
 from .event import Event, reply
 
 
@@ -19,16 +20,25 @@ def session_started(event: Event) -> None:
     payload = event.read()
     with suppress(LedgerError, OSError):  # The guard will name that fault at the first call.
         begin(event.project, event.agent, payload)
-    _brief(event, "SessionStart")
+    answer = _briefing(event, "SessionStart")
+    if is_attended(event.environ):
+        from ..session.briefing.start_line import start_line
+        from ..session.grants.added_folders import session_began
+
+        with suppress(LedgerError, OSError):
+            session_began(event.project, payload)
+        if payload.get("source") != "compact":
+            answer["systemMessage"] = start_line(event.project, event.agent, payload)
+    reply(answer)
 
 
 def subagent_started(event: Event) -> None:
     """SubagentStart: brief a subagent, which does not see what its parent was told."""
     event.read()
-    _brief(event, "SubagentStart")
+    reply(_briefing(event, "SubagentStart"))
 
 
-def _brief(event: Event, name: str) -> None:
+def _briefing(event: Event, name: str) -> dict[str, object]:
     from ..session.briefing.briefing import briefing
 
     arguments = client_args(event.environ)
@@ -39,4 +49,4 @@ def _brief(event: Event, name: str) -> None:
     context = {"additionalContext": text}
     nested = {"hookSpecificOutput": {"hookEventName": name, **context}}
     # Gemini CLI reads the nested form here, and Copilot CLI only the flat one.
-    reply({**nested, **context} if event.wants_flat_reply else nested)
+    return {**nested, **context} if event.wants_flat_reply else {**nested}

@@ -8,7 +8,7 @@
 #
 # An upgrade leaves this file as it was, so Python is told its version. Raise that with each new
 # event word or exit code. The first version passed none.
-version=2
+version=3
 python=@PYTHON@
 boot=@BOOT@
 libraries=@LIBRARIES@
@@ -63,7 +63,7 @@ config-change)
     printf 'hedgerow keeps this change out of the session: %s\n' "${said:-it could not be judged}" >&2
     exit 2
     ;;
-session-start | subagent-start | ready)
+session-start | subagent-start | directory-added | ready)
     said=$(run "$1") && printf %s "$said"
     exit 0
     ;;
@@ -82,14 +82,20 @@ case $status in
 86) # No objection.
     exit 0
     ;;
-87 | 88) # Deny, to Claude Code or to another client.
+87 | 88 | 89) # Deny: to Claude Code, to another client, or with a notice for the person.
     # The first line is the reason as a JSON string; the rest is the same as plain text.
+    # A notice comes before them, as a JSON string on a line of its own.
+    notice=
+    if [ "$status" = 89 ]; then
+        notice=",\"systemMessage\":${said%%"$newline"*}"
+        said=${said#*"$newline"}
+    fi
     [ -n "$said" ] || fail "its guard gave no reason" "$fix"
     if [ "$status" = 88 ]; then
         flat_deny "${said%%"$newline"*}"
     else
         printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny",'
-        printf '"permissionDecisionReason":%s}}\n' "${said%%"$newline"*}"
+        printf '"permissionDecisionReason":%s}%s}\n' "${said%%"$newline"*}" "$notice"
     fi
     printf '%s\n' "${said#*"$newline"}" >&2
     exit 2

@@ -31,6 +31,7 @@ def starter_scope(project: Project) -> tuple[str, list[str]]:
         for key, entries in lists.items()
         if entries
     ]
+    blocks.append('  "attended": {"read_outside": true}')
     return '{\n  "version": 1,\n' + ",\n".join(blocks) + "\n}\n", notes
 
 

@@ -19,3 +19,8 @@ def is_attended(environ: Mapping[str, str]) -> bool:
     if said := environ.get("CLAUDE_CODE_SESSION_ATTENDED"):
         return said == "1"
     return environ.get("CLAUDE_CODE_ENTRYPOINT") in _ATTENDED_CLIENTS
+
+
+def is_supervised(environ: Mapping[str, str], payload: Mapping[str, object]) -> bool:
+    """Whether a person is there and is still asked about calls. Only then is anything eased."""
+    return payload.get("permission_mode") != "bypassPermissions" and is_attended(environ)

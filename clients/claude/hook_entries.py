@@ -27,13 +27,14 @@ ANSWERING: dict[str, str] = {
     "Stop": "stop",
     "SubagentStop": "subagent-stop",
     "ConfigChange": "config-change",
+    "DirectoryAdded": "directory-added",
 }
 # These look at the whole tree, and the gate also runs the scope's checks.
 TIMEOUTS = {"SessionStart": 120, "SessionEnd": 60, "Stop": 3900, "SubagentStop": 3900}
 # The entries that the first release did not write, each with the oldest version of the wrapper that
 # serves it. Settings may lack these: `doctor` warns, and `run` adds those that the wrapper serves.
 # A client from 2.1.140 on skips an event that it does not know.
-ADDED_LATER = {"PreSkillShellCommand": 1}
+ADDED_LATER = {"PreSkillShellCommand": 1, "DirectoryAdded": 3}
 
 _WRAPPER = f'h="$HOME/{WRAPPER_FILE}"'
 _NOT_INSTALLED = (

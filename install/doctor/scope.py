@@ -17,7 +17,7 @@ from ...policy.scope.compile import compile_scope
 from ...policy.scope.path_rule import split_pattern
 from ...policy.user_level import UserLevel
 from ..default_paths import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS
-from .scope_mistakes import host_findings, likely_mistakes, pack_finding
+from .scope_mistakes import attended_finding, host_findings, likely_mistakes, pack_finding
 
 # The starter scope names these in case they exist.
 _GUESSES = frozenset((*CREDENTIALS, *TOOLCHAINS, *TEMP_FOLDERS))
@@ -44,6 +44,7 @@ def scope_findings(project: Project) -> Iterator[Finding]:
         message = 'the mode is "observe", so calls outside the scope are recorded but not refused.'
         yield Finding(WARNING, "observe", message, f'Set "mode": "enforce" and {run_accept}')
     yield pack_finding(policy.scopes[0], run_accept)
+    yield attended_finding(policy.scopes[0], run_accept)
     yield from host_findings(project, policy.scopes[0], run_accept)
     yield from _entry_findings(project, list(compiled["scopes"].values()), run_accept)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...clients.claude.permissions.bash_syntax import LATER, CommandSyntax
 from ...common.findings import OK, WARNING, Finding
+from ...policy.attended.grants import unexpired
 from ...policy.hosts.git import GitRemotes
 from ...policy.hosts.names import is_allowed
 from ...policy.packs.catalog import IN_STARTER
@@ -49,6 +50,20 @@ def pack_finding(scope: Scope, run_accept: str) -> Finding:
             f' {{"pack": "{off[0]}"}} to "refuse" and {run_accept}'
         )
     return Finding(OK, "packs", message)
+
+
+def attended_finding(scope: Scope, run_accept: str) -> Finding:
+    """Say what is eased while a person is present, and offer what is not."""
+    if scope.reads_outside:
+        message = "with a person present, a read outside the scope is left to Claude Code."
+    else:
+        message = (
+            "a read outside the scope is refused even with a person present. To leave it to Claude"
+            f' Code, add "attended": {{"read_outside": true}} and {run_accept}'
+        )
+    if grants := unexpired(scope.project):
+        message += f" Granted: {', '.join(grant.label for grant in grants)}."
+    return Finding(OK, "attended", message)
 
 
 def host_findings(project: Project, scope: Scope, run_accept: str) -> Iterator[Finding]:

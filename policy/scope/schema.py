@@ -141,6 +141,9 @@ class Check(Model):
     timeout: float = Field(default=300, gt=0, allow_inf_nan=False, description="In seconds.")
     always: bool = Field(default=False, description="Run it even when nothing has changed.")
     subagents: bool = Field(default=False, description="Run it when a subagent stops, too.")
+    attended: bool | None = Field(
+        default=None, description="false keeps it for runs with no person present."
+    )
 
 
 class Stop(Model):
@@ -199,6 +202,12 @@ def _check_undo(value: Any) -> Any:
     return value
 
 
+class Attended(Model):
+    read_outside: bool = Field(
+        default=False, description="Leave a read outside the scope to Claude Code's own prompt."
+    )
+
+
 class Rules(Model):
     """An agent's `closed`, `read_only` and `refuse` add to the base; its other keys replace."""
 
@@ -219,6 +228,9 @@ class Rules(Model):
         default="pass", description="The answer when a path or host depends on something unknown."
     )
     stop: Stop = Field(default=Stop(), description="Checks for the end of a run.")
+    attended: Attended | None = Field(
+        default=None, description="What is eased while a person is present."
+    )
     undo: Annotated[bool | Undo | None, BeforeValidator(_check_undo)] = Field(
         default=None,
         description="Snapshots for `hedgerow undo`, which are on unless this is false.",

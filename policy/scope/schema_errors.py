@@ -17,6 +17,7 @@ _MODELS: dict[str, type[schema.Model]] = {
     "stop": schema.Stop,
     "checks": schema.Check,
     "ledger": schema.Ledger,
+    "attended": schema.Attended,
     "undo": schema.Undo,
 }
 # Other tools' words for our keys, which no likeness of spelling would find.

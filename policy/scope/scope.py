@@ -11,7 +11,7 @@ from .path_rule import Rule, split_pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
     from typing import Any
 
     from ..project import Project
@@ -24,6 +24,8 @@ class Scope:
     homes               home folders, which are no part of a system folder that holds them
     hosts               those that may be connected to, or None if the scope sets no limit
     observing           `mode` is `observe`
+    reads_outside       `attended.read_outside` is set
+    reconsider          if a person has opened paths: what has the last word on a refused access
     refuses_unresolved  `unresolved` is `deny`
     undo                whether snapshots are on, or their limits if the scope sets any
     """
@@ -40,6 +42,8 @@ class Scope:
         "project",
         "read",
         "read_only",
+        "reads_outside",
+        "reconsider",
         "refuse",
         "refuses_unresolved",
         "undo",
@@ -56,6 +60,8 @@ class Scope:
         self.refuse: list[dict[str, Any]] = effective["refuse"]
         self.hosts: list[str] | None = effective.get("hosts")
         self.undo: bool | dict[str, float] = effective.get("undo", True)
+        self.reads_outside: bool = effective.get("attended", {}).get("read_outside", False)
+        self.reconsider: Callable[..., Any] | None = None
         self.homes: list[str] = [*compiled["homes"], project.disk.real(project.home)]
         self._libraries: list[str] = compiled["libraries"]
         self._trees = project.trees()
@@ -75,11 +81,16 @@ class Scope:
             self._own = builtin.own_rule(self.project, self._trees, self._libraries)
         return self._own
 
+    def copy(self) -> Scope:
+        """Return a shallow copy. The `copy` module is slow to import."""
+        scope = object.__new__(Scope)
+        for name in Scope.__slots__:
+            setattr(scope, name, getattr(self, name))
+        return scope
+
     def guard_only(self) -> Scope:
         """Return a copy of this scope that protects nothing but the guard's own files."""
-        from copy import copy
-
-        scope = copy(self)
+        scope = self.copy()
         scope.closed, scope.read_only, scope.refuse = [], [], []
         scope.write = [Rule("observe", ["/"])]
         return scope

@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 
 from ...clients.claude.permissions.load import load_permissions
 from ...policy import accepted
+from ...policy.attended.grants import for_session
 from ...policy.hosts.names import allowed_by_all
+from ...policy.presence import is_attended
 from ...policy.project import Project
 from ...policy.scope.autorun import AUTORUN
 from ...policy.scope.path_rule import Rule
@@ -32,6 +34,7 @@ def briefing(
             Statement(f"hedgerow briefing{whom}. A refused call wastes a turn."),
             *_about_open_paths(policy, permissions.folder),
             *_about_restrictions(policy.scopes),
+            *_about_person(policy),
             *about_permissions(permissions, policy.scopes[0]),
             *_about_checks(project, agent, subagent),
             about_refusals(policy, permissions, agent),
@@ -94,10 +97,20 @@ def _about_restrictions(scopes: list[Scope]) -> Iterator[Statement]:
         yield Statement("A path that depends on a command's output or the like is refused too.")
 
 
+def _about_person(policy: accepted.Policy) -> Iterator[Statement]:
+    project = policy.scopes[0].project
+    if not is_attended(project.environ):
+        return
+    if all(scope.reads_outside for scope in policy.scopes):
+        yield Statement("A person is present, so a read outside the scope is left to Claude Code.")
+    granted = [grant.label for grant in for_session(project, None)]
+    yield Statement("The person has granted, for now:", granted)
+
+
 def _about_checks(project: Project, agent: str | None, subagent: bool) -> Iterator[Statement]:
     stop = stop_rules(project, agent)
     checks: list[str] = []
-    for check in checks_for(stop, subagent=subagent):
+    for check in checks_for(stop, subagent=subagent, attended=is_attended(project.environ)):
         when = ", even with no change" if check.get("always") else ""
         checks.append(f"{check['name']} (`{check['run']}`{when})")
     yield Statement("After any change, these must pass before you finish:", checks)

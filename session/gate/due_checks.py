@@ -10,6 +10,7 @@ from .check_command import launcher
 from .checks import Ran, run_check
 from .compare import Comparison, compare_with_baseline
 from .rules import Check
+from .turn import made_no_call
 
 
 class FailedCheck(NamedTuple):
@@ -37,10 +38,10 @@ def run_due_checks(
     """Run the checks that are due, and then compare again: they run code that the agent wrote."""
     results = CheckResults()
     due: list[tuple[Check, str]] = []
-    passed = _states_that_passed(run)
+    passed, idle = _states_that_passed(run), made_no_call(run)
     for tree in _trees_to_check(run, before):
         for check in checks:
-            if reason := _why_not_due(check, tree, before, passed):
+            if reason := _why_not_due(check, tree, before, passed, idle):
                 results.records.append({"name": check["name"], "result": reason})
             else:
                 due.append((check, tree))
@@ -76,12 +77,15 @@ def _trees_to_check(run: CurrentRun, comparison: Comparison) -> list[str]:
 
 
 def _why_not_due(
-    check: Check, tree: str, comparison: Comparison, passed: set[object]
+    check: Check, tree: str, comparison: Comparison, passed: set[object], idle: bool
 ) -> str | None:
-    """Return the result to record for a check that need not run, or None if it must."""
+    """Return the result to record for a check that need not run, or None if it must.
+
+    What has changed during a run that is `idle`, and has made no call, is another's work.
+    """
     if check.get("always"):
         return None
-    if tree not in comparison.changed_trees:
+    if idle or tree not in comparison.changed_trees:
         return "skipped"
     state = _state(check, tree, comparison)
     return "passed-before" if state and state in passed else None

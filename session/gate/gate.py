@@ -26,8 +26,10 @@ from .check_command import SandboxError
 from .compare import Comparison, compare_with_baseline
 from .due_checks import CheckResults, run_due_checks
 from .rules import Check, StopRules, checks_for, stop_rules
+from .turn import changed_in_turn, last_turns_verdict
 
 GATE_SECONDS = TIMEOUTS["Stop"] - 30  # Then Claude Code would end it, with nothing recorded.
+_STILL_FAILING = "still failing"
 
 
 @dataclass
@@ -37,6 +39,8 @@ class Evidence:
     obstacles: list[str]  # Why no check can run.
     comparison: Comparison
     results: CheckResults = field(default_factory=CheckResults)
+    quiet_turn: bool = False  # A person is present, and the agent changed nothing in this turn.
+    waiting: bool = False  # Background work goes on, so the turn has not ended.
 
     def ledger_fields(self) -> dict[str, object]:
         fields: dict[str, object] = {
@@ -45,6 +49,8 @@ class Evidence:
         }
         if self.comparison.excused:
             fields["excused"] = self.comparison.excused
+        if self.waiting:
+            fields["waiting"] = True
         return fields
 
 
@@ -52,20 +58,24 @@ def judge(project: Project, agent: str | None, payload: Mapping[str, object]) ->
     """Record a verdict, and return what Claude Code is to be told."""
     rules, obstacles = _load_rules(project, agent)
     is_subagent = payload.get("hook_event_name") == "SubagentStop"
-    checks = checks_for(rules, subagent=is_subagent)
-    if is_subagent and not checks:
+    if is_subagent and not checks_for(rules, subagent=True):
         return {}
     if pending := pending_work(payload):
         obstacles.append(f"{counted(pending, 'background task')} had not finished")
 
     run = CurrentRun(project, agent, payload)
+    checks = checks_for(rules, subagent=is_subagent, attended=run.supervised)
+    previous = last_turns_verdict(run) or {}
     evidence = _gather_evidence(run, checks, obstacles, sandbox=rules.get("sandbox", False))
+    evidence.waiting = bool(pending)
     if block := _send_back(run, rules, evidence):
         return block
     verdict, why = _let_go(run, evidence)
     # With background work pending, the agent will stop again when that ends.
     if verdict == PASSED or (verdict == UNPROVEN and pending):
         return {}
+    if evidence.quiet_turn and (verdict, why) == (previous.get("verdict"), previous.get("why")):
+        return {}  # The person has been told.
     return replies.notice(verdict, why)
 
 
@@ -87,6 +97,10 @@ def _gather_evidence(
     evidence = Evidence(obstacles, compare_with_baseline(run))
     if not _is_worth_another_turn(run, evidence):
         return evidence
+    if run.attended and not changed_in_turn(run, evidence.comparison):
+        evidence.quiet_turn = True
+        evidence.results.records = [{"name": each["name"], "result": "skipped"} for each in checks]
+        return evidence
     try:
         results, after = run_due_checks(run, checks, evidence.comparison, sandbox=sandbox)
     except SandboxError as error:
@@ -102,6 +116,8 @@ def _is_worth_another_turn(run: CurrentRun, evidence: Evidence) -> bool:
 def _send_back(run: CurrentRun, rules: StopRules, evidence: Evidence) -> dict[str, str] | None:
     """Record a block and return its reply, if the agent has more to do and a block is left."""
     number, most = _blocks_so_far(run) + 1, rules["max_blocks"]
+    if run.supervised:
+        most = min(most, 1)  # After that, the person can say what is to be done.
     if number > most or not _is_worth_another_turn(run, evidence):
         return None
     failing = evidence.results.failing
@@ -119,16 +135,27 @@ def _let_go(run: CurrentRun, evidence: Evidence) -> tuple[str, str]:
     """Record the verdict on an agent that may finish, and return it with its reason."""
     blocks, doubts = _blocks_so_far(run), list(evidence.obstacles)
     if failing := evidence.results.failing:
-        doubts.append(f"still failing after {counted(blocks, 'block')}: {failing}")
+        doubts.append(f"{_STILL_FAILING} after {counted(blocks, 'block')}: {failing}")
     doubts += evidence.comparison.doubts
     if problems := evidence.comparison.problems:
         verdict, why = FAILED, "; ".join(problems)
+    elif not doubts and (still := _still_failing(run, evidence)):
+        verdict, why = UNPROVEN, still
     elif doubts:
         verdict, why = UNPROVEN, "; ".join(doubts)
     else:
-        verdict, why = PASSED, _how_it_passed(evidence.results)
+        verdict, why = PASSED, _how_it_passed(evidence)
     run.record(verdict, why, blocks=blocks, **evidence.ledger_fields())
     return verdict, why
+
+
+def _still_failing(run: CurrentRun, evidence: Evidence) -> str | None:
+    """Return why the previous turn was unproven, if this one ran no check that could change that."""
+    previous = last_turns_verdict(run) or {}
+    if evidence.quiet_turn and evidence.comparison.changed_trees:
+        if str(previous.get("why")).startswith(_STILL_FAILING):
+            return previous["why"]
+    return None
 
 
 def _blocks_so_far(run: CurrentRun) -> int:
@@ -150,8 +177,13 @@ def _refusals_to_explain(run: CurrentRun, rules: StopRules) -> list[RecordedCall
     return run.history.refusals()
 
 
-def _how_it_passed(results: CheckResults) -> str:
+def _how_it_passed(evidence: Evidence) -> str:
+    results = evidence.results
     if not results.records:
         return "no checks are set"
     passed = sum(record["result"] != "skipped" for record in results.records)
-    return f"{counted(passed, 'check')} passed" if passed else "nothing changed, so no check ran"
+    if passed:
+        return f"{counted(passed, 'check')} passed"
+    if evidence.comparison.changed_trees:
+        return "the agent changed nothing in this turn, so no check ran"
+    return "nothing changed, so no check ran"

@@ -20,6 +20,7 @@ def stop_rules(project: Project, agent: str | None) -> StopRules:
     return scope["scopes"][agent if agent and scope["named_agents"] else ""]["stop"]
 
 
-def checks_for(rules: StopRules, *, subagent: bool) -> list[Check]:
+def checks_for(rules: StopRules, *, subagent: bool, attended: bool = False) -> list[Check]:
     """Return the checks that the main agent must pass, or those that a subagent must."""
-    return [check for check in rules["checks"] if check.get("subagents") or not subagent]
+    checks = [check for check in rules["checks"] if check.get("attended", True) or not attended]
+    return [check for check in checks if check.get("subagents") or not subagent]

@@ -6,7 +6,7 @@ from ...policy.scope.path_rule import first_covering
 from ...policy.scope.scope import Scope
 from ..context import CurrentRun
 
-_READING_TOOLS = ("Read", "Grep", "Glob", "WebFetch", "WebSearch")
+READING_TOOLS = ("Read", "Grep", "Glob", "WebFetch", "WebSearch")
 
 
 def changed_by_others(run: CurrentRun, paths: set[str]) -> set[str]:
@@ -26,7 +26,7 @@ def _other_agents(run: CurrentRun) -> set[str | None]:
         for entry in run.history.entries
         if entry.get("kind") == "call"
         and entry.get("answer") != "deny"
-        and entry.get("tool") not in _READING_TOOLS
+        and entry.get("tool") not in READING_TOOLS
         and entry.get("session") != run.session
     }
     return agents - {run.agent}

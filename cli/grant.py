@@ -1,0 +1,108 @@
+"""`hedgerow grant`. It asks nothing, since what a person types after `!` has no terminal."""
+
+import os
+import time
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..policy import accepted
+from ..policy.attended.grants import Grant, unexpired
+from ..policy.presence import RUN_VARIABLE
+from ..policy.project import Project
+from .console import current_project, fail, printable, say, say_json
+from .options import Agent, AsJson
+
+if TYPE_CHECKING:
+    from ..policy.accepted import Policy
+
+
+def grant(
+    what: Annotated[
+        str | None,
+        typer.Argument(metavar="[WHAT]", help="A path, a rule's id, or host:NAME."),
+    ] = None,
+    write: Annotated[bool, typer.Option("--write", help="The path may be changed too.")] = False,
+    duration: Annotated[
+        str, typer.Option("--for", metavar="TIME", help="How long, as in 30m, 8h or 2d.")
+    ] = "8h",
+    show: Annotated[bool, typer.Option("--list", help="Show the grants in force.")] = False,
+    revoke: Annotated[
+        bool, typer.Option("--revoke", help="End the grant for WHAT or, without it, all.")
+    ] = False,
+    folder: Annotated[
+        str | None, typer.Option("--project", metavar="DIR", help="If you are not in it.")
+    ] = None,
+    agent: Agent = None,
+    as_json: AsJson = False,
+) -> None:
+    """Open one path, rule or host for your attended sessions in this project, for a while.
+
+    Examples: hedgerow grant ../api --write --for 2h; hedgerow grant git-remote/force-push;
+    hedgerow grant --revoke ../api
+    """
+    from ..session.grants import store  # It loads filelock.
+
+    if show and (revoke or what is not None):
+        fail("--list takes no path, and does not go with --revoke.")
+    if what is None and not (show or revoke):
+        fail("name a path, a rule's id or host:NAME. --list shows what is granted.")
+    project = Project.around(folder, os.environ) if folder else current_project()
+    if project is None:
+        fail(f"{folder} is not in a guarded project.")
+    notes: list[str] = []
+    if revoke:
+        verb, grants = "Revoked: ", _revoke(project, agent, what)
+    elif what is None:
+        verb, grants = "", unexpired(project)
+    else:
+        made, notes = _add(accepted.load(project, agent), what, write, duration)
+        verb, grants = "Granted: ", [made]
+    if as_json:
+        say_json({"grants": [store.as_json(each) for each in grants]})
+        return
+    for each in grants:
+        say(printable(verb + each.label + ("" if revoke else f", {store.lifetime(each)}")))
+    for note in notes if grants else ["Nothing is granted in this project."]:
+        say(note)
+
+
+def _add(policy: "Policy", what: str, write: bool, duration: str) -> tuple[Grant, list[str]]:
+    """Make the grant, and return it with what the person should know about it."""
+    from ..session.grants import request, store
+
+    project = policy.scopes[0].project
+    if project.managed:
+        fail("this scope is root-owned, so it takes no grants. Change the scope.")
+    if os.environ.get(RUN_VARIABLE):
+        fail("nothing is granted from inside `hedgerow run`.")
+    made = request.named_by(policy, what, os.getcwd(), write=write)
+    if write and not made.is_for_path:
+        fail("--write goes only with a path.")
+    made.until = time.time() + request.seconds_in(duration)
+    store.add(project, made, "command")
+    notes = ["It applies in this project while you are present, and not in bypassPermissions mode."]
+    if made.is_for_path and (lifted := request.lifted_by(policy, made)):
+        notes.insert(0, f"For this path, it sets aside {', '.join(lifted)} of the scope.")
+    return made, notes
+
+
+def _revoke(project: Project, agent: str | None, what: str | None) -> list[Grant]:
+    """End the grants for `what`. A path is found as listed, even if it has become a link."""
+    from ..session.grants import request, store
+
+    if what is None:
+        return store.revoke(project, lambda _: True, "command")
+    path = os.path.expanduser(what)
+    names = {what, project.disk.real(path, os.getcwd(), follow=False)}
+    if not any(names & {each.target, each.link} for each in unexpired(project)):
+        policy = accepted.load(project, agent)
+        names = {request.named_by(policy, what, os.getcwd(), write=False).target}
+    ended = store.revoke(project, lambda each: bool(names & {each.target, each.link}), "command")
+    if not ended:
+        fail(f"{what} is not granted. `hedgerow grant --list` shows what is.")
+    return ended
+
+
+def mount(app: typer.Typer) -> None:
+    app.command()(grant)

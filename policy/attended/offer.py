@@ -1,0 +1,73 @@
+"""The line that a person types to let a refused call through."""
+
+from __future__ import annotations
+
+from ..access import CHANGES
+from ..fs.paths import is_known, within
+from ..presence import is_attended, is_supervised
+from .grants import HOST, HOST_PREFIX, RULE
+from .let_through import needed_for
+from .open_paths import can_be_opened
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..decision import Refusal
+    from ..judge import Ruling
+    from ..project import Project
+    from ..scope.scope import Scope
+    from ..tools.call import Call
+
+
+def offer(refusal: Refusal, call: Call) -> str | None:
+    """Return a sentence and, on a line of its own, what to type. None if no grant would help."""
+    project = refusal.scope.project
+    if project.managed or not is_attended(project.environ):
+        return None
+    words = _words_for(refusal)
+    if not words:
+        return None
+    # What follows `!` runs where the agent last was.
+    if not any(within(project.disk.real(call.cwd), tree) for tree in project.trees()):
+        words += ["--project", typed_path(project, project.root)]
+    line = " ".join(["!hedgerow grant", *words])
+    if not line.isprintable() or not is_known(line):
+        return None  # The agent chose the name, and a person could not see what they paste.
+    if is_supervised(project.environ, call.payload):
+        return f"To let it through, the person can type:\n{line}"
+    return f"To let it through, the person can leave bypassPermissions mode and type:\n{line}"
+
+
+def typed_path(project: Project, place: str) -> str:
+    """Return a resolved path as one word for a shell."""
+    home = project.disk.real(project.home)
+    if home != "/" and place != home and within(place, home):
+        return "~/" + _quoted(place[len(home) + 1 :])
+    return _quoted(place)
+
+
+def _words_for(refusal: Refusal) -> list[str]:
+    if refusal.ruling:
+        return _words_for_path(refusal.scope, refusal.ruling)
+    needed = needed_for(refusal)
+    if needed is None:
+        return []
+    if needed.kind == HOST:
+        return [_quoted(HOST_PREFIX + needed.target)]
+    return [_quoted(needed.target if needed.kind == RULE else refusal.rule)]
+
+
+def _words_for_path(scope: Scope, ruling: Ruling) -> list[str]:
+    if not can_be_opened(scope, ruling):
+        return []
+    path = typed_path(scope.project, ruling.place)
+    if ruling.access.kind not in CHANGES:
+        return [path]
+    # Nobody should be one paste away from opening all of their home to an `rm -r`.
+    return [] if scope.own.reaches_into(ruling.place, False) else [path, "--write"]
+
+
+def _quoted(word: str) -> str:
+    """Quote as `shlex.quote` does, whose import would load `re`."""
+    if word.isascii() and all(char.isalnum() or char in "@%+:,./_-" for char in word):
+        return word
+    return "'" + word.replace("'", "'\"'\"'") + "'"

@@ -1,0 +1,1 @@
+"""Making and removing grants. `policy/attended/` applies them."""

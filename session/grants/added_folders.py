@@ -1,0 +1,59 @@
+"""`/add-dir` is a grant to write in that folder, for as long as the client has it."""
+
+import time
+from collections.abc import Mapping
+
+from ...common.errors import InputError
+from ...common.json_types import as_string
+from ...policy import accepted
+from ...policy.attended.grants import unexpired
+from ...policy.presence import is_attended
+from ...policy.project import Project
+from . import store
+from .request import MOST_DAYS, for_path
+
+_SOURCE = "add-dir"
+
+
+def grant_folder(project: Project, agent: str | None, payload: Mapping[str, object]) -> str | None:
+    """Grant the folder of a DirectoryAdded event. Return what to tell the person, if anything."""
+    folder, session = as_string(payload.get("directory")), as_string(payload.get("session_id"))
+    # A program that drives the client can add folders too, under another `source`.
+    if payload.get("source") != "slash_command" or not is_attended(project.environ):
+        return None
+    if not folder or not session:
+        return None
+    if project.managed:
+        return "hedgerow: this scope is root-owned, so it opens no folder for /add-dir."
+    cwd = as_string(payload.get("cwd")) or project.named
+    try:
+        grant = for_path(accepted.load(project, agent), folder, cwd, write=True)
+    except InputError as error:
+        return f"hedgerow: {error}"
+    grant.until = time.time() + MOST_DAYS * 86400  # For a client that is killed.
+    grant.session, grant.client = session, project.environ.get("CLAUDE_PID")
+    store.add(project, grant, _SOURCE)
+    return f"hedgerow: {grant.target} is open in this session."
+
+
+def session_began(project: Project, payload: Mapping[str, object]) -> None:
+    """Keep the folders through `/clear`, which changes the session's id, but not into a new client.
+
+    `--resume` has the old id, and a client that was killed has revoked nothing.
+    """
+    session, client = payload.get("session_id"), project.environ.get("CLAUDE_PID")
+    grants = [grant for grant in unexpired(project) if grant.session]
+    if payload.get("source") == "clear" and isinstance(session, str) and client:
+        for grant in (grant for grant in grants if grant.client == client):
+            store.revoke(project, grant.__eq__, "session-end")
+            grant.session = session
+            store.add(project, grant, _SOURCE)
+    elif payload.get("source") != "compact":
+        session_ended(project, payload)
+
+
+def session_ended(project: Project, payload: Mapping[str, object]) -> None:
+    """Revoke the folders of a session, unless the client goes on after `/clear`."""
+    session = payload.get("session_id")
+    if session and payload.get("reason") != "clear":
+        store.revoke(project, lambda grant: grant.session == session, "session-end")
