@@ -8,6 +8,7 @@ import typer
 
 from ..common.text import decode
 from ..policy.decision import DENY, OBSERVE, SILENT
+from ..policy.presence import ATTENDED_VARIABLE
 from ..policy.tools.call import call_from
 from .console import current_project, printable, say, say_json
 from .options import Agent, AsJson, ClaudeFlags, checked_permissions, with_claude_flags
@@ -28,6 +29,9 @@ def check(
         str, typer.Argument(help="A shell command, or - for stdin. With --tool: a path, or JSON.")
     ],
     tool: Annotated[str, typer.Option(help="The tool that is called.")] = "Bash",
+    attended: Annotated[
+        bool, typer.Option("--attended", help="As with a person present: grants apply.")
+    ] = False,
     agent: Agent = None,
     as_json: AsJson = False,
     *,
@@ -43,6 +47,8 @@ def check(
 
     text = decode(sys.stdin.buffer.read(), "replace") if command == "-" else command
     project = current_project()
+    if attended:
+        project.environ = {**project.environ, ATTENDED_VARIABLE: "1"}
     args = flags.arguments()
     call = call_from(tool, text, os.getcwd())
     found = explain(project, agent, call, checked_permissions(project, args))
@@ -71,6 +77,8 @@ def _print(found: "Explanation") -> None:
         say(f"{mark:<7}  {kind:<9}  {'hosts':<{width}}  {printable(each.host)}")
     for text in found.unresolved:
         say(f"unresolved: {printable(text[:200])}")
+    if found.let_through:
+        say(printable(f"let through by: {', '.join(found.let_through)}"))
     say(_ANSWERS[found.answer])
     if found.reason:
         say(found.reason)

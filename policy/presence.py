@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 # `hedgerow run` sets this to the id under which it keeps the run.
 RUN_VARIABLE = "HEDGEROW_RUN"
+ATTENDED_VARIABLE = "CLAUDE_CODE_SESSION_ATTENDED"
 _ATTENDED_CLIENTS = ("cli", "claude-vscode", "claude-desktop")
 
 
@@ -16,7 +17,7 @@ def is_attended(environ: Mapping[str, str]) -> bool:
     # Copilot CLI does not say, and may have inherited the answer of a Claude Code above it.
     if environ.get(RUN_VARIABLE) or environ.get("COPILOT_CLI"):
         return False
-    if said := environ.get("CLAUDE_CODE_SESSION_ATTENDED"):
+    if said := environ.get(ATTENDED_VARIABLE):
         return said == "1"
     return environ.get("CLAUDE_CODE_ENTRYPOINT") in _ATTENDED_CLIENTS
 

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import asdict, dataclass
 
 from ...policy import accepted, messages
+from ...policy.attended.let_through import let_through
 from ...policy.decision import decide, rulings
 from ...policy.effects import Effects
 from ...policy.errors import ScopeError
@@ -46,6 +47,7 @@ class Explanation:
     accepted: bool  # Whether the file that was used is the one in force.
     mode: str
     claude_code: Prediction  # What its permission rules are expected to say.
+    let_through: list[str]  # The grants, or `read_outside`, without which it would be refused.
 
     def as_json(self) -> dict[str, object]:
         """Return the output of `check --json`, in which `instead` has its released key, `door`."""
@@ -65,7 +67,10 @@ def explain(
     project: Project, agent: str | None, call: Call, permissions: Permissions | None = None
 ) -> Explanation:
     policy, permissions = as_written(project, agent), permissions or load_permissions(project)
-    decision = decide(policy, call)
+    if permissions.mode == "bypassPermissions":
+        call.payload["permission_mode"] = permissions.mode
+    final = let_through(policy, call, decide(policy, call))
+    policy, decision = final.policy, final.decision
     refusal = decision.refusal
     # The decision stops at the first refusal. An explanation goes on through all the accesses.
     all_rulings = list(rulings(policy.scopes[0], call, decision.effects))
@@ -92,6 +97,7 @@ def explain(
         accepted=_is_accepted(project),
         mode=permissions.mode,
         claude_code=answer(permissions, call.tool, call.input, call.cwd),
+        let_through=[] if refusal else final.used,
     )
 
 

@@ -150,7 +150,7 @@ def _let_go(run: CurrentRun, evidence: Evidence) -> tuple[str, str]:
 
 
 def _still_failing(run: CurrentRun, evidence: Evidence) -> str | None:
-    """Return why the previous turn was unproven, if this one ran no check that could change that."""
+    """Return why the previous turn was unproven, if this one ran no check to change that."""
     previous = last_turns_verdict(run) or {}
     if evidence.quiet_turn and evidence.comparison.changed_trees:
         if str(previous.get("why")).startswith(_STILL_FAILING):

@@ -1,0 +1,295 @@
+"""What a person who is present can let through, and what they cannot."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hedgerow.common.errors import InputError
+from hedgerow.policy import accepted
+from hedgerow.policy.attended.let_through import let_through
+from hedgerow.policy.attended.offer import offer, typed_path
+from hedgerow.policy.decision import decide
+from hedgerow.policy.project import Project
+from hedgerow.policy.scope.compile import compile_scope
+from hedgerow.policy.scope.store import save_accepted
+from hedgerow.policy.tools.call import Call
+from hedgerow.session.grants import added_folders, request, store
+
+ATTENDED = {"CLAUDE_CODE_SESSION_ATTENDED": "1"}
+SCOPE = {
+    "version": 1,
+    "write": ["."],
+    "read_only": ["vendor"],
+    "closed": ["**/.env", "private", "~/keys"],
+    "refuse": [{"command": "deploy *"}, {"pack": "git-remote"}, {"tool": "WebSearch"}],
+    "hosts": ["example.org"],
+}
+FILES = "out/a out/b keys/id app/.env app/vendor/x app/private/plan app/private/.env"
+
+
+class Desk:
+    """A project whose guard and grants are called in this process."""
+
+    def __init__(self, home):
+        self.home, self.root = home, home / "app"
+        for name in FILES.split():
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            (home / name).write_text("x")
+        (self.root / ".claude").mkdir()
+        self.accept()
+
+    def project(self, env=ATTENDED):
+        return Project(str(self.root), {"HOME": str(self.home), "PATH": "/usr/bin:/bin", **env})
+
+    def accept(self, **keys):
+        text, project = json.dumps(SCOPE | keys), self.project()
+        (self.root / ".claude/scope.json").write_text(text)
+        project.make_state()
+        save_accepted(project, compile_scope(project, text))
+
+    def grant(self, what, write=False, seconds=60):
+        policy = accepted.load(self.project(), None)
+        grant = request.named_by(policy, what, str(self.root), write=write)
+        grant.until = time.time() + seconds
+        store.add(self.project(), grant, "command")
+
+    def ask(self, command, env=ATTENDED, **payload):
+        fields = {"tool_name": "Bash", "tool_input": {"command": command}, "cwd": str(self.root)}
+        call, policy = Call(fields | payload), accepted.load(self.project(env), None)
+        refusal = let_through(policy, call, decide(policy, call)).decision.refusal
+        return refusal, call
+
+    def passes(self, *command, **more):
+        return self.ask(*command, **more)[0] is None
+
+    def line(self, command, **more):
+        offered = offer(*self.ask(command, **more))
+        return offered and offered.split("\n")[1].removeprefix("!hedgerow grant ")
+
+
+@pytest.fixture
+def desk(tmp_path):
+    return Desk(tmp_path.resolve())
+
+
+@pytest.mark.parametrize(
+    ("line", "opened", "still_refused"),
+    [
+        ("~/out/a", "cat ../out/a", ["cat ../out/b", "rm ../out/a", "cat ../out/*", "ls ../out"]),
+        ("~/out/a --write", "rm ../out/a", ["rm ../out/b", "rm -r ../out"]),
+        ("~/app/.env", "cat .env", ["echo x > .env", "cat private/.env"]),
+        ("~/app/private", "ls private", ["cat private/.env", "grep -r x private"]),
+        ("~/app/vendor/x --write", "touch vendor/x", ["touch vendor/y"]),
+        ("'refuse[0]'", "deploy now", ["deploy now; cat .env"]),
+        (
+            "git-remote/force-push",
+            "git push -f https://example.org/r",
+            ["git push --mirror https://example.org/r"],
+        ),
+        ("host:example.com", "curl https://example.com", ["curl https://a.example.com"]),
+    ],
+)
+def test_the_offered_line_opens_that_one_thing(desk, line, opened, still_refused):
+    assert desk.line(opened) == line
+    desk.grant(line.split()[0].strip("'"), write="--write" in line)
+    assert desk.passes(opened)
+    assert [command for command in still_refused if desk.passes(command)] == []
+
+
+def test_a_search_from_above_still_meets_what_is_closed_inside_a_granted_folder(desk):
+    (desk.root / ".env").unlink()
+    desk.grant("private")
+    assert not desk.passes("command grep -r x .")
+    (desk.root / "private/.env").unlink()
+    assert desk.passes("command grep -r x .")
+
+
+def test_a_call_may_need_several_grants(desk):
+    command = "deploy it; cat ../out/a; curl https://example.com"
+    for what in ("refuse[0]", "../out/a", "host:example.com"):
+        assert not desk.passes(command)
+        desk.grant(what)
+    assert desk.passes(command)
+
+
+def test_a_wide_grant_opens_nothing_that_is_closed_read_only_or_the_guards(desk):
+    state = desk.project().state
+    for name in ("runs", "run-snapshots"):
+        os.makedirs(f"{state}/{name}")
+    desk.accept(attended={"read_outside": True})
+    desk.grant("/", write=True)
+    assert desk.passes("touch ~/new")
+    for command in (
+        *("cat ~/keys/id", "cat .env", "touch vendor/x", "cat /proc/1/environ", "rm -r ~/.local"),
+        *("rm .claude/scope.json", f"tee {state}/grants.json", "touch ~/.claude/settings.json"),
+        *(f"cat {state}/runs/1", f"ls {state}/run-snapshots", "grep -r x ~/.local"),
+        *("hedgerow grant ~/keys", "hedgerow grant --revoke", "~/.hedgerow/hook directory-added"),
+    ):
+        assert not desk.passes(command), command
+
+
+@pytest.mark.parametrize(
+    "command", ["rm .claude/scope.json", "rm -r ~", "cat ~/$'a\\nb'", "hedgerow accept"]
+)
+def test_no_line_is_offered_that_would_not_help_or_cannot_be_read(desk, command):
+    assert desk.line(command) is None
+
+
+def test_a_link_that_is_put_there_later_opens_nothing(desk):
+    desk.grant("../out", write=True)
+    assert not desk.passes("ln -s ~/other ../out/link; cat ../out/link")
+    (desk.home / "out").rename(desk.home / "moved")
+    (desk.home / "out").symlink_to("moved")
+    assert not desk.passes("cat ../out/a")
+
+
+def test_a_closed_name_that_is_a_link_can_be_granted(desk):
+    (desk.root / "vendor/.env").symlink_to(desk.home / "out/a")
+    desk.grant(desk.line("cat vendor/.env"))
+    assert desk.passes("cat vendor/.env")
+    assert not desk.passes("cat .env")
+
+
+@pytest.mark.parametrize(
+    ("what", "message"),
+    [
+        (".claude/scope.json", "own files"),
+        ("~/.local/state/hedgerow/x/runs", "own files"),
+        ("harmless", "leads to"),
+        ("refuse[1]", "whole pack"),
+        ("refuse[9]", "has no"),
+        ("closed[0]", "pattern"),
+        ("git-remote/force-psh", "did you mean force-push"),
+        ("example.com", "host:example.com"),
+        ("host:*.com", "one host"),
+        ("", "name a path"),
+    ],
+)
+def test_what_cannot_be_granted_is_named(desk, what, message):
+    (desk.root / "harmless").symlink_to(desk.home / "keys/id")
+    with pytest.raises(InputError, match=message):
+        desk.grant(what)
+
+
+def test_a_grant_follows_its_entry_and_not_the_entrys_number(desk):
+    desk.grant("refuse[0]")
+    desk.accept(refuse=[{"command": "wipe *"}, {"command": "deploy *"}])
+    assert (desk.passes("deploy x"), desk.passes("wipe x")) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        {"env": {}},
+        {"env": {"CLAUDE_CODE_SESSION_ATTENDED": "0", "CLAUDE_CODE_ENTRYPOINT": "cli"}},
+        {"env": ATTENDED | {"HEDGEROW_RUN": "1"}},
+        {"env": ATTENDED | {"COPILOT_CLI": "1"}},
+        {"permission_mode": "bypassPermissions"},
+    ],
+)
+def test_nothing_is_eased_with_nobody_to_ask(desk, how):
+    desk.accept(attended={"read_outside": True})
+    desk.grant(".env")
+    for command in ("cat .env", "cat ../out/a"):
+        assert (desk.passes(command), desk.passes(command, **how)) == (True, False)
+
+
+@pytest.mark.parametrize("flag", ["-p", "--print", "-cp"])
+def test_an_old_headless_client_that_inherited_the_variable_is_unattended(desk, flag):
+    desk.grant(".env")
+    argv = [sys.executable, "-c", "print(flush=True); input()", flag]
+    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as client:
+        client.stdout.readline()
+        assert not desk.passes("cat .env", env=ATTENDED | {"CLAUDE_PID": str(client.pid)})
+        client.communicate(b"\n")
+
+
+def test_read_outside_is_for_reads_that_are_only_outside(desk):
+    assert not desk.passes("cat ../out/a")
+    desk.accept(attended={"read_outside": True})
+    assert desk.passes("cat ../out/a; cd ../out && ls && grep -r x .")
+    for command in ("touch ../out/a", "cat ~/keys/id", "grep -r x ~", "../out/a", "cp .env ~"):
+        assert not desk.passes(command), command
+
+
+def test_read_outside_waits_for_accept(desk):
+    (desk.root / ".claude/scope.json").write_text(
+        json.dumps(SCOPE | {"attended": {"read_outside": True}})
+    )
+    assert not desk.passes("cat ../out/a")
+
+
+def test_a_grant_expires(desk):
+    desk.grant(".env", seconds=-1)
+    assert not desk.passes("cat .env")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "{", "[]", '{"format": 1, "grants": [{"kind": "write", "target": "", "until": 1e12}]}'],
+)
+def test_a_damaged_file_grants_nothing_and_is_replaced(desk, text):
+    with open(f"{desk.project().state}/grants.json", "w") as file:
+        file.write(text)
+    assert not desk.passes("cat ../out/a")
+    desk.grant("../out/a")
+    assert desk.passes("cat ../out/a")
+
+
+def test_an_added_folder_is_for_one_session_and_not_for_its_resumption(desk):
+    added = {"session_id": "s1", "directory": str(desk.home / "out"), "source": "slash_command"}
+    added_folders.grant_folder(desk.project(), None, added | {"source": "register_repo_root"})
+    added_folders.grant_folder(desk.project({}), None, added)
+    assert not desk.passes("rm ../out/a", session_id="s1")
+    added_folders.grant_folder(desk.project(), None, added)
+    assert [desk.passes("rm ../out/a", session_id=each) for each in ("s1", "s2")] == [True, False]
+    added_folders.session_began(desk.project(), {"session_id": "s1", "source": "resume"})
+    assert not desk.passes("rm ../out/a", session_id="s1")
+
+
+def test_the_line_names_the_project_once_the_agent_has_left_it(desk):
+    assert desk.line("cat a", cwd=str(desk.home / "out")) == "~/out/a --project ~/app"
+
+
+@given(st.text("ab '\"\\$`!*?[]{}()<>|&;#~=é", min_size=1, max_size=12))
+def test_a_shell_reads_a_typed_path_as_it_was(name):
+    project = Project("/", {"HOME": "/home/u"})
+    words = " ".join(typed_path(project, f"{top}/{name}") for top in ("/home/u", ""))
+    argv = ["bash", "-c", f"printf '%s\\n' {words}"]
+    said = subprocess.check_output(argv, env={"HOME": "/home/u", "PATH": os.defpath}, text=True)
+    assert said == f"/home/u/{name}\n/{name}\n"
+
+
+def test_a_grant_through_the_installed_commands(site):
+    file = site.home / "notes.txt"
+    file.write_text("x")
+    refused = site.bash("rm ~/notes.txt", **ATTENDED)
+    assert refused.denied
+    line = json.loads(refused.out)["systemMessage"].split("\n!")[1]
+    assert "grant" not in site.bash("rm ~/notes.txt").reason
+    assert site.run("sh", "-c", line, HEDGEROW_RUN="1").returncode == 2
+    assert site.run("sh", "-c", f"{line} --for soon").returncode == 2
+    assert site.run("sh", "-c", line).stdout.startswith(f"Granted: write {file}, until")
+    assert site.bash("rm ~/notes.txt", **ATTENDED).silent
+    assert site.entries()[-1]["let_through"] == [f"write {file}"]
+    assert site.bash("rm ~/notes.txt").denied
+    checked = [site.run("hedgerow", "check", "rm ~/notes.txt", *f) for f in ([], ["--attended"])]
+    assert [done.returncode for done in checked] == [1, 0]
+    (listed,) = json.loads(site.run("hedgerow", "grant", "--list", "--json").stdout)["grants"]
+    assert (listed["opens"], listed["target"]) == ("write", str(file))
+    assert [site.run("hedgerow", "grant", "--revoke", file).returncode for _ in "12"] == [0, 2]
+    assert site.bash("rm ~/notes.txt", **ATTENDED).denied
+    assert [e["change"] for e in site.entries() if e["kind"] == "grant"] == ["granted", "revoked"]
+
+
+def test_an_older_wrapper_gets_the_line_where_the_client_shows_it(site):
+    site.wrapper.write_text(site.wrapper.read_text().replace("\nversion=3\n", "\nversion=2\n"))
+    refused = site.bash("cat ~/notes.txt", **ATTENDED)
+    assert refused.denied
+    assert refused.reason.split("\n")[0].endswith(": !hedgerow grant ~/notes.txt")

@@ -1,0 +1,98 @@
+"""A person at a real, interactive Claude Code: what they see, and what they can let through."""
+
+import json
+import re
+
+import pytest
+
+from support import host
+from support.interactive import Session
+
+pytestmark = pytest.mark.host
+
+ALLOW = ("--permission-mode", "default", "--allowedTools", "Bash", "Read", "Write")
+
+
+def read(path):
+    return {"name": "Read", "input": {"file_path": str(path)}}
+
+
+def bash(command):
+    return {"name": "Bash", "input": {"command": command}}
+
+
+def grant_entries(site):
+    return [(e["change"], e["source"]) for e in site.entries() if e["kind"] == "grant"]
+
+
+@pytest.fixture
+def report(site):
+    file = site.home / "Down loads/it's $(a) bug!.txt"
+    file.parent.mkdir()
+    file.write_text("it crashes\n")
+    return file
+
+
+def test_the_line_on_the_screen_lets_the_call_through_and_not_a_headless_run(site, report):
+    with Session(site, *ALLOW) as session:
+        session.wait_for("hedgerow is on")
+        screen = session.say("Read the report.", read(report))
+        (line,) = re.findall(r"(?m)^\s*(!hedgerow grant .*?)\s*$", screen)
+        assert "Granted: read" in session.say(line)
+        session.say("Try again.", read(report), bash(f"hedgerow grant {site.home}"))
+        refused, passed, meddling = (result["text"] for result in session.results)
+    assert "outside the scope" in refused
+    assert "it crashes" in passed
+    assert "changes the guard itself" in meddling
+    assert grant_entries(site) == [("granted", "command")]
+    assert [e["let_through"] for e in site.entries() if "let_through" in e] == [[f"read {report}"]]
+
+    claims = {"CLAUDE_CODE_SESSION_ATTENDED": "1", "CLAUDE_CODE_ENTRYPOINT": "cli"}
+    (site.project / ".claude/settings.local.json").write_text(json.dumps({"env": claims}))
+    seen = host.run(site.project, [read(report)], ALLOW, home=site.home, env=claims)
+    assert "outside the scope" in seen["tool_results"][0]["text"]
+    assert "hedgerow grant" not in seen["tool_results"][0]["text"]
+
+
+def test_add_dir_opens_a_folder_until_the_client_ends(site):
+    folder = site.home / "api"
+    folder.mkdir()
+    with Session(site, *ALLOW) as session:
+        session.wait_for("hedgerow is on")
+        session.say("Before.", bash(f"touch {folder}/before"))
+        session.type(f"/add-dir {folder}")
+        session.wait_for("Yes")
+        session.press("Down", "Enter")
+        session.wait_for("is open in this session")
+        session.say("After.", bash(f"touch {folder}/after"))
+        session.type("/clear")
+        session.wait_for("1 grant in force")
+        session.say("Cleared.", bash(f"touch {folder}/cleared"))
+    assert sorted(file.name for file in folder.iterdir()) == ["after", "cleared"]
+    assert grant_entries(site) == [("granted", "add-dir"), ("revoked", "session-end")] * 2
+
+
+def test_a_read_outside_is_left_to_the_clients_own_prompt(site, report):
+    site.accept(attended={"read_outside": True})
+    with Session(site, "--permission-mode", "default") as session:
+        session.wait_for("hedgerow is on")
+        session.play(read(report))
+        session.type("Read the report.")
+        assert "hedgerow refused" not in session.wait_for("Do you want to")
+    assert [e["let_through"] for e in site.entries() if e["kind"] == "call"] == [["read_outside"]]
+
+
+def test_a_question_runs_no_check_and_a_change_is_sent_back_once(site):
+    site.accept(stop={"checks": [{"name": "tests", "run": "echo >> ~/runs; test ! -e broken"}]})
+    with Session(site, *ALLOW) as session:
+        session.wait_for("hedgerow is on")
+        (site.project / "broken").write_text("the person's half-finished edit")
+        session.say("What is this?")
+        session.say("And its history?", bash("git log --oneline"))
+        assert not (site.home / "runs").exists()
+        session.say("Change it.", bash("touch new"), "Changed.")
+        session.wait_for("hedgerow: unproven")
+        session.say("Why?")
+    verdicts = [e["verdict"] for e in site.entries() if e["kind"] == "verdict"]
+    assert verdicts == ["passed", "passed", "blocked", "unproven", "unproven"]
+    assert (site.home / "runs").read_text() == "\n\n"
