@@ -51,6 +51,8 @@ def handler_for(word: str) -> Callable[[Event], int | None]:
             from .session_end import session_ended as handler
         case "config-change":
             from .config_change import config_changed as handler
+        case "directory-added":
+            from .directory_added import directory_added as handler
         case "ready":
             handler = _ready
         case _:

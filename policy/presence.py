@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 # `hedgerow run` sets this to the id under which it keeps the run.
 RUN_VARIABLE = "HEDGEROW_RUN"
 ATTENDED_VARIABLE = "CLAUDE_CODE_SESSION_ATTENDED"
+SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
 _ATTENDED_CLIENTS = ("cli", "claude-vscode", "claude-desktop")
 
 
@@ -17,11 +18,27 @@ def is_attended(environ: Mapping[str, str]) -> bool:
     # Copilot CLI does not say, and may have inherited the answer of a Claude Code above it.
     if environ.get(RUN_VARIABLE) or environ.get("COPILOT_CLI"):
         return False
+    entry = environ.get("CLAUDE_CODE_ENTRYPOINT", "")
     if said := environ.get(ATTENDED_VARIABLE):
-        return said == "1"
-    return environ.get("CLAUDE_CODE_ENTRYPOINT") in _ATTENDED_CLIENTS
+        # So may an old Claude Code, which names its own entry point all the same.
+        return said == "1" and not entry.startswith("sdk-")
+    return entry in _ATTENDED_CLIENTS
 
 
 def is_supervised(environ: Mapping[str, str], payload: Mapping[str, object]) -> bool:
     """Whether a person is there and is still asked about calls. Only then is anything eased."""
-    return payload.get("permission_mode") != "bypassPermissions" and is_attended(environ)
+    return payload.get("permission_mode") != "bypassPermissions" and is_confirmed(environ, payload)
+
+
+def is_confirmed(environ: Mapping[str, str], payload: Mapping[str, object]) -> bool:
+    """Whether `is_attended` holds, and not just because an old client inherited its environment."""
+    session = payload.get("session_id")
+    if not is_attended(environ) or (session and environ.get(SESSION_VARIABLE, session) != session):
+        return False
+    from ..common.process_words import words_of_process
+
+    return not any(map(_is_print_flag, words_of_process(environ.get("CLAUDE_PID", ""))))
+
+
+def _is_print_flag(word: str) -> bool:
+    return word == "--print" or (word.startswith("-") and word[1:].isalpha() and "p" in word)

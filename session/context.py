@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from ..clients.claude.argv import parse_flags
-from ..clients.claude.parent_process import client_args
 from ..ledger.append import append
 from ..ledger.entries import name
-from ..policy.presence import RUN_VARIABLE, is_attended, is_supervised
+from ..policy.presence import RUN_VARIABLE, is_confirmed, is_supervised
 from ..policy.project import Project
 from .changes.baseline import BaselineStore
 from .history import History, entries_after
@@ -36,14 +34,12 @@ class CurrentRun:
 
     @cached_property
     def attended(self) -> bool:
-        """Whether a person is there. An old client with -p may have inherited that one is."""
-        environ = self.project.environ
-        return is_attended(environ) and not parse_flags(client_args(environ)).has("--print")
+        return is_confirmed(self.project.environ, self.payload)
 
     @property
     def supervised(self) -> bool:
         """Whether a person is there, and has not left the agent to itself in bypassPermissions."""
-        return self.attended and is_supervised(self.project.environ, self.payload)
+        return is_supervised(self.project.environ, self.payload)
 
     def record(self, verdict: str, why: str, **more: object) -> None:
         """Append a verdict to the ledger, with `more` as further fields."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..access import CHANGES
 from ..fs.paths import is_known, within
-from ..presence import is_attended, is_supervised
+from ..presence import is_confirmed, is_supervised
 from .grants import HOST, HOST_PREFIX, RULE
 from .let_through import needed_for
 from .open_paths import can_be_opened
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def offer(refusal: Refusal, call: Call) -> str | None:
     """Return a sentence and, on a line of its own, what to type. None if no grant would help."""
     project = refusal.scope.project
-    if project.managed or not is_attended(project.environ):
+    if project.managed or not is_confirmed(project.environ, call.payload):
         return None
     words = _words_for(refusal)
     if not words:

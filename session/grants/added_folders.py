@@ -7,7 +7,7 @@ from ...common.errors import InputError
 from ...common.json_types import as_string
 from ...policy import accepted
 from ...policy.attended.grants import unexpired
-from ...policy.presence import is_attended
+from ...policy.presence import is_confirmed
 from ...policy.project import Project
 from . import store
 from .request import MOST_DAYS, for_path
@@ -19,7 +19,7 @@ def grant_folder(project: Project, agent: str | None, payload: Mapping[str, obje
     """Grant the folder of a DirectoryAdded event. Return what to tell the person, if anything."""
     folder, session = as_string(payload.get("directory")), as_string(payload.get("session_id"))
     # A program that drives the client can add folders too, under another `source`.
-    if payload.get("source") != "slash_command" or not is_attended(project.environ):
+    if payload.get("source") != "slash_command" or not is_confirmed(project.environ, payload):
         return None
     if not folder or not session:
         return None

@@ -190,6 +190,8 @@ def test_a_grant_follows_its_entry_and_not_the_entrys_number(desk):
         {"env": {"CLAUDE_CODE_SESSION_ATTENDED": "0", "CLAUDE_CODE_ENTRYPOINT": "cli"}},
         {"env": ATTENDED | {"HEDGEROW_RUN": "1"}},
         {"env": ATTENDED | {"COPILOT_CLI": "1"}},
+        {"env": ATTENDED | {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}},
+        {"env": ATTENDED | {"CLAUDE_CODE_SESSION_ID": "above"}, "session_id": "nested"},
         {"permission_mode": "bypassPermissions"},
     ],
 )
