@@ -8,7 +8,6 @@ import typer
 
 from ..policy import accepted
 from ..policy.attended.grants import Grant, unexpired
-from ..policy.presence import RUN_VARIABLE
 from ..policy.project import Project
 from .console import current_project, fail, printable, say, say_json
 from .options import Agent, AsJson
@@ -69,13 +68,12 @@ def grant(
 
 def _add(policy: "Policy", what: str, write: bool, duration: str) -> tuple[Grant, list[str]]:
     """Make the grant, and return it with what the person should know about it."""
-    from ..session.grants import request, store
+    from ..session.grants import asker, request, store
 
     project = policy.scopes[0].project
     if project.managed:
         fail("this scope is root-owned, so it takes no grants. Change the scope.")
-    if os.environ.get(RUN_VARIABLE):
-        fail("nothing is granted from inside `hedgerow run`.")
+    asker.require_person(project)
     made = request.named_by(policy, what, os.getcwd(), write=write)
     if write and not made.is_for_path:
         fail("--write goes only with a path.")

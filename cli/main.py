@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from . import (
-    brief,
     check,
     doctor,
     grant,
@@ -77,7 +76,6 @@ for module in (
     install,
     grant,
     doctor,
-    brief,
     run,
     undo,
     refusals,

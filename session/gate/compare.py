@@ -153,6 +153,8 @@ class _TreeChanges:
         """Name the changes to own and read-only files that nothing accounts for."""
         if run.attended:
             own = [path for path in own if not _person_may_edit(run, path)]
+            opened = _opened_for_writing(run)
+            read_only = [path for path in read_only if not any(within(path, at) for at in opened)]
         own = [path for path in own if not is_installers_pth(path)]
         # A checkout may change an own file, but not remove it: the next run would be unguarded.
         still_there = [path for path in own if path in self.now.own]
@@ -219,6 +221,12 @@ def _scope_was_accepted(run: CurrentRun) -> bool:
         entry.get("kind") == "scope" and entry.get("change") == "accepted"
         for entry in run.history.entries
     )
+
+
+def _opened_for_writing(run: CurrentRun) -> set[str]:
+    """Return the paths of the grants to write that this run's calls needed."""
+    labels = (str(label) for entry in run.history.own for label in entry.get("let_through") or ())
+    return {label.removeprefix("write ") for label in labels if label.startswith("write /")}
 
 
 def _person_may_edit(run: CurrentRun, path: str) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from ....fs.paths import is_known
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..invocation import Invocation
@@ -17,6 +19,8 @@ def hedgerow(call: Invocation) -> None:
     call.use_options()
     if command in _CHANGES_GUARD or command in _OTHERS_WORK:
         _meddles(call, f"hedgerow {command}")
+    elif not is_known(command):
+        _meddles(call, "hedgerow …")
     elif command == "run":
         call.run(call.given.after_dashes or rest)
     elif command == "lint":  # It quotes the lines that it reads.
