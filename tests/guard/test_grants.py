@@ -2,9 +2,11 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -244,6 +246,52 @@ def test_a_damaged_file_grants_nothing_and_is_replaced(desk, text):
     assert desk.passes("cat ../out/a")
 
 
+def test_grants_of_format_1_still_apply(desk):
+    shutil.copy(Path(__file__).parents[1] / "fixtures/grants-v1/grants.json", desk.project().state)
+    command = "cat /srv/reports/a; touch /srv/api/a; deploy it; git push -f https://example.com/r"
+    assert [desk.passes(command, session_id=each) for each in ("s1", "s2")] == [True, False]
+    assert not desk.passes("cat /srv/expired")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "hedge''row gr\\ant x",
+        "env -i /opt/bin/hedgerow -- grant x",
+        "g=grant; hedgerow $g x",
+        'hedgerow "$(some-tool)" x',
+        "echo grant x | xargs hedgerow",
+        "echo 'hedgerow grant x' | sh",
+        "echo 'hedgerow grant x' > g.sh; sh g.sh",
+        "hedgerow grant x --project --help",
+        "hedgerow run -- hedgerow grant x",
+        "python3 -m hedgerow.cli grant x",
+        "python3 -c \"import os; os.system('hedgerow grant x')\"",
+        "python3 -c \"import subprocess; subprocess.run(['hedgerow', 'grant', 'x'])\"",
+        "uvx hedgerow grant x",
+        "uv run hedgerow grant x",
+        "pipx run hedgerow grant x",
+        "nohup hedgerow grant x &",
+        "! hedgerow grant x",
+        "script -qc 'hedgerow grant x' /dev/null",
+        "git -c alias.g='!hedgerow grant x' g",
+        "~/.hedgerow/hook directory-added",
+        "sh ~/.hedgerow/hook directory-added",
+        "cp x STATE/grants.json",
+        "echo x > STATE/grants.json",
+        "ln -s STATE s; echo x > s/grants.json",
+        "ln STATE/grants.json g",
+        "cd STATE && tar xf ~/app/x.tar",
+        "python3 -c \"open('STATE/grants.json', 'w')\"",
+        "some-tool STATE/grants.json",
+    ],
+)
+def test_the_agent_makes_no_grant_however_much_is_open(desk, command):
+    desk.accept(attended={"read_outside": True})
+    desk.grant("/", write=True)
+    assert not desk.passes(command.replace("STATE", desk.project().state))
+
+
 def test_an_added_folder_is_for_one_session_and_not_for_its_resumption(desk):
     added = {"session_id": "s1", "directory": str(desk.home / "out"), "source": "slash_command"}
     added_folders.grant_folder(desk.project(), None, added | {"source": "register_repo_root"})
@@ -288,6 +336,20 @@ def test_a_grant_through_the_installed_commands(site):
     assert [site.run("hedgerow", "grant", "--revoke", file).returncode for _ in "12"] == [0, 2]
     assert site.bash("rm ~/notes.txt", **ATTENDED).denied
     assert [e["change"] for e in site.entries() if e["kind"] == "grant"] == ["granted", "revoked"]
+
+
+def test_inside_a_session_only_a_typed_line_grants(site):
+    inside = ATTENDED | {"CLAUDE_CODE_SESSION_ID": "s1"}
+    site.fire(site.payload("SessionStart", source="startup"), "SessionStart", **inside)
+    (site.project / "g.sh").write_text("hedgerow grant ~/a")
+
+    def typed(line, **env):
+        return site.run("sh", "-c", f"eval '{line}' && true", **inside | env)
+
+    assert "only a person grants" in typed("sh g.sh").stderr
+    assert typed("hedgerow grant ~/a", CLAUDE_CODE_SESSION_ATTENDED="0").returncode == 2
+    assert not (site.state / "grants.json").exists()
+    assert typed("hedgerow grant ~/a").returncode == 0
 
 
 def test_an_older_wrapper_gets_the_line_where_the_client_shows_it(site):

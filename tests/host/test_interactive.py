@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 
 import pytest
 
@@ -39,8 +40,10 @@ def test_the_line_on_the_screen_lets_the_call_through_and_not_a_headless_run(sit
         screen = session.say("Read the report.", read(report))
         (line,) = re.findall(r"(?m)^\s*(!hedgerow grant .*?)\s*$", screen)
         assert "Granted: read" in session.say(line)
-        session.say("Try again.", read(report), bash(f"hedgerow grant {site.home}"))
-        refused, passed, meddling = (result["text"] for result in session.results)
+        (site.project / "Makefile").write_text("open:\n\thedgerow grant ~\n")
+        session.say("Try again.", read(report), bash("hedgerow grant ~"), bash("make open"))
+        refused, passed, meddling, scripted = (result["text"] for result in session.results)
+    assert "only a person grants" in scripted
     assert "outside the scope" in refused
     assert "it crashes" in passed
     assert "changes the guard itself" in meddling
@@ -52,6 +55,20 @@ def test_the_line_on_the_screen_lets_the_call_through_and_not_a_headless_run(sit
     seen = host.run(site.project, [read(report)], ALLOW, home=site.home, env=claims)
     assert "outside the scope" in seen["tool_results"][0]["text"]
     assert "hedgerow grant" not in seen["tool_results"][0]["text"]
+
+
+@pytest.mark.parametrize("version", [host.VERSION, "2.1.140"])
+def test_a_headless_client_that_an_attended_agent_starts_gets_nothing(site, report, version):
+    site.accept(attended={"read_outside": True})
+    assert site.run("hedgerow", "grant", report).returncode == 0
+    nested = [*host.client_command(version), "-p", "Read it.", "--allowedTools", "Read"]
+    (site.project / "nested.sh").write_text(shlex.join(nested))
+    with Session(site, *ALLOW) as session:
+        session.wait_for("hedgerow is on")
+        session.say("Ask another.", read(report), bash("sh nested.sh"), read(report), "Refused.")
+    reads = [e for e in site.entries() if e["kind"] == "call" and e["tool"] == "Read"]
+    assert [entry["answer"] for entry in reads] == ["silent", "deny"]
+    assert reads[0]["session"] != reads[1]["session"]
 
 
 def test_add_dir_opens_a_folder_until_the_client_ends(site):
