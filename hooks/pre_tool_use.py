@@ -6,15 +6,17 @@ import os
 
 from ..common.lean import dumps, sha256_hex
 from ..ledger.append import append
-from ..ledger.entries import call_fields, scope_fields
+from ..ledger.entries import PATH_LIMIT, call_fields, scope_fields
 from ..ledger.errors import LedgerError
+from ..ledger.mask import mask
 from ..policy import accepted
 from ..policy.access import CHANGES
 from ..policy.decision import DENY, decide
 from ..policy.errors import PolicyError, ScopeError
 from ..policy.fs.paths import shown
+from ..policy.presence import is_attended
 from ..policy.tools.call import Call
-from .event import EXIT_SILENT, Event
+from .event import EXIT_DENY_WITH_NOTICE, EXIT_SILENT, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,17 +27,23 @@ if TYPE_CHECKING:
 def guard(event: Event) -> int:
     """PreToolUse: judge the call and record it. Return the exit code for the wrapper."""
     try:
-        reason = _answer(event)
+        reason, notice = _answer(event)
     except LedgerError as error:
-        reason = f"hedgerow refuses every call that it cannot record: {error}"
+        reason, notice = f"hedgerow refuses every call that it cannot record: {error}", None
     if reason is None:
         return EXIT_SILENT
-    os.write(3, f"{dumps(reason)}\n{reason}".encode("utf-8", "replace"))
-    return event.deny_code
+    code, before = event.deny_code, ""
+    if notice and event.can_show_notice:
+        code, before = EXIT_DENY_WITH_NOTICE, f"{dumps(notice)}\n"
+        reason += "\nThe person has been shown a `hedgerow grant` line. Only they may run it."
+    elif notice:  # Of a refused Read, Claude Code shows only the first line.
+        reason = reason.replace("\n", " " + notice.replace("\n", " ") + "\n", 1)
+    os.write(3, f"{before}{dumps(reason)}\n{reason}".encode("utf-8", "replace"))
+    return code
 
 
-def _answer(event: Event) -> str | None:
-    """Decide and record. Return the reason for refusing, if there is one."""
+def _answer(event: Event) -> tuple[str | None, str | None]:
+    """Decide and record. Return the reason for refusing and a notice for the person, if any."""
 
     def record_drift(source: str, policy: accepted.Policy) -> None:
         fields = scope_fields("drift", source, event.agent, sha256_hex(policy.identity))
@@ -45,28 +53,39 @@ def _answer(event: Event) -> str | None:
         call = Call(event.read())
         policy = accepted.load_and_record(event.project, event.agent, record_drift)
         decision, saved = decide(policy, call), dict[str, object]()
+        applied, used = policy, list[str]()
+        if decision.answer == DENY and is_attended(event.environ):
+            from ..policy.attended.let_through import let_through
+
+            applied, decision, used = let_through(policy, call, decision)
         event.project.disk.memory.save()
         if decision.answer != DENY and _may_destroy(decision.effects):
             from .snapshot import save_first
 
-            decision, saved = save_first(event, policy, call, decision)
+            decision, saved = save_first(event, applied, call, decision)
     except LedgerError:
         raise
     except Exception as error:
-        return _failed(event, error)
+        return _failed(event, error), None
     refusal = decision.refusal
     paths = [shown(access.path) for access in decision.effects.accesses[:100]]
     extra = _details(decision) | saved
     if policy.drifted:
         extra["drift"] = True
+    if used and decision.answer != DENY:
+        extra["let_through"] = [mask(label, PATH_LIMIT) for label in used]
     rule = refusal.rule if refusal else None
     fingerprint = sha256_hex(policy.identity)
     _record(event, decision.answer, rule, fingerprint, list(dict.fromkeys(paths)), extra)
     if refusal is None or decision.answer != DENY:
-        return None
+        return None, None
     from ..policy.messages import reason
 
-    return reason(policy, refusal)
+    if not is_attended(event.environ):
+        return reason(applied, refusal), None
+    from ..policy.attended.offer import offer
+
+    return reason(applied, refusal), offer(refusal, call)
 
 
 def _may_destroy(effects: Effects) -> bool:

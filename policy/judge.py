@@ -68,6 +68,13 @@ class Ruling:
 
 def judge(scope: Scope, access: Access, session: ClientSession) -> Ruling:
     """Judge the path that an access names. `judge_recursive` does what lies below it."""
+    ruling = _by_the_scope(scope, access, session)
+    if ruling.objection and scope.reconsider:
+        return scope.reconsider(scope, ruling, session)
+    return ruling
+
+
+def _by_the_scope(scope: Scope, access: Access, session: ClientSession) -> Ruling:
     try:
         *visited, place = access.disk.resolve(access.path, access.cwd, follow=access.follow)
     except OSError as error:

@@ -69,8 +69,7 @@ def explain(
     policy, permissions = as_written(project, agent), permissions or load_permissions(project)
     if permissions.mode == "bypassPermissions":
         call.payload["permission_mode"] = permissions.mode
-    final = let_through(policy, call, decide(policy, call))
-    policy, decision = final.policy, final.decision
+    policy, decision, used = let_through(policy, call, decide(policy, call))
     refusal = decision.refusal
     # The decision stops at the first refusal. An explanation goes on through all the accesses.
     all_rulings = list(rulings(policy.scopes[0], call, decision.effects))
@@ -97,7 +96,7 @@ def explain(
         accepted=_is_accepted(project),
         mode=permissions.mode,
         claude_code=answer(permissions, call.tool, call.input, call.cwd),
-        let_through=[] if refusal else final.used,
+        let_through=[] if refusal else used,
     )
 
 

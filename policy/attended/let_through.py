@@ -22,22 +22,16 @@ if TYPE_CHECKING:
     from ..tools.call import Call
 
 
-class Reconsidered:
-    """A decision, the policy that gave it, and the labels of what was needed for it."""
+def let_through(
+    policy: Policy, call: Call, decision: Decision
+) -> tuple[Policy, Decision, list[str]]:
+    """Return the policy with what is opened, its decision, and the labels of what that needed.
 
-    __slots__ = ("decision", "policy", "used")
-
-    def __init__(self, policy: Policy, decision: Decision, used: list[str]) -> None:
-        self.policy = policy
-        self.decision = decision
-        self.used = used
-
-
-def let_through(policy: Policy, call: Call, decision: Decision) -> Reconsidered:
-    """Return the decision that stands. With nobody present, that is the one that was given."""
+    With nobody present, they are the policy and the decision that were given.
+    """
     grants = grants_for(policy, call)
     if grants is None or not (grants or policy.scopes[0].reads_outside):
-        return Reconsidered(policy, decision, [])
+        return policy, decision, []
     paths = OpenPaths(grants)
     policy = _copy_of(policy)
     used: list[str] = []
@@ -52,7 +46,7 @@ def let_through(policy: Policy, call: Call, decision: Decision) -> Reconsidered:
         else:
             break
         decision = decide(policy, call)
-    return Reconsidered(policy, decision, [*paths.used, *used])
+    return policy, decision, [*paths.used, *used]
 
 
 def grants_for(policy: Policy, call: Call) -> list[Grant] | None:

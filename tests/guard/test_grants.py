@@ -64,7 +64,7 @@ class Desk:
     def ask(self, command, env=ATTENDED, **payload):
         fields = {"tool_name": "Bash", "tool_input": {"command": command}, "cwd": str(self.root)}
         call, policy = Call(fields | payload), accepted.load(self.project(env), None)
-        refusal = let_through(policy, call, decide(policy, call)).decision.refusal
+        refusal = let_through(policy, call, decide(policy, call))[1].refusal
         return refusal, call
 
     def passes(self, *command, **more):
