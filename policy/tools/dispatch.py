@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from ..scope.scope import Scope
     from .call import Call
 
+# Given this word, the wrapper or any copy of it makes the grant that `/add-dir` does.
+_ADD_DIR_EVENT = "directory-added"
 _FOLDER_KEYS = ("cwd", "workdir", "working_directory", "workingDirectory", "dir_path", "directory")
 
 
@@ -76,6 +78,9 @@ def _add_commands(commands: list[str], call: Call, project: Project, effects: Ef
         effects.add(Access(ENTER, cwd, call.cwd, project.disk))
     for command in commands:
         interpret(command, cwd, project, effects, bash_tool=call.tool == "Bash")
+    for parsed in effects.commands:
+        if _ADD_DIR_EVENT in parsed.spellings[0] and parsed.program not in ("grep", "rg", "git"):
+            effects.meddling.append(f"hook {_ADD_DIR_EVENT}")
 
 
 def _add_other(call: Call, project: Project, effects: Effects) -> None:

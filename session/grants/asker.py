@@ -1,8 +1,8 @@
 """Tell a person's `!hedgerow grant` from one that an agent's script runs.
 
 Claude Code gives both the same environment. But it hands what was typed to a shell as it stands,
-and the guard refuses that very text to the agent. This stops an agent that tries the line some other
-way. It cannot stop a script that sets out to deceive: only the sandbox can.
+and the guard refuses that very text to the agent. This stops an agent that tries the line some
+other way. It cannot stop a script that sets out to deceive: only the sandbox can.
 """
 
 import os

@@ -277,6 +277,7 @@ def test_grants_of_format_1_still_apply(desk):
         "git -c alias.g='!hedgerow grant x' g",
         "~/.hedgerow/hook directory-added",
         "sh ~/.hedgerow/hook directory-added",
+        "cat ~/.hedgerow/hook | sh -s directory-added",
         "cp x STATE/grants.json",
         "echo x > STATE/grants.json",
         "ln -s STATE s; echo x > s/grants.json",
