@@ -27,7 +27,9 @@ _VARIABLES = {
 }
 
 
-def run_git(top: str, *args: str, environ: Mapping[str, str], stdin: str = "") -> str | None:
+def run_git(
+    top: str, *args: str, environ: Mapping[str, str], stdin: str = "", seconds: float = SECONDS
+) -> str | None:
     """The output of a command in the working tree `top`, or None if it fails.
 
     Git gets `environ` without its own variables. Raises OSError if git is missing, and
@@ -45,7 +47,7 @@ def run_git(top: str, *args: str, environ: Mapping[str, str], stdin: str = "") -
             cwd=top,
             env=kept | _VARIABLES,
             capture_output=True,
-            timeout=SECONDS,
+            timeout=seconds,
         )
 
     programs = _programs(top, path)

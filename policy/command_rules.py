@@ -29,9 +29,17 @@ def first_match(
                 return entry
         elif "pack" in entry:
             continue
-        elif any(names_command(entry["words"], words) for words in effects.spellings()):
+        elif any(names_command(_pattern(entry), words) for words in effects.spellings()):
             return entry
     return None
+
+
+def _pattern(entry: Mapping[str, Any]) -> list[str]:
+    """An entry's words. The first release stored a last word `:*` as `*`, which fits anything."""
+    words: list[str] = entry["words"]
+    if entry["command"].endswith(" :*") and words[-2:] != [":*", "*"]:
+        return [*words[:-1], ":*", "*"]
+    return words
 
 
 def _names_tool(pattern: str, tool: str) -> bool:

@@ -103,8 +103,9 @@ def _words(pattern: str) -> list[str]:
     """Split a command pattern into words.
 
     `git push:*` and `git push*` take further words too, as they do in Claude Code's rules.
+    After a space, `:*` is a word that starts with a colon.
     """
-    if pattern.endswith(":*"):
+    if pattern.endswith(":*") and not pattern.endswith(" :*"):
         pattern = pattern.removesuffix(":*") + " *"
     words = shlex.split(pattern)
     if words[-1].endswith("*") and words[-1] != "*":
