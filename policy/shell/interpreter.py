@@ -11,7 +11,8 @@ from __future__ import annotations
 
 import sys
 
-from ..fs.paths import UNKNOWN, is_known
+from ..errors import LimitError, ShellError
+from ..fs.paths import UNKNOWN, is_known, last_name
 from . import simple_command
 from .expand.words import pattern, string
 from .limits import Budget
@@ -31,6 +32,9 @@ if TYPE_CHECKING:
     from .state import Stream
     from .syntax.tree import Command
 
+# What is always so in zsh, by the names of Bash's options. Other differences ask for "zsh".
+ZSH_OPTIONS = frozenset(("zsh", "globstar", "lastpipe", "xpg_echo"))
+
 
 def interpret(
     command: str, cwd: str, project: Project, effects: Effects, *, bash_tool: bool = True
@@ -39,6 +43,8 @@ def interpret(
     shell = Interpreter(project, effects)
     start = State(cwd, project.disk, project.environ)
     start.started = () if bash_tool else ("",)  # Only that tool has the client's own grep.
+    if "zsh" in last_name(start.text("CLAUDE_CODE_SHELL") or start.text("SHELL")):
+        start.options |= ZSH_OPTIONS
     shell.in_subshell(start, lambda state: shell.run_text(command, state))
     if shell.opened:
         note_reopening(shell)
@@ -51,6 +57,7 @@ class Interpreter:
         "effects",
         "git",
         "has_built",
+        "loops",
         "opened",
         "project",
         "streams",
@@ -64,6 +71,7 @@ class Interpreter:
         self.calls: list[Command] = []
         self.has_built = False  # A program has run that may have made folders unseen.
         self.opened: list[tuple[str, Access]] = []  # By descriptor: the write that reopens it.
+        self.loops = 0  # How many the current command is in.
         self.git: GitMemory | None = None
         self.streams: dict[str, Stream] = {}
         self.testing = 0  # Above zero in a condition, where `set -e` does not act.
@@ -71,6 +79,10 @@ class Interpreter:
     def run(self, command: Command, state: State) -> list[State]:
         if isinstance(command, tree.Simple):
             self.budget.step()
+            if "zsh" in state.options:
+                from .builtins import zsh
+
+                return zsh.run(self, state, command)
             return simple_command.run(self, state, command)
         if isinstance(command, tree.Sequence):
             return self._sequence(command, state)
@@ -88,17 +100,15 @@ class Interpreter:
         elif isinstance(command, tree.Case):
             return self._case(command, state)
         elif isinstance(command, tree.While | tree.For):
-            from .loops import loop
-
-            return loop(self, state, command)
+            return self._loop(command, state)
         elif isinstance(command, tree.Function):
             state.functions = state.functions | {command.name: command.body}
             state.status = True
         elif isinstance(command, tree.Test):
-            from .builtins.conditions import outcome
+            from .builtins.conditions import ways
 
             words = [string(self, state, word) for word in command.words]
-            state.status = outcome(state, words, patterns=True)
+            return ways(self, state, words, patterns=True)
         else:
             string(self, state, [command])
             state.status = None
@@ -115,9 +125,7 @@ class Interpreter:
     def run_text(self, text: str, state: State) -> list[State]:
         """Run text as commands in this shell. Text with holes in it is read as far as it goes."""
         if is_known(text):
-            return self.run(parse(text, self.budget), state)
-        from ..errors import LimitError, ShellError
-
+            return self.run(self._parse(text, state), state)
         self.effects.unresolved.append(f"the command {text.strip()}")
         depth = self.budget.depth
         try:
@@ -166,6 +174,29 @@ class Interpreter:
         self.testing -= 1
         return Outcomes(results)
 
+    def _parse(self, text: str, state: State) -> Command:
+        try:
+            return parse(text, self.budget)
+        except ShellError as error:
+            if "zsh" not in state.options or isinstance(error, LimitError):
+                raise
+            raise ShellError(f"{error}. If that is zsh's own syntax, write it as Bash") from None
+
+    def _loop(self, command: tree.For | tree.While, state: State) -> list[State]:
+        from .loops import loop
+
+        self.loops += 1
+        results = loop(self, state, command)
+        self.loops -= 1
+        for result in results:
+            # `break 3` has left one of its loops. A plain one is still here after a condition.
+            word, _, count = result.leaving.partition(" ")
+            if count:
+                result.leaving = word if count == "2" else f"{word} {int(count) - 1}"
+            elif word in ("break", "continue"):
+                result.leaving = ""
+        return results
+
     def _sequence(self, sequence: tree.Sequence, state: State) -> list[State]:
         self.budget.descend()
         going, left = [state], list[State]()
@@ -198,10 +229,14 @@ class Interpreter:
             stdin, piped = state.stdin, state.piped
             for stage in pipeline.stages[:-1]:
                 state.stdin, state.piped = self.substitute(stage, state), True
-            self.in_subshell(state, lambda inner: self.run(pipeline.stages[-1], inner))
-            state.stdin, state.piped = stdin, piped
-            state.status = None if "pipefail" in state.options else state.status
-            results = [state]
+            if "lastpipe" in state.options:
+                results = self.run(pipeline.stages[-1], state)
+            else:
+                self.in_subshell(state, lambda inner: self.run(pipeline.stages[-1], inner))
+                results = [state]
+            for result in results:
+                result.stdin, result.piped = stdin, piped
+                result.status = None if "pipefail" in result.options else result.status
         if pipeline.negated:
             for result in results:
                 result.status = None if result.status is None else not result.status

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 def cd(shell: Interpreter, state: State, words: list[str]) -> list[State]:
     options, operands = _options_and_operands(words)
     target = operands[0] if operands else state.text("HOME")
-    if target == "-":
+    if len(operands) == 2 and "zsh" in state.options:  # `cd old new` edits the present path.
+        target = state.text("PWD").replace(operands[0], operands[1], 1)
+    elif target == "-":
         target = state.text("OLDPWD")
         state.print(target + "\n")
     physical = "P" in options or "physical" in state.options

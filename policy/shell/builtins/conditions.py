@@ -7,9 +7,28 @@ from ...fs.paths import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..interpreter import Interpreter
     from ..state import State
 
 _KINDS = {"-d": (FOLDER,), "-f": (FILE,), "-e": (FILE, FOLDER)}
+
+
+def ways(
+    shell: Interpreter, state: State, words: list[str], *, patterns: bool = False
+) -> list[State]:
+    """Return the states after a test.
+
+    A file that is there now may have been removed by a program that ran before. That is unlikely,
+    so the way on which it is gone is marked as doubtful.
+    """
+    state.status = outcome(state, words, patterns=patterns)
+    if state.status is None or len(words) < 2 or words[-2] not in _KINDS:
+        return [state]
+    if not (shell.has_built or shell.effects.discards or shell.effects.unresolved):
+        return [state]
+    other = state.copy()
+    other.status, other.disk = not state.status, state.disk.doubted()
+    return [state, other]
 
 
 def outcome(state: State, words: list[str], *, patterns: bool = False) -> bool | None:

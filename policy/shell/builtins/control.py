@@ -72,14 +72,26 @@ def alias(shell: Interpreter, state: State, words: list[str]) -> None:
 
 def leave(shell: Interpreter, state: State, words: list[str]) -> None:
     state.leaving = words[0]
-    if words[0] in ("exit", "return"):
-        state.status = words[1] == "0" if words[1:] and words[1].isdigit() else None
+    state.status = words[1] == "0" if words[1:] and words[1].isdigit() else None
 
 
-def test(shell: Interpreter, state: State, words: list[str]) -> None:
-    from .conditions import outcome
+def leave_loops(shell: Interpreter, state: State, words: list[str]) -> list[State] | None:
+    """`break` and `continue`. Outside a loop they do nothing, and an unknown count may be any."""
+    if not shell.loops:
+        return None
+    count = words[1] if words[1:] else "1"
+    known = count.isdecimal() and len(count) < 9
+    results: list[State] = []
+    for levels in [min(int(count) or 1, shell.loops)] if known else range(1, shell.loops + 1):
+        results.append(state.copy())
+        results[-1].leaving = words[0] if levels == 1 else f"{words[0]} {levels}"
+    return results
 
-    state.status = outcome(state, words[1:-1] if words[0] == "[" else words[1:])
+
+def test(shell: Interpreter, state: State, words: list[str]) -> list[State]:
+    from .conditions import ways
+
+    return ways(shell, state, words[1:-1] if words[0] == "[" else words[1:])
 
 
 def constant(shell: Interpreter, state: State, words: list[str]) -> None:
@@ -95,7 +107,8 @@ BUILTINS = {
     "builtin": command,
     "trap": trap,
     "alias": alias,
-    **dict.fromkeys(("exit", "return", "break", "continue"), leave),
+    **dict.fromkeys(("exit", "return"), leave),
+    **dict.fromkeys(("break", "continue"), leave_loops),
     **dict.fromkeys(("test", "["), test),
     **dict.fromkeys(("true", ":", "false"), constant),
 }

@@ -69,6 +69,8 @@ def unset(shell: Interpreter, state: State, words: list[str]) -> None:
 
 
 def read_line(shell: Interpreter, state: State, words: list[str]) -> None:
+    if "zsh" in state.options:  # Its `read -rA name` is `read -ra name`.
+        words = [word.replace("A", "a") if word.startswith("-") else word for word in words]
     given = read_arguments(Row("text* | text -a -d -i -n -N -p -t -u | stops"), words[1:])
     text = UNKNOWN if given.has("-u", "-n", "-N") else read(state.stdin)
     line, _, rest = text.partition(given.last("-d") or "\n")
@@ -121,7 +123,13 @@ def set_options(shell: Interpreter, state: State, words: list[str]) -> None:
     while rest and rest[0][:1] in ("-", "+") and rest[0] not in ("-", "--"):
         word, *rest = rest
         names = {_LETTERS[letter] for letter in word if letter in _LETTERS}
-        if "o" in word and rest:
+        if "zsh" in state.options:
+            from .zsh import set_option
+
+            names.discard("noglob")  # There `-f` is about start-up files.
+            if "o" in word and rest:
+                set_option(state, rest.pop(0), word[0] == "-")
+        elif "o" in word and rest:
             names.add(rest.pop(0))
         state.options = state.options | names if word[0] == "-" else state.options - names
     if rest:
@@ -140,7 +148,9 @@ def shift(shell: Interpreter, state: State, words: list[str]) -> None:
 
 
 def shopt(shell: Interpreter, state: State, words: list[str]) -> None:
-    if "-s" in words:
+    if "zsh" in state.options:  # It has no such command.
+        state.status = False
+    elif "-s" in words:
         state.options |= set(words[2:])
     elif "-u" in words:
         state.options -= set(words[2:])

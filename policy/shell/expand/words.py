@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from ...fs.paths import UNKNOWN, UNSET, is_known
 from ..state import read
-from ..syntax.tree import Arithmetic, Parameter, Substitution, Text
+from ..syntax.tree import Arithmetic, Parameter, Substitution, Text, literal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,6 +44,10 @@ def pattern(shell: Interpreter, state: State, word: Word) -> str:
 
 
 def pieces(shell: Interpreter, state: State, word: Word, *, tildes: bool = False) -> list[Piece]:
+    if "zsh" in state.options and (len(word) > 1 or "$" in (literal(word) or "")):
+        from .zsh import reread
+
+        word = reread(word)
     found: list[Piece] = []
     for number, part in enumerate(word):
         if not isinstance(part, Text):
@@ -64,6 +68,10 @@ def pieces(shell: Interpreter, state: State, word: Word, *, tildes: bool = False
 
 def _expand(shell: Interpreter, state: State, part: Part) -> list[Piece]:
     if isinstance(part, Parameter):
+        if "zsh" in state.options:
+            from .zsh import expand
+
+            return expand(shell, state, part)
         from .parameters import expand_parameter
 
         return expand_parameter(shell, state, part)
@@ -141,6 +149,8 @@ def _with_tildes(state: State, text: str, first: bool, last: bool, anywhere: boo
 def _home(state: State, name: str) -> str | None:
     if name in ("", "+", "-"):
         return state.text({"": "HOME", "+": "PWD", "-": "OLDPWD"}[name]) or state.environ["HOME"]
+    if "zsh" in state.options and state.text(name).startswith("/"):
+        return state.text(name)
     import pwd
 
     try:
@@ -179,7 +189,13 @@ def _with_globs(shell: Interpreter, state: State, field: list[Piece]) -> list[st
 
     if not has_wildcard(glob := _as_pattern(field)):
         return [whole]
-    found = expand_glob(glob, state.cwd, state.disk, shell.effects, state.options)
+    options = state.options
+    if "zsh" in options:  # There only `**/` goes down.
+        glob = glob.replace("***/", "**/")
+        glob = glob[:-1] if glob.endswith("**") else glob
+    elif state.variables.get("GLOBIGNORE"):
+        options |= {"dotglob"}
+    found = expand_glob(glob, state.cwd, state.disk, shell.effects, options)
     shell.budget.expanded(0, sum(map(len, found)))
     empty = "nullglob" in state.options and UNKNOWN not in whole and UNSET not in whole
     return found or ([] if empty else [whole])

@@ -201,6 +201,7 @@ class Scanner:
     def _parameter(self, quoted: bool) -> Parameter:
         text = self.text
         part = Parameter("", quoted)
+        part.braced = True
         if text[self.at : self.at + 1] in ("#", "!") and text[self.at + 1 : self.at + 2] != "}":
             part.prefix = text[self.at]
             self.at += 1

@@ -13,10 +13,11 @@ class Text:
 class Parameter:
     """`${PREFIX NAME [INDEX] OPERATOR OPERANDS}`, where the prefix is `#` or `!`."""
 
-    __slots__ = ("index", "name", "operands", "operator", "prefix", "quoted")
+    __slots__ = ("braced", "index", "name", "operands", "operator", "prefix", "quoted")
 
     def __init__(self, name: str, quoted: bool) -> None:
         self.name, self.quoted = name, quoted
+        self.braced = False
         self.prefix = self.operator = ""
         self.index: Word | None = None
         self.operands: list[Word] = []

@@ -21,7 +21,8 @@ def echo(call: Invocation) -> None:
     while words and len(words[0]) > 1 and words[0][0] == "-" and not words[0][1:].strip("neE"):
         options += words.pop(0)
     text = " ".join(words)
-    if "e" in options and call.state.out is not None:
+    escapes = "e" in options or ("xpg_echo" in call.state.options and "E" not in options)
+    if escapes and call.state.out is not None:
         from ...syntax.escapes import unescape
 
         text = unescape(text)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ....fs.disk import MISSING
-from ....fs.paths import UNKNOWN
+from ....fs.paths import UNKNOWN, last_name
 from ..notation import read_arguments
 
 TYPE_CHECKING = False
@@ -41,6 +41,10 @@ def shell(call: Invocation) -> None:
         state.variables, state.arguments, state.folders = kept, arguments, []
         names = [*given.all("-o", "-O"), *(["errexit"] if given.has("-e") else [])]
         state.options = frozenset(names)
+        if last_name(call.words[0]) == "zsh":
+            from ...interpreter import ZSH_OPTIONS
+
+            state.options |= ZSH_OPTIONS
         return call.shell.run_text(text, state)
 
     if not given.has("-n"):
