@@ -14,10 +14,12 @@ pytestmark = pytest.mark.oracle
 
 # The help's layout hides whether these take a value, or the program's handler reads them.
 UNCLEAR = {
+    "awk": "-e -v",
     "curl": "-h --help",
     "file": "-P --parameter",
     "flock": "-c",
     "git add": "--chmod",
+    "git am": "-C",
     "git apply": "-C",
     "git clone": "-u",
     "ls": "-T",  # It takes none on macOS.
@@ -36,7 +38,7 @@ NOT_OPENED = """
 --what-if --new-file --assume-new --command --cookie --output --output-dir --output-document --quote
 --abstract-unix-socket --egd-file --random-file --ftp-alternative-to-user --request-target --execute
 --rsh --rsync-path --pre --hostname-bin --directory-prefix --prefix --file --pinnedpubkey
---confine-root --use-askpass --link-dest --compare-dest --copy-dest
+--confine-root --use-askpass --link-dest --compare-dest --copy-dest --include
 """
 
 

@@ -155,6 +155,12 @@ LONG_OPTIONS = {
         "quiet,n silent,n debug expression=,e file=,f follow-symlinks in-place,i line-length=,l "
         "posix regexp-extended,E separate,s sandbox unbuffered,u null-data,z"
     ),
+    "awk": (
+        "file=,f field-separator=,F characters-as-bytes,b traditional,c copyright,C "
+        "dump-variables,d debug,D exec=,E gen-pot,g include=,i trace,I load=,l lint,L bignum,M "
+        "use-lc-numeric,N non-decimal-data,n pretty-print,o optimize,O profile,p posix,P "
+        "re-interval,r no-optimize,s sandbox,S assign=,v source=,e lint-old,t"
+    ),
     "ed": (
         "extended-regexp,E traditional,G loose-exit-status,l prompt=,p quiet,q silent,q "
         "restricted,r script,s verbose,v strip-trailing-cr"
@@ -489,6 +495,91 @@ LONG_OPTIONS = {
         "intent-to-add,N all,A ignore-removal refresh ignore-errors ignore-missing sparse chmod "
         "pathspec-from-file= pathspec-file-nul"
     ),
+    "git am": (
+        "interactive,i 3way,3 quiet,q signoff,s utf8,u keep,k keep-non-patch message-id,m keep-cr "
+        "no-keep-cr scissors,c quoted-cr= whitespace= ignore-space-change ignore-whitespace "
+        "directory= exclude= include= patch-format= reject resolvemsg continue resolved,r skip "
+        "abort quit show-current-patch allow-empty committer-date-is-author-date ignore-date "
+        "rerere-autoupdate gpg-sign,S empty="
+    ),
+    "git fetch": (
+        "verbose,v quiet,q all set-upstream append,a atomic upload-pack= force,f multiple,m tags,t "
+        "jobs=,j prefetch prune,p prune-tags,P recurse-submodules dry-run write-fetch-head keep,k "
+        "update-head-ok,u progress depth= shallow-since= shallow-exclude= deepen= unshallow "
+        "refetch update-shallow refmap= server-option=,o ipv4,4 ipv6,6 negotiation-tip= "
+        "negotiate-only filter= auto-maintenance auto-gc show-forced-updates write-commit-graph "
+        "stdin"
+    ),
+    "git pull": (
+        "verbose,v quiet,q progress recurse-submodules rebase,r stat log signoff squash commit "
+        "edit cleanup= ff ff-only verify verify-signatures autostash strategy=,s "
+        "strategy-option=,X gpg-sign,S allow-unrelated-histories all append,a upload-pack= force,f "
+        "tags,t prune,p jobs,j dry-run keep,k depth= shallow-since= shallow-exclude= deepen= "
+        "unshallow update-shallow refmap= server-option=,o ipv4,4 ipv6,6 negotiation-tip= "
+        "show-forced-updates set-upstream"
+    ),
+    "git push": (
+        "verbose,v quiet,q repo= all mirror delete,d tags dry-run,n porcelain force,f "
+        "force-with-lease force-if-includes recurse-submodules= thin receive-pack= exec= "
+        "set-upstream,u progress prune no-verify follow-tags signed atomic push-option=,o ipv4,4 "
+        "ipv6,6"
+    ),
+    "git ls-remote": (
+        "quiet,q upload-pack= tags,t heads,h refs get-url sort= exit-code symref server-option=,o"
+    ),
+    "git merge": (
+        "stat summary log squash commit edit,e cleanup= ff ff-only rerere-autoupdate "
+        "verify-signatures strategy=,s strategy-option=,X message=,m file=,F into-name= verbose,v "
+        "quiet,q abort quit continue allow-unrelated-histories progress gpg-sign,S autostash "
+        "overwrite-ignore signoff no-verify"
+    ),
+    "git rebase": (
+        "onto= keep-base no-verify quiet,q verbose,v no-stat,n signoff "
+        "committer-date-is-author-date reset-author-date ignore-whitespace whitespace= "
+        "force-rebase,f no-ff continue skip abort quit edit-todo show-current-patch apply merge,m "
+        "interactive,i rerere-autoupdate empty= autosquash update-refs gpg-sign,S autostash "
+        "exec=,x rebase-merges,r fork-point strategy=,s strategy-option=,X root "
+        "reschedule-failed-exec reapply-cherry-picks"
+    ),
+    "git tag": (
+        "list,l delete,d verify,v annotate,a message=,m file=,F edit,e sign,s cleanup= "
+        "local-user=,u force,f create-reflog column contains= no-contains= merged= no-merged= "
+        "sort= points-at= format= color ignore-case,i"
+    ),
+    "git format-patch": (
+        "numbered,n no-numbered,N signoff,s stdout cover-letter numbered-files suffix= "
+        "start-number= reroll-count=,v filename-max-length= rfc cover-from-description= "
+        "subject-prefix= output-directory=,o keep-subject,k no-binary zero-commit "
+        "ignore-if-in-upstream no-stat,p add-header= to= cc= from in-reply-to= attach inline "
+        "thread signature= base= signature-file= quiet,q progress interdiff= range-diff= "
+        "creation-factor= force-in-body-from"
+    ),
+    "git ls-files": (
+        "cached,c deleted,d modified,m others,o ignored,i stage,s killed,k directory eol "
+        "empty-directory unmerged,u resolve-undo exclude=,x exclude-from=,X exclude-per-directory= "
+        "exclude-standard full-name recurse-submodules error-unmatch with-tree= abbrev debug "
+        "deduplicate sparse format="
+    ),
+    "git hash-object": ("stdin stdin-paths no-filters literally path="),
+    "git reset": (
+        "quiet,q no-refresh mixed soft hard merge keep recurse-submodules patch,p intent-to-add,N "
+        "pathspec-from-file= pathspec-file-nul"
+    ),
+    "git switch": (
+        "create=,c force-create=,C guess discard-changes quiet,q recurse-submodules progress "
+        "merge,m conflict= detach,d track,t force,f orphan= overwrite-ignore "
+        "ignore-other-worktrees"
+    ),
+    "git cherry-pick": (
+        "quit continue abort skip cleanup= no-commit,n edit,e signoff,s mainline=,m "
+        "rerere-autoupdate strategy= strategy-option=,X gpg-sign,S ff allow-empty "
+        "allow-empty-message keep-redundant-commits"
+    ),
+    "git revert": (
+        "quit continue abort skip cleanup= no-commit,n edit,e signoff,s mainline=,m "
+        "rerere-autoupdate strategy= strategy-option=,X gpg-sign,S reference"
+    ),
+    "git merge-file": ("stdout,p diff3 zdiff3 ours theirs union marker-size= quiet,q"),
     "pip install": (
         "requirement=,r constraint=,c no-deps pre editable=,e dry-run target=,t platform= "
         "python-version= implementation= abi= user root= prefix= src= upgrade,U upgrade-strategy= "

@@ -1,9 +1,9 @@
-"""git's aliases, and the settings of `-c` that name a command or a file."""
+"""git's aliases, and the settings and variables that name a command or a file."""
 
 from __future__ import annotations
 
 from .....fs.paths import expand_home
-from ...tables.git import COMMAND_SETTINGS, FILE_SETTINGS
+from ...tables.git import COMMAND_SETTINGS, COMMAND_VARIABLES, FILE_SETTINGS, FILE_VARIABLES
 from .commands import is_built_in, tree_top
 from .memory import memory
 
@@ -12,18 +12,43 @@ if TYPE_CHECKING:
     from ...invocation import Invocation
 
 
+def use_setting(call: Invocation, setting: str) -> None:
+    """Judge one `key=value`."""
+    key, _, value = setting.partition("=")
+    section, name = key.lower().partition(".")[0], key.lower().rpartition(".")[2]
+    keys = {key.lower(), f"{section}.*.{name}"}
+    if section == "pager" or not keys.isdisjoint(COMMAND_SETTINGS.split()):
+        call.use("shell", value.removeprefix("!"))
+    elif not keys.isdisjoint(FILE_SETTINGS.split()):
+        call.use("read", expand_home(value, call.shell.project.home))
+
+
+def use_variables(call: Invocation) -> list[str]:
+    """Judge the variables that this command sets for git. Return the settings among them."""
+    state, settings = call.state, list[str]()
+    for name in sorted(state.exported):
+        value = state.text(name)
+        if name in COMMAND_VARIABLES.split():
+            # It is emptied, as the command may itself be git.
+            call.run([f"{name}=", "sh", "-c", value] if value else [])
+        elif name in FILE_VARIABLES.split():
+            call.use("read", value)
+        elif name.startswith("GIT_TRACE") and value.startswith("/"):
+            call.use("write", value)
+        elif name.startswith("GIT_CONFIG_KEY_"):
+            settings.append(f"{value}={state.text(name.replace('KEY', 'VALUE'))}")
+    return settings
+
+
 def use_settings(call: Invocation, words: list[str]) -> None:
-    """Judge what `-c` gives, then the alias that `words` may start with."""
+    """Judge the variables and what `-c` gives, then the alias that `words` may start with."""
     alias = ""
-    for setting in call.given.all("-c"):
+    for setting in use_variables(call) + call.given.all("-c"):
         key, _, value = setting.partition("=")
-        key = key.lower()
-        if key == f"alias.{words[0].lower()}":
+        if key.lower() == f"alias.{words[0].lower()}":
             alias = value
-        elif key in COMMAND_SETTINGS.split() or key.startswith("pager."):
-            call.use("shell", value.removeprefix("!"))
-        elif key in FILE_SETTINGS.split():
-            call.use("read", expand_home(value, call.shell.project.home))
+        else:
+            use_setting(call, setting)
     if not is_built_in(words[0]) and (alias := alias or _stored(call, words[0])):
         _run(call, alias, words[1:])
 

@@ -6,7 +6,7 @@ from .....access import READ, WRITE
 from .....fs.disk import A_FOLDER, MISSING, repository
 from .....fs.paths import UNKNOWN, is_known, join, last_name, within
 from ...dispatch import apply
-from ...notation import Row
+from ...notation import Row, read_arguments
 from ...tables.git import CHANGING, OTHERS, ROWS
 from .memory import memory
 
@@ -21,7 +21,7 @@ def git(call: Invocation) -> None:
     if not words:
         return
     call.spellings.append(["git", *words])
-    if given.has("-c") or not is_built_in(words[0]):
+    if given.has("-c") or len(call.state.exported) > 1 or not is_built_in(words[0]):
         from .aliases import use_settings
 
         use_settings(call, words)
@@ -107,6 +107,10 @@ def clone(call: Invocation) -> None:
     call.use_options()
     source, *rest = call.given.operands or [UNKNOWN]
     call.touch(READ, _local(source))
+    for setting in call.given.all("-c", "--config"):
+        from .aliases import use_setting
+
+        use_setting(call, setting)
     name = last_name(source.replace(":", "/")).removesuffix(".git")
     _new_repository(call, rest[0] if rest else name)
 
@@ -130,12 +134,15 @@ def subtree(call: Invocation) -> None:
 
 
 def submodule(call: Invocation) -> None:
+    if call.given.operands[:1] == ["foreach"]:  # The options after its command are the command's.
+        call.given = read_arguments(Row("text command"), call.words[1:])
+    call.use_options()
     action, *rest = call.given.operands or [""]
     if action == "add" and rest:
         call.touch(WRITE, rest[1] if rest[1:] else last_name(rest[0]).removesuffix(".git"))
     elif action == "foreach":
         call.cwd = join(call.cwd, UNKNOWN)
-        call.use("shell", " ".join(rest))
+        call.run(["sh", "-c", f'{rest[0]} "$@"', "sh", *rest[1:]] if rest else [])
     elif action == "deinit" or (action == "update" and call.given.has("-f", "--force")):
         from .....fs.git_files import submodules
         from .discard import discard_some
@@ -148,10 +155,46 @@ def submodule(call: Invocation) -> None:
                     call.touch(WRITE, folder)
 
 
+def move(call: Invocation) -> None:
+    from ..cp_mv import mv
+
+    if not call.given.has("-n", "--dry-run"):
+        mv(call)
+
+
+def hash_object(call: Invocation) -> None:
+    call.use_operands(call.names_in("-") if call.given.has("--stdin-paths") else None)
+
+
+def format_patch(call: Invocation) -> None:
+    call.use_options()
+    if not call.given.has("-o", "--output-directory", "--output", "--stdout"):
+        call.touch(WRITE, join(".", UNKNOWN + ".patch"))
+
+
+def maintenance(call: Invocation) -> None:
+    if call.given.operands[:1] in (["register"], ["unregister"], ["start"]):
+        home = join(call.shell.project.home, ".gitconfig")
+        call.touch(WRITE, call.given.last("--config-file") or home)
+
+
+def for_each_repo(call: Invocation) -> None:
+    """The repositories are listed in a setting, and this one is likely to be among them."""
+    call.run(["git", *call.given.operands])
+
+
+def remote(call: Invocation) -> None:
+    """A remote on this machine is read by each later fetch, which gives only its name."""
+    action, _, url, *_ = [*call.given.operands, "", "", ""]
+    if action in ("add", "set-url") and url.startswith(("/", ".", "file://")):
+        call.touch(READ, _local(url), guessed=True)
+
+
 def exchange(call: Invocation) -> None:
-    for remote in call.given.operands[:1]:
-        if remote.startswith(("/", ".", "file://")):
-            call.touch(WRITE if call.words[0] == "push" else READ, _local(remote))
+    call.use_options()
+    for url in call.given.operands[:1]:
+        if url.startswith(("/", ".", "file://")):
+            call.touch(WRITE if call.words[0] == "push" else READ, _local(url))
 
 
 def config(call: Invocation) -> None:
@@ -184,8 +227,8 @@ def tree_top(call: Invocation) -> str | None:
     return repository(call.state.disk, call.cwd) if is_known(call.cwd) else None
 
 
-def _local(remote: str) -> str:
-    path = remote.removeprefix("file://")
+def _local(url: str) -> str:
+    path = url.removeprefix("file://")
     return "" if ":" in path.partition("/")[0] else path
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from os.path import relpath
 
-from .....access import READ, Exclusion, Walk
+from .....access import READ, Exclusion, Walk, WalkFilter
 from .....fs.disk import MISSING
-from .....fs.paths import UNKNOWN, is_known, join, within
+from .....fs.paths import UNKNOWN, is_known, join, last_name, within
 from .commands import tree_top
 from .memory import memory
 
@@ -14,10 +14,25 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from .....access import WalkFilter
     from ...invocation import Invocation
 
 _EVERYWHERE = ("/",)
+# The options with which we can tell what `git ls-files` prints.
+_LISTING = "-z -c --cached -o --others -i --ignored --exclude-standard"
+
+
+class _Without(WalkFilter):
+    """Skips git's own folder, and the files that another filter keeps."""
+
+    __slots__ = ("other",)
+
+    def __init__(self, other: WalkFilter) -> None:
+        self.other = other
+
+    def skips(self, relative: str, is_folder: bool) -> bool:
+        if is_folder:
+            return last_name(relative) == ".git"
+        return not self.other.skips(relative, False)
 
 
 def grep(call: Invocation) -> None:
@@ -29,6 +44,7 @@ def grep(call: Invocation) -> None:
         specs = specs[1:]
     for spec in specs:
         call.touch(READ, spec, follow=False)
+    call.use("shell", given.last("-O", "--open-files-in-pager"))
     top = _walk_top(call, specs)
     if given.has("--no-index", "--no-exclude-standard") and not given.has("--exclude-standard"):
         _read(call, top, specs)
@@ -41,6 +57,8 @@ def grep(call: Invocation) -> None:
 def archive(call: Invocation) -> None:
     call.use_options()
     call.use_operands()
+    if call.given.last("--remote").startswith(("/", ".")):
+        call.touch(READ, call.given.last("--remote"))
     if call.given.operands and not call.given.has("--remote"):
         _read(call, call.cwd, call.given.operands[1:], git_files(call, call.cwd))
 
@@ -49,8 +67,17 @@ def ls_files(call: Invocation) -> None:
     call.use_options()
     given = call.given
     end = "\0" if given.has("-z") else "\n"
-    if given.options <= {"", "-z", "-c", "--cached", "-o", "--others", "--exclude-standard"}:
+    if given.options <= {"", *_LISTING.split()}:
         call.state.print(lambda: "".join(name + end for name in _listed(call)))
+
+
+def ls_tree(call: Invocation) -> None:
+    """The files of a commit are taken to be those of the index."""
+    given = call.given
+    end = "\0" if given.has("-z") else "\n"
+    if given.options - {"-z"} == {"", "-r", "--name-only"}:
+        specs = given.operands[1:]
+        call.state.print(lambda: "".join(name + end for name in _thin(call, files(call, specs))))
 
 
 def add(call: Invocation) -> None:
@@ -72,7 +99,8 @@ def add(call: Invocation) -> None:
 def update_index(call: Invocation) -> None:
     """Judge the files that it adds. It does so even if they are ignored."""
     if call.given.has("--add"):
-        for path in call.given.operands:
+        listed = call.names_in("-") if call.given.has("--stdin") else []
+        for path in call.given.operands + listed:
             call.touch(READ, path, follow=False)
 
 
@@ -145,16 +173,25 @@ def git_files(
 
 
 def _listed(call: Invocation) -> list[str]:
-    from ....limits import MAX_MATCHES
-
     given, names = call.given, list[str]()
-    if given.has("-o", "--others"):
-        if not given.has("--exclude-standard"):
+    if given.has("-i", "--ignored"):
+        if given.has("-c", "--cached"):
             return [UNKNOWN]
+        others = _Without(git_files(call, call.cwd, unignored=_EVERYWHERE))
+    elif given.has("--exclude-standard"):
         others = git_files(call, call.cwd, tracked=False, unignored=_EVERYWHERE)
+    else:
+        others = _Without(git_files(call, call.cwd))
+    if given.has("-o", "--others"):
         names += _untracked(call, given.operands, others)
     if given.has("-c", "--cached") or not given.has("-o", "--others"):
         names += files(call, given.operands)
+    return _thin(call, names)
+
+
+def _thin(call: Invocation, names: list[str]) -> list[str]:
+    from ....limits import MAX_MATCHES
+
     if len(names) <= MAX_MATCHES:
         return names
     from .....sample import thinned
