@@ -30,6 +30,10 @@ _OPTIONS = {"globdots": "dotglob", "chaselinks": "physical", "chasedots": "physi
 _OFF_OPTIONS = {"glob": "noglob", "caseglob": "nocaseglob"}
 _UNREAD_OPTIONS = ("extendedglob", "bareglobqual", "globstarshort", "rcexpandparam", "cdablevars")
 _UNREAD_COMMANDS = ("zmv", "zcp", "zln", "zargs")
+_UNREAD_FORMS = (
+    *("set -A", "set +A", "print -v", "hash -d", "alias -g", "alias -s", "exec -"),
+    *("zmodload zsh/mapfile", "zmodload zsh/system"),
+)
 
 
 def run(shell: Interpreter, state: State, written: Simple) -> list[State]:
@@ -44,21 +48,32 @@ def run(shell: Interpreter, state: State, written: Simple) -> list[State]:
     while (name := literal(words[0]) or "" if words else "") in _PREFIXES:
         stops_globs |= name == "noglob"
         words = words[_PREFIXES[name] :]
-    if name in _UNREAD_COMMANDS:
-        raise only_in_zsh(name)
+    _refuse_unread([literal(word) or "" for word in words[:3]])
     if stops_globs and "noglob" not in state.options:
         state.options |= {"noglob"}
         words = _quoted(fields(shell, state, words))
         state.options -= {"noglob"}
+    if name in ("pushd", "popd"):  # Their `-q` only keeps them quiet.
+        words = [word for word in words if literal(word) != "-q"]
     if name in ("setopt", "unsetopt", "emulate", "print") and name not in state.functions:
         given = fields(shell, state, words)
         return redirected(shell, state, command.redirects, lambda s: _builtin(s, given))
     command.words = [*_quoted([_SAME_AS[name]]), *words[1:]] if name in _SAME_AS else words
     results = simple_command.run(shell, state, command)
     for result in results:
-        if isinstance(folders := result.variables.get("cdpath"), dict):
-            result.variables["CDPATH"] = ":".join(folders.values())
+        for tied in ("cdpath", "path"):
+            if isinstance(folders := result.variables.get(tied), dict):
+                result.variables[tied.upper()] = ":".join(folders.values())
     return results
+
+
+def _refuse_unread(words: list[str]) -> None:
+    """Refuse a command that does, or gives later words, a meaning which we do not follow."""
+    name, first, *_ = [*words, "", ""]
+    if name in _UNREAD_COMMANDS:
+        raise only_in_zsh(name)
+    if f"{name} {first}" in _UNREAD_FORMS or (name == "shift" and first.isidentifier()):
+        raise only_in_zsh(f"{name} {first}")
 
 
 def set_option(state: State, name: str, on: bool) -> None:

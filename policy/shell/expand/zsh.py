@@ -46,10 +46,14 @@ def expand(shell: Interpreter, state: State, part: Parameter) -> list[Piece]:
     sign = ""
     if not part.name:
         text = part.operator.strip("@") + (literal(part.operands[0]) or "" if part.operands else "")
+        if text.startswith("+"):  # Whether it is set: 0 or 1.
+            return [(UNKNOWN, QUOTED)]
         if text[:1] not in ("=", "~") or not text[1:].isidentifier():
             raise only_in_zsh("a ${...} with flags or with another inside it")
         sign, part = text[0], Parameter(text[1:], part.quoted and text[0] == "~")
     modifiers = _modifiers_of(part)
+    if any(each.startswith(("s/", "gs/")) for each in modifiers):
+        raise only_in_zsh("${name:s/old/new/}")
     found = _look_up(shell, state, part, with_operator=not modifiers)
     splits = sign == "=" or "shwordsplit" in state.options
     globs = sign == "~" or "globsubst" in state.options
@@ -112,7 +116,9 @@ def _selected(shell: Interpreter, state: State, items: list[str], index: str) ->
     """The items that `[n]` or `[first,last]` selects, or None if that cannot be told."""
     ends = [position(shell, state, [Text(end, True)], len(items)) for end in index.split(",")]
     first, last = ends[0], ends[-1]
-    if first is None or last is None or UNKNOWN in items:
+    # A name with no value may be a key of an array that was given as `(key value ...)`.
+    is_key = index.isidentifier() and not state.text(index)
+    if first is None or last is None or is_key or UNKNOWN in items:
         return None
     return items[max(first, 0) : max(last + 1, 0)]
 
