@@ -20,14 +20,13 @@ if TYPE_CHECKING:
 
 MAX_READINGS = 16
 _UNPACKERS = ("tar", "bsdtar", "unzip", "7z", "sh", "bash")
-_UNKNOWN_PROGRAM = "guess* | whole"
-# Variables through which a command can give a program a path, or git a command.
+_UNKNOWN_PROGRAM = "guess* | whole | by unknown.program"
+# Variables through which a command can give a program a path.
 _PATH_VARIABLES = {
     **dict.fromkeys(("BASH_ENV", "ENV_FILE", "DOTENV_CONFIG_PATH", "KUBECONFIG"), "read"),
     **dict.fromkeys(("PYTHONPATH", "NODE_PATH", "PERL5LIB", "RUBYLIB", "LD_PRELOAD"), "guess"),
     **dict.fromkeys(("GOOGLE_APPLICATION_CREDENTIALS", "AWS_SHARED_CREDENTIALS_FILE"), "read"),
     **dict.fromkeys(("DESTDIR", "GOBIN", "CARGO_TARGET_DIR", "GIT_INDEX_FILE"), "write"),
-    **dict.fromkeys(("GIT_PAGER", "GIT_EDITOR", "GIT_SSH_COMMAND", "GIT_EXTERNAL_DIFF"), "shell"),
 }
 
 
@@ -68,7 +67,7 @@ def _launch_as_written(shell: Interpreter, state: State, words: list[str]) -> li
     call.spellings = command.spellings
     state.status = True if text and call.is_on("sure") else None
     out = state.out
-    _use_variables(call, name)
+    _use_variables(call)
     if not _runs_own_text(call):
         apply(call, name)
         if not text and _is_command(call, call.given.after_dashes or []):
@@ -177,15 +176,11 @@ def _is_command(call: Invocation, words: list[str]) -> bool:
     return is_name and call.find(program).kind != FILE
 
 
-def _use_variables(call: Invocation, name: str) -> None:
-    """Judge the paths and commands that the program is given through its environment."""
+def _use_variables(call: Invocation) -> None:
+    """Judge the paths that the program is given through its environment."""
     for variable in call.state.exported & _PATH_VARIABLES.keys():
-        role, value = _PATH_VARIABLES[variable], call.state.text(variable)
-        if role != "shell":
-            for path in value.split(":"):
-                call.use(role, path)
-        elif name == "git":
-            call.run([f"{variable}=", "sh", "-c", value])
+        for path in call.state.text(variable).split(":"):
+            call.use(_PATH_VARIABLES[variable], path)
 
 
 def _record_arguments(command: ParsedCommand, call: Invocation) -> None:

@@ -226,7 +226,7 @@ def pack(call: Invocation) -> None:
             continue
         if call.find(path).kind == FOLDER:
             call.touch(WRITE, path, walk=walk)
-        elif not given.has("-o", "--output"):
+        elif not given.has("-o", "--output", "--output-dir-flat", "--output-dir-mirror"):
             call.use("write", path.rpartition(".")[0] if unpacks else path + suffix)
         if not keeps and call.find(path).kind != FOLDER:
             call.delete(path, None)

@@ -74,3 +74,15 @@ def _local(url: str) -> str:
 
     path = url[5:]
     return unquote("/" + path[2:].partition("/")[2] if path.startswith("//") else path)
+
+
+def socat(call: Invocation) -> None:
+    """An address is `KIND:value,options`, or else a file's name."""
+    for address in call.given.operands:
+        kind, _, value = address.partition(",")[0].partition(":")
+        if kind.upper() in ("EXEC", "SYSTEM", "SHELL"):
+            call.use("shell", value)
+        elif kind.upper() in ("CREATE", "CREAT"):
+            call.use("write", value)
+        else:
+            call.guess(value if kind.upper() in ("OPEN", "FILE", "GOPEN") else address)

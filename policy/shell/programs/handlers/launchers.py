@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ....fs.paths import last_name
+from ....fs.paths import UNKNOWN, last_name
 from ..notation import read_arguments
 
 TYPE_CHECKING = False
@@ -93,6 +93,35 @@ def line_or_words(call: Invocation) -> None:
         call.run(["sh", "-c", f'{words[0]} "$@"', "sh", *words[1:]])
     else:
         call.run(words)
+
+
+def lines(call: Invocation) -> None:
+    """An operand of several words is a line for a shell."""
+    call.use_operands()
+    for word in call.given.operands:
+        if " " in word:
+            loosely(call, word)
+
+
+def loosely(call: Invocation, line: str) -> None:
+    """Judge a line that may not be Bash. A hole at its end makes a failure to parse no refusal."""
+    call.use("shell", f"{line}\n#{UNKNOWN}")
+
+
+def other_shell(call: Invocation) -> None:
+    call.use_operands()
+    for line in call.given.all("-c", "--command", "--commands"):
+        loosely(call, line)
+
+
+def go_package(call: Invocation) -> None:
+    """`go run HOST/PATH/NAME@VERSION` and `go tool NAME` run a program of that name."""
+    call.use_options()
+    first, *rest = call.given.operands or [""]
+    if first and ("@" in first or call.words[0] == "tool"):
+        call.run([last_name(first.partition("@")[0]), *rest])
+    else:
+        call.use_operands()
 
 
 def python(call: Invocation) -> None:

@@ -42,9 +42,12 @@ def shell(call: Invocation) -> None:
         names = [*given.all("-o", "-O"), *(["errexit"] if given.has("-e") else [])]
         state.options = frozenset(names)
         if last_name(call.words[0]) == "zsh":
+            from ...builtins.zsh import set_option
             from ...interpreter import ZSH_OPTIONS
 
             state.options |= ZSH_OPTIONS
+            for name in names:
+                set_option(state, name, True)
         return call.shell.run_text(text, state)
 
     if not given.has("-n"):
@@ -60,6 +63,16 @@ def env(call: Invocation) -> None:
         call.run(["sh", "-c", f'{line} "$@"', "env", *operands])
     else:
         call.run(operands)
+
+
+def sudo(call: Invocation) -> None:
+    call.use_options()
+    if call.given.has("-e", "--edit"):
+        call.run(["sudoedit", *call.given.operands])
+    elif call.given.operands:
+        call.use_operands()
+    elif call.given.has("-i", "-s") and call.state.stdin is not UNKNOWN:
+        call.run(["sh"])
 
 
 def flock(call: Invocation) -> None:

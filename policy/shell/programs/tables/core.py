@@ -104,6 +104,7 @@ ROWS = {
     "find": "text* | by search.find.find",
     "fd": "text names* | text -e --extension -t --type -d --max-depth -g -S -c -j"
     " --search-path --size --changed-within --changed-before --min-depth --color --max-results"
+    " --max-buffer-time --owner -o --format --exact-depth --and --batch-size --threads"
     " | read --ignore-file | enter --base-directory"
     " | exclude --exclude -E | follow -L --follow | default . | by search.ls.fd",
     "fdfind": "=fd",
@@ -117,8 +118,8 @@ ROWS = {
     " --type-list | text -e --regexp -g --glob --iglob -t --type -T --type-not -m --max-count -A"
     " -B -C -d -E -j -M -r --after-context --before-context --context --max-depth --replace"
     " --color --colors --sort --sortr --type-add --encoding --max-columns --max-filesize --threads"
-    " --engine --pre --context-separator --path-separator --maxdepth --hostname-bin"
-    " --hyperlink-format --generate | by search.grep.ripgrep",
+    " --engine --context-separator --path-separator --maxdepth --hostname-bin"
+    " --hyperlink-format --generate | guess --pre | by search.grep.ripgrep",
     "ag": "text read* | text -G -A -B -C -m -W --ignore --depth --ignore-dir --after --before"
     " --max-count --file-search-regex --pager --workers | read -p --path-to-ignore | given -g"
     " | by search.grep.ripgrep",
@@ -202,7 +203,9 @@ ROWS = {
     **dict.fromkeys(("bash", "dash", "zsh", "ksh", "ash"), "=sh"),
     "env": "command | text -u --unset -S --split-string | enter -C --chdir | by wrappers.env",
     "sudo": "command | text -u -g -p -C -h -r -t -T -U --user --group | enter -D --chdir"
-    " | flags -E -H -n -S -A -b -k -P --preserve-env --non-interactive | script -i -s",
+    " | flags -E -H -n -S -A -b -k -P --preserve-env --non-interactive -e --edit -i -s"
+    " | by wrappers.sudo",
+    "sudoedit": "write* | text -u -g -p",
     "doas": "command | text -u -C | script -s",
     "su": "text* | shell -c --command --session-command | text -s -g -w -G | script",
     "at": "text* | read -f | text -q -t | script",

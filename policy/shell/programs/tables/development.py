@@ -11,9 +11,10 @@ ROWS = {
     " | by inline.interpreters.python",
     "pypy": "=python",
     "node": "text* | text -e --eval -p --print --input-type -C --conditions"
+    " --test-name-pattern --test-skip-pattern --test-reporter"
     " | guess -r --require --import --loader --experimental-loader --tsconfig --project"
     " | read --env-file --env-file-if-exists | write --test-reporter-destination --cpu-prof-dir"
-    " --redirect-warnings | stops"
+    " --redirect-warnings --diagnostic-dir --heap-prof-dir --report-dir --tls-keylog | stops"
     " | by inline.interpreters.node",
     **dict.fromkeys(("nodejs", "tsx", "ts-node"), "=node"),
     "deno": "guess* | sub",
@@ -39,13 +40,20 @@ ROWS = {
     " | by inline.interpreters.timeit",
     "tarfile": "=zipfile",
     "pytest": "guess* | text -k -m -p -n -W -o | read -c | write --junitxml --junit-xml --basetemp"
-    " --log-file --html --report-log --json-report-file",
+    " --log-file --html --report-log --json-report-file | text --cov-report"
+    " | by build.pytest",
+    **{
+        f"coverage {name}": "guess* | write -o -d --directory"
+        for name in ("html", "xml", "json", "lcov", "annotate")
+    },
+    "sphinx-build": "list write guess* | text -b -M -D -A -j -t | list -c | write -d -w",
     # Compilers and builds.
     "make": "guess* | enter -C --directory | read -f --file --makefile | guess -I | text -o -W -E",
     "gmake": "=make",
     "ninja": "text* | enter -C | read -f | text -j -k -l -d -t -w",
-    "just": "guess* | read -f --justfile | enter -d --working-directory",
-    "cmake": "guess* | whole | list -S | write -B --build --prefix --install-prefix | text -G",
+    "just": "guess* | read -f --justfile | enter -d --working-directory | starts -c --command",
+    "cmake": "guess* | whole | list -S | write -B --build --prefix --install-prefix | text -G"
+    " | by build.cmake",
     "cc": "read* | whole | responses | joined -o | write -o -MF | read -include -imacros -T"
     " | guess -I -L -isystem -iquote -isysroot | text -D -U -x -l -MT -arch -framework -target",
     **dict.fromkeys(
@@ -53,6 +61,7 @@ ROWS = {
     ),
     "ar": "text* | by archives.ar",
     "strip": "write* | text -I -O -F -R -N -K -o | by filters.rewrite_or_output",
+    "objcopy": "read write | responses | text -I -O -F -B -j -R -K -N | by build.objcopy",
     "objdump": "read* | responses | text -j -M -b -m",
     "rustc": "read* | responses | write -o --out-dir"
     " | text --edition --crate-type --crate-name -C --target"
@@ -62,16 +71,20 @@ ROWS = {
     "java": "guess* | whole | read -jar | guess -cp -classpath",
     "mvn": "guess* | whole | read -f --file -s --settings",
     "tsc": "guess* | whole | write --outDir --outFile --declarationDir | read -p --project",
+    "rollup": "guess* | write -o --file -d --dir",
     "esbuild": "guess* | whole | write --outfile --outdir",
     "go": "guess* | whole | enter -C | sub",
     "go build": "guess* | whole | write -o | text -ldflags -gcflags -tags",
     "go test": "guess* | whole | write -o -coverprofile -cpuprofile -memprofile -trace -outputdir"
-    " | text -run -bench -skip -tags -ldflags -list -fuzz",
+    " | shell -exec -toolexec | text -run -bench -skip -tags -ldflags -list -fuzz",
     "go doc": "text*",
+    "go mod": "guess* | whole | write -o",
+    "go fmt": "write* | whole",
     "cargo": "guess* | read --manifest-path | write --target-dir --root | enter -C"
     " | flags -q -v --quiet --locked --offline --frozen | sub",
     "cargo watch": "guess* | shell -s --shell | text -x --exec | starts --",
     "cargo new": "write | text --name --vcs --edition --registry",
+    "cargo vendor": "write | read -s --sync",
     "cargo init": "=cargo new",
     "pandoc": "read* | write -o --output | text -f -t -M -V --from --to --metadata --variable"
     " --pdf-engine -r -w -T --toc-depth --wrap --columns | write --extract-media --log"
@@ -102,6 +115,10 @@ ROWS = {
     "goimports": "read* | whole | text -local | inplace -w",
     "shfmt": "read* | text -i -ln | inplace -w --write",
     "clang-format": "read* | whole | inplace -i",
+    "yapf": "read* | text -l -e --style --lines --exclude | inplace -i --in-place",
+    **dict.fromkeys(("autoflake", "docformatter"), "guess* | by unknown.formatter | flags -i"),
+    "rubocop": "guess* | by unknown.formatter | flags -a -A -x --autocorrect --autocorrect-all",
+    **dict.fromkeys(("codespell", "typos", "gofumpt"), "guess* | by unknown.formatter | flags -w"),
     "autopep8": "read* | text --exclude --select --ignore | inplace -i --in-place",
     # Package managers. Their ways of running a command are in `launchers.py`.
     "pip": "guess* | sub | write --cache-dir --log",
@@ -124,9 +141,11 @@ ROWS = {
     "uv tool uninstall": "=pip uninstall",
     **dict.fromkeys(("rimraf", "del-cli"), "delete* | recursive"),
     "gem": "guess* | write -i --install-dir",
-    **dict.fromkeys(("apt", "apt-get", "brew", "dnf", "yum", "apk"), "guess*"),
+    **dict.fromkeys(("apt", "apt-get", "dnf", "yum", "apk"), "guess*"),
+    "brew": "guess* | sub",
     # Databases and keys.
-    "sqlite3": "text* | whole | read -init | text -cmd -separator -newline -nullvalue"
+    "sqlite3": "text* | whole | read -init | text -cmd -separator -newline -nullvalue -vfs"
+    " -mmap -maxsize -nonce | pair -lookaside -pagecache"
     " | by inline.sed_awk_sql.sqlite",
     "psql": "text* | read -f --file | write -o --output -L | text -c -d -h -p -U -v -F -P -R -T",
     "pg_dump": "text* | write -f --file | text -d -h -p -U -F -t -n -j -Z -e -E -N -S -T",

@@ -8,6 +8,7 @@ _PACKAGES = (
     " --yes -r --recursive --parallel --stream --if-present --workspaces --verbose | sub"
 )
 _NPX = "command | text -p --package | shell -c --call | flags -y --yes --no --no-install --bun"
+_OTHER_SHELL = "guess* | text -c --command --commands | stops | by launchers.other_shell"
 _PYTHON_RUN = "command | by launchers.python_or_program"
 
 ROWS = {
@@ -55,7 +56,20 @@ ROWS = {
     "concurrently": "shell* | text -n --names -c --prefix-colors -p --prefix -s --success -m"
     " --max-processes --restart-tries --restart-after --name-separator -t",
     "nodemon": "guess* | text -e --ext -i --ignore -d --delay | shell -x --exec",
+    **dict.fromkeys(
+        ("nyc", "c8"),
+        "command | text -r --reporter -x --exclude -n --include | write -o --report-dir"
+        " --reports-dir --temp-dir | flags --all --check-coverage",
+    ),
+    "chokidar": "text* | shell -c --command",
+    **dict.fromkeys(("start-server-and-test", "start-test", "server-test"), "shell*"),
+    **dict.fromkeys(("sst", "pm2"), _SUB),
+    "sst shell": "command | text --stage --target",
+    "pm2 start": "guess* | by launchers.lines",
+    "deno task": "guess* | enter --cwd | shell --eval | stops",
     # Python.
+    "pew": _SUB,
+    "pew in": "text command",
     "pipx": _SUB,
     "pipx run": "command | text --spec --python --pip-args --index-url | package",
     "uv run": "command | text --with -w --from -p --extra --group --package --index --only-group"
@@ -99,6 +113,12 @@ ROWS = {
     },
     **{f"{name} exec": "command" for name in ("opam", "stack", "cabal")},
     "rustup run": "text command",
+    **dict.fromkeys(("go run", "go tool"), "guess* | whole | stops | by launchers.go_package"),
+    "brew bundle": "guess* | guess --file | sub",
+    "brew bundle exec": "command",
+    **dict.fromkeys(("scl", "spack"), _SUB),
+    "scl enable": "text* | starts -- | by launchers.lines",
+    "spack build-env": "text command",
     "rvm": "guess* | starts do",
     "xcrun": "command | text --sdk -sdk --toolchain | whole | by launchers.unless_finding",
     "mise": "guess* | enter -C --cd | text -E --env | sub",
@@ -136,6 +156,10 @@ ROWS = {
         "command | by launchers.line_or_words",
     ),
     "esc run": "text command",
+    **dict.fromkeys(("esc env", "gopass"), _SUB),
+    **dict.fromkeys(("esc env run", "gopass env"), "=esc run"),
+    "heroku local:run": "command | read -e --env | text -p --port",
+    "envconsul": "command | whole | text -prefix -secret | read -config",
     **dict.fromkeys(("foreman run", "honcho run"), "command | read -e --env -f --procfile"),
     "envchain": "text command",
     "envdir": "tree command",
@@ -168,6 +192,22 @@ ROWS = {
     "genv": "=env",
     **dict.fromkeys(("mpirun", "mpiexec"), "command | whole | text -n -np -H --host"),
     "sshpass": "command | text -p -d -P | read -f | flags -e",
+    **dict.fromkeys(("heaptrack", "memusage", "gamemoderun", "optirun", "prime-run"), "command"),
+    **dict.fromkeys(("flatpak-spawn", "tsp", "nq", "systemd-cat", "pg_virtualenv"), "command"),
+    **dict.fromkeys(("linux32", "linux64", "cgexec", "choom", "authbind", "trickle"), "command"),
+    "nsenter": "command | text -t --target -S -G | flags -a -m -u -i -n -p -C -U -T -F",
+    "bwrap": "command | pair --bind --ro-bind --dev-bind --bind-try --ro-bind-try --dev-bind-try"
+    " --symlink --setenv | text --proc --dev --tmpfs --dir --chdir --unsetenv --uid --gid",
+    "daemonize": "command | enter -c | write -o -e -p -l | text -u -E",
+    **dict.fromkeys(("rr", "pueue", "samply"), _SUB),
+    **dict.fromkeys(("rr record", "samply record"), "command | write -o"),
+    "pueue add": "command | text -g --group -l --label | enter -w | by wrappers.watch",
+    "ip": "text* | whole | sub",
+    "ip netns": "text* | sub",
+    "ip netns exec": "text command",
+    # Other shells. What they share with Bash is read, and the rest is unresolved.
+    **dict.fromkeys(("fish", "csh", "tcsh", "nu", "xonsh", "elvish"), _OTHER_SHELL),
+    "fzf": "text* | shell --preview",
     "sg": "guess* | shell -c",
     "sandbox-exec": "command | read -f | text -n -p -D",
 }

@@ -3,7 +3,7 @@
 _RUN_FLAGS = (
     "flags -d -i -t -P -q -T --detach --interactive --tty --rm --privileged --init --read-only"
     " --publish-all --no-healthcheck --quiet --no-deps --service-ports --build --remove-orphans"
-    " --sig-proxy --oom-kill-disable --no-TTY --use-aliases --quiet-pull --replace"
+    " --use-api-socket --sig-proxy --oom-kill-disable --no-TTY --use-aliases --quiet-pull --replace"
 )
 
 ROWS = {
@@ -29,23 +29,33 @@ ROWS = {
     "sftp": "text* | read -i -F -b | ssh -o | text -P -J -B -c -l -R -s -X",
     "ssh-add": "read* | text -t -E",
     "ssh-copy-id": "text* | read -i | text -p | ssh -o",
-    "scp": "read* write | read -i -F | ssh -o | text -c -J -l -P -S -D -X | recursive -r"
+    "scp": "read* write | read -i -F | ssh -o | guess -S -D | text -c -J -l -P -X | recursive -r"
     " | follow -r"
     " | by rsync_scp.scp",
     "rsync": "read* write | exclude --exclude | read --exclude-from --include-from --files-from"
     " --password-file --read-batch --early-input | write --log-file --backup-dir --partial-dir -T"
     " --temp-dir --write-batch --only-write-batch"
-    " | text -e --rsh --include -f --filter --chmod --chown --rsync-path --port --timeout --bwlimit"
-    " --max-size --min-size --suffix --info --out-format --link-dest -B -@ -M"
+    " | shell -e --rsh | text --include -f --filter --chmod --chown --rsync-path --port"
+    " --timeout --bwlimit --max-size --min-size --suffix --info --out-format --link-dest -B -@ -M"
     " | recursive -r -a --recursive --archive | follow -L --copy-links --copy-unsafe-links -k"
     " | by rsync_scp.rsync",
-    **dict.fromkeys(("ping", "dig", "nslookup", "host", "nc", "systemctl", "journalctl"), "text*"),
-    **dict.fromkeys(("redis-cli", "etcdctl", "heroku", "vagrant", "fly", "flyctl"), "at*"),
+    **dict.fromkeys(("ping", "dig", "nslookup", "host", "systemctl", "journalctl"), "text*"),
+    **dict.fromkeys(("nc", "ncat"), "text* | shell -e --exec --sh-exec | write --output"),
+    "socat": "text* | whole | by curl_wget.socat",
+    **dict.fromkeys(("redis-cli", "etcdctl", "vagrant", "fly", "flyctl"), "at*"),
+    "heroku": "at* | sub",
     # What follows their `--` runs somewhere else.
     **dict.fromkeys(
         ("lxc", "incus", "multipass", "limactl", "colima", "minikube"), "guess* | whole"
     ),
-    **dict.fromkeys(("gcloud", "az", "tsh", "mosh", "coder", "kamal", "pct"), "guess* | whole"),
+    **dict.fromkeys(("az", "tsh", "mosh", "coder", "kamal", "pct", "adb"), "guess* | whole"),
+    **dict.fromkeys(("modal", "eb", "dokku", "cf", "copilot", "nomad", "srun"), "guess* | whole"),
+    **dict.fromkeys(("ddev", "lando", "sail", "devcontainer", "wp-env"), "guess* | whole"),
+    **dict.fromkeys(("ansible", "salt", "lxc-attach", "crictl", "ctr"), "guess* | whole"),
+    **dict.fromkeys(("gcloud", "gcloud storage"), "guess* | whole | sub"),
+    "gcloud storage cp": "read* write | flags -r -R | recursive -r -R --recursive"
+    " | by rsync_scp.scp",
+    **dict.fromkeys(("gcloud storage mv", "gcloud storage rsync"), "=gcloud storage cp"),
     "gh": "text* | read -F --body-file --notes-file --template"
     " | text -R --repo -b --body -t --title -q --jq --json -m -c --comment -n --notes -S --search"
     " | sub",
@@ -56,7 +66,7 @@ ROWS = {
     "gh repo clone": "text write",
     "gh repo create": "text* | list -s --source",
     "gh release": "text* | sub",
-    "gh release create": "text read*",
+    "gh release create": "text read* | text --target --discussion-category --notes-start-tag",
     "gh release upload": "text read*",
     "gh release download": "text* | write -D --dir -O --output | text -p --pattern",
     "gh run": "text* | write -D --dir",
@@ -65,7 +75,9 @@ ROWS = {
     "gh workflow": "text* | at -F --field | text -f --raw-field",
     "gh ssh-key": "text read",
     "aws": "text* | text --profile --region --endpoint-url | sub | by curl_wget.file_urls",
-    "aws s3": "text* | sub",
+    **dict.fromkeys(("aws s3", "aws s3api"), "text* | sub | by curl_wget.file_urls"),
+    **dict.fromkeys(("aws s3api put-object", "aws s3api upload-part"), "text* | read --body"),
+    "aws s3api get-object": "write | valued | flags --no-sign-request --debug --no-cli-pager",
     "aws s3 cp": "read* write | exclude --exclude | text --include --acl --content-type"
     " --cache-control"
     " --storage-class | recursive --recursive | by rsync_scp.scp",
@@ -78,7 +90,7 @@ ROWS = {
     " | by rsync_scp.scp",
     **dict.fromkeys(("gsutil rsync", "gsutil mv"), "=gsutil cp"),
     "rclone": "text* | read --config | write --log-file | sub",
-    "rclone copy": "read* write | exclude --exclude | read --exclude-from --include-from"
+    "rclone copy": "read* write | exclude --exclude | excludes --exclude-from | read --include-from"
     " --filter-from --files-from | text --include | flags --progress --verbose | recursive"
     " | by rsync_scp.scp",
     **dict.fromkeys(("rclone sync", "rclone move", "rclone copyto"), "=rclone copy"),
@@ -97,6 +109,9 @@ ROWS = {
     "docker save": "text* | write -o --output",
     "docker export": "=docker save",
     "docker load": "text* | read -i --input",
+    **dict.fromkeys(("docker secret", "docker config"), "text* | sub"),
+    "docker secret create": "text read | text -l --label -d --driver --template-driver",
+    "docker config create": "=docker secret create",
     "docker import": "guess text*",
     **dict.fromkeys(("docker container", "docker image", "docker buildx"), "text* | sub"),
     **{f"docker container {name}": f"=docker {name}" for name in ("run", "create", "exec", "cp")},
@@ -119,5 +134,7 @@ ROWS = {
     "helm": "guess* | read -f --values --kubeconfig | write -d --destination --output-dir"
     " | text --set --set-string -n --namespace | sub",
     "terraform": "guess* | whole | enter -chdir | read -var-file | write -out -state-out"
-    " | text -var",
+    " | text -var | sub",
+    "terraform fmt": "write* | whole | dry -check",
+    "tofu": "=terraform",
 }

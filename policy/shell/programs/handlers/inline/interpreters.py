@@ -75,6 +75,9 @@ def _from_file(call: Invocation, language: str, operands: list[str]) -> None:
         return
     script = operands[0] if operands else "-"
     call.use("read", script)
+    if "node_modules/.bin/" in script:
+        call.run(operands)
+        return
     code = call.text_of(script)
     if code == UNKNOWN and script != "-":
         _guess(call, operands[1:])

@@ -1,0 +1,46 @@
+"""Build and test tools whose words hide a path or a command."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..invocation import Invocation
+
+# What each command of `cmake -E` is in a shell.
+_CMAKE_COMMANDS = {
+    **{name: name for name in ("rm", "cat", "touch", "env", "tar", "time")},
+    **dict.fromkeys(("copy", "copy_if_different"), "cp"),
+    "copy_directory": "cp -rT",
+    "remove": "rm",
+    "remove_directory": "rm -r",
+    "rename": "mv",
+    "make_directory": "mkdir -p",
+    "create_symlink": "ln -s",
+    "chdir": "env -C",
+}
+
+
+def cmake(call: Invocation) -> None:
+    option, name, *_ = [*call.words[1:], "", ""]
+    if option == "-E" and name in _CMAKE_COMMANDS:
+        call.run([*_CMAKE_COMMANDS[name].split(), *call.words[3:]])
+    else:
+        call.use_options()
+        call.use_operands()
+
+
+def pytest(call: Invocation) -> None:
+    call.use_options()
+    call.use_operands()
+    for report in call.given.all("--cov-report"):
+        if not report.startswith("term"):
+            call.use("write", report.partition(":")[2])
+
+
+def objcopy(call: Invocation) -> None:
+    """With one file, it is rewritten. A section is given as `name=file`."""
+    files = [word for word in call.given.operands if "=" not in word]
+    call.use_operands(files if files[1:] else files * 2)
+    for option, value in zip(call.words, call.words[1:], strict=False):
+        if option in ("--dump-section", "--add-section", "--update-section"):
+            call.use("write" if "dump" in option else "read", value.partition("=")[2])
