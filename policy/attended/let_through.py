@@ -32,13 +32,13 @@ def let_through(
     grants = grants_for(policy, call)
     if grants is None or not (grants or policy.scopes[0].reads_outside):
         return policy, decision, []
-    paths = OpenPaths(grants)
+    paths = OpenPaths(grants, decision.effects.commands)
     policy = _copy_of(policy)
     used: list[str] = []
     while refusal := decision.refusal:
         if refusal.ruling and not policy.scopes[0].reconsider:
             for scope in policy.scopes:
-                scope.reconsider = paths.reconsider
+                paths.apply_to(scope)
         elif (grant := grant_against(refusal, grants)) and grant.label not in used:
             used.append(grant.label)
             for scope in policy.scopes:

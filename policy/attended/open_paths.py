@@ -8,34 +8,70 @@ read-only further down stays so. The guard's own files are never opened.
 from __future__ import annotations
 
 from ..access import CHANGES, RUN
+from ..fs.paths import is_known, within
 from ..judge import CLOSED, OUTSIDE, READ_ONLY, Ruling, judge
+from ..project import LOCAL_SETTINGS_FILE, SCOPE_FILE, SETTINGS_FILE
 from ..scope.builtin import PROCESS_SECRETS
-from ..scope.path_rule import Rule
+from ..scope.path_rule import Rule, fold
 from .grants import WRITE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..access import Access
+    from ..effects import ParsedCommand
     from ..scope.builtin import ClientSession
     from ..scope.scope import Scope
     from .grants import Grant
 
 GRANT, READ_OUTSIDE = "grant", "read_outside"
+_WIRING = tuple(f"/{name}" for name in (".claude", SCOPE_FILE, SETTINGS_FILE, LOCAL_SETTINGS_FILE))
+_ALSO_FOLLOWED = ("git", "cd", "pushd", "popd", "read", "export", "set", "exit", ":")
+_SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash")
+
+
+class _Everywhere(Rule):
+    """A closed name such as `**/.env`, carried from the project to what a person opens."""
+
+    __slots__ = ("_rule",)
+
+    def __init__(self, rule: Rule) -> None:
+        super().__init__(
+            rule.name, ["/"], rule.pattern, text=rule.text, instead=rule.instead, cause=rule.cause
+        )
+        self._rule = rule
+
+    def covers(self, place: str, any_case: bool) -> bool:
+        return self._rule.covers(self._rule.bases[0].rstrip("/") + place, any_case)
 
 
 class OpenPaths:
     """The paths that are open for one call. `used` collects the label of each that was needed."""
 
-    __slots__ = ("_grants", "used")
+    __slots__ = ("_commands", "_grants", "used")
 
-    def __init__(self, grants: list[Grant]) -> None:
+    def __init__(self, grants: list[Grant], commands: list[ParsedCommand]) -> None:
         self._grants = [grant for grant in grants if grant.is_for_path]
+        self._commands = commands
         self.used: dict[str, None] = {}
+
+    def apply_to(self, scope: Scope) -> None:
+        """Open them in a copy of a scope."""
+        scope.reconsider = self.reconsider
+        root = scope.project.root
+        names = [rule for rule in scope.closed if root in rule.bases and "**" in rule.pattern[:1]]
+        scope.closed = [*scope.closed, *map(_Everywhere, names)]
 
     def reconsider(self, scope: Scope, ruling: Ruling, session: ClientSession) -> Ruling:
         """Return the ruling that takes the place of one with an objection."""
+        access = ruling.access
+        if isinstance(ruling.rule, _Everywhere):
+            as_written = scope.copy()
+            as_written.reconsider = None
+            as_written.closed = [rule for rule in scope.closed if not isinstance(rule, _Everywhere)]
+            if not (plain := judge(as_written, access, session)).objection:
+                return plain
         if not can_be_opened(scope, ruling):
             return ruling
-        access = ruling.access
         place = access.disk.real(access.path, access.cwd, follow=access.follow)
         any_case = access.disk.ignores_case(place)
         grants = [
@@ -50,10 +86,28 @@ class OpenPaths:
                 self.used |= dict.fromkeys(grant.label for grant in grants)
             return again
         if scope.reads_outside and ruling.objection == OUTSIDE:
-            if access.kind not in (*CHANGES, RUN):
+            if access.kind not in (*CHANGES, RUN) and self._is_only_read(access, place):
                 self.used[READ_OUTSIDE] = None
                 return Ruling(access, place, Rule(READ_OUTSIDE, []))
         return ruling
+
+    def _is_only_read(self, access: Access, place: str) -> bool:
+        """Whether a read is no more than that. `cd ../x && make` writes there, all unseen."""
+        if within(place, "/dev"):
+            return False  # A disk holds what is closed, too.
+        return not any(
+            not is_known(command.cwd) or access.disk.real(command.cwd) == place
+            for command in self._commands
+            if not _is_followed(command)
+        )
+
+
+def _is_followed(command: ParsedCommand) -> bool:
+    """Whether all that a command changes is among the call's accesses."""
+    from ..shell.programs.tables.core import ROWS
+
+    program = command.program
+    return program in _ALSO_FOLLOWED or (program in ROWS and program not in _SHELLS)
 
 
 def can_be_opened(scope: Scope, ruling: Ruling) -> bool:
@@ -63,7 +117,14 @@ def can_be_opened(scope: Scope, ruling: Ruling) -> bool:
     access = ruling.access
     place = access.disk.real(access.path, access.cwd, follow=access.follow)
     any_case = access.disk.ignores_case(place)
+    if access.kind in CHANGES and is_wiring(place):
+        return False
     return not any(scope.own.covers(each, any_case) for each in (place, ruling.place))
+
+
+def is_wiring(place: str) -> bool:
+    """Whether a place is, or is the folder of, the scope or the settings of any project."""
+    return fold(place).endswith(_WIRING)
 
 
 def lifts(grant: Grant, rule: Rule, any_case: bool) -> bool:

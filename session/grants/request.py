@@ -7,7 +7,7 @@ from ...common.errors import InputError
 from ...policy.accepted import Policy
 from ...policy.attended.grants import HOST, HOST_PREFIX, READ, RULE, WRITE, Grant
 from ...policy.attended.let_through import for_entry
-from ...policy.attended.open_paths import lifts
+from ...policy.attended.open_paths import is_wiring, lifts
 from ...policy.fs.paths import expand_home, join
 from ...policy.hosts.entries import check_host
 from ...policy.packs.catalog import NAMES, Pack
@@ -57,7 +57,7 @@ def for_path(policy: Policy, path: str, cwd: str, *, write: bool) -> Grant:
     *visited, place = disk.resolve(path, cwd)
     link = disk.real(path, cwd, follow=False)
     any_case = disk.ignores_case(place)
-    if scope.own.covers(place, any_case):
+    if scope.own.covers(place, any_case) or (write and is_wiring(place)):
         raise InputError(f"{place} is one of the guard's own files, which no grant opens.")
     if first_covering(PROCESS_SECRETS, place, any_case):
         raise InputError(f"{place} is a process's environment or memory, which no grant opens.")

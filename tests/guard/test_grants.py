@@ -222,6 +222,37 @@ def test_read_outside_is_for_reads_that_are_only_outside(desk):
         assert not desk.passes(command), command
 
 
+def test_read_outside_lets_no_program_loose_in_a_folder(desk):
+    desk.accept(attended={"read_outside": True})
+    assert desk.passes("cd ../out && git log | head; cd ~/app && make")
+    for command in ("cd ../out && make", "make -C ../out", "cd ../out; sh a", "cat /dev/sda"):
+        assert not desk.passes(command), command
+
+
+def test_a_closed_name_stays_closed_in_what_is_opened(desk):
+    (desk.home / "out/.env").write_text("x")
+    desk.accept(attended={"read_outside": True})
+    for _ in ("by read_outside", "by a grant"):
+        assert desk.line("cat ../out/.env") == desk.line("command grep -r x ../out") == "~/out/.env"
+        desk.grant("../out", write=True)
+    desk.grant("../out/.env")
+    assert desk.passes("cat ../out/.env")
+
+
+def test_what_the_scope_leaves_open_is_not_closed_by_name(desk):
+    desk.accept(attended={"read_outside": True}, read=["~/docs"])
+    assert desk.passes("cat ~/docs/.env ../out/a")
+
+
+def test_no_grant_opens_the_wiring_of_another_project(desk):
+    desk.grant("../out", write=True)
+    for name in (".claude", ".claude/settings.json", ".claude/scope.json"):
+        assert not desk.passes(f"rm -r ../out/{name}")
+        with pytest.raises(InputError, match="own files"):
+            desk.grant(f"../out/{name}", write=True)
+    assert desk.passes("cat ../out/.claude/scope.json; touch ../out/.claude/notes.md")
+
+
 def test_read_outside_waits_for_accept(desk):
     (desk.root / ".claude/scope.json").write_text(
         json.dumps(SCOPE | {"attended": {"read_outside": True}})
