@@ -5,8 +5,11 @@ import os
 import select
 import signal
 import sys
-from collections.abc import Callable
-from typing import NoReturn
+from contextlib import suppress
+from typing import Any, NoReturn, TextIO
+
+import typer
+from typer.main import get_command
 
 from ..common.errors import HedgerowError
 from ..common.text import printable as printable
@@ -21,12 +24,23 @@ def current_project() -> Project:
     return project
 
 
-def say(text: str = "") -> None:
-    print("\n".join(map(printable, text.split("\n"))))
+def say(text: str = "", file: TextIO | None = None) -> None:
+    print("\n".join(map(printable, text.split("\n"))), file=file)
 
 
 def say_json(value: object) -> None:
     print(json.dumps(value, indent=2))
+
+
+def confirmed(said: str, question: str) -> bool:
+    """Ask a person at a terminal about what was just `said`. With no terminal, it is a yes."""
+    if sys.stdin is None or not sys.stdin.isatty():
+        return True
+    if not sys.stdout.isatty():  # The output is piped, and the person would wait on nothing.
+        with suppress(OSError), open(os.ttyname(0), "w") as terminal:
+            say(f"{said}\n{question} [y/N]", terminal)
+    print(f"{question} [y/N] ", end="", flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def fail(message: str) -> NoReturn:
@@ -34,15 +48,26 @@ def fail(message: str) -> NoReturn:
     sys.exit(2)
 
 
-def run(app: Callable[[], object]) -> None:
+def run(app: typer.Typer) -> None:
     """Run a command. An expected failure is a message and exit 2."""
     signal.signal(signal.SIGPIPE, _end_if_unread)
     try:
-        app()
+        command = get_command(app)
+        _hide_types_of_flags(command)
+        command()
     except HedgerowError as error:
         fail(str(error))
     except OSError as error:
         fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _hide_types_of_flags(command: Any) -> None:
+    """Typer's help prints `<bool>` beside a flag, as if the flag took a value."""
+    for parameter in command.get_params(typer.Context(command)):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for below in getattr(command, "commands", {}).values():
+        _hide_types_of_flags(below)
 
 
 def _end_if_unread(*_: object) -> None:

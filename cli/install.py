@@ -2,22 +2,34 @@
 
 import os
 import sys
-from pathlib import Path
-from typing import Annotated
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..policy.project import Project
-from .console import current_project, fail, say, say_json
+from .console import confirmed, current_project, fail, say, say_json
+
+if TYPE_CHECKING:
+    from ..install.accept import Proposal
 
 Local = Annotated[bool, typer.Option("--local", help="In .claude/settings.local.json: for you.")]
 User = Annotated[bool, typer.Option("--user", help="At user level: for all your projects.")]
 Managed = Annotated[bool, typer.Option("--managed", help="For a set-up that only root can alter.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff, and change nothing.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Accept a changed scope without asking.")]
 
 
 def install(
-    local: Local = False, user: User = False, managed: Managed = False, dry_run: DryRun = False
+    local: Local = False,
+    user: User = False,
+    managed: Managed = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    starter: Annotated[
+        bool,
+        typer.Option("--starter", help="For a missing scope: a new one, not the accepted one."),
+    ] = False,
 ) -> None:
     """Guard the project in this folder: write a scope if it has none, accept it, wire the hooks.
 
@@ -36,9 +48,10 @@ def install(
         return
     project = Project(os.getcwd(), os.environ)
     if dry_run:
-        say("\n".join(install_messages.planned(setup.plan(project, level))))
+        say("\n".join(install_messages.planned(setup.plan(project, level, starter=starter))))
     else:
-        say("\n".join(install_messages.installed(setup.install(project, level), level)))
+        done = setup.install(project, level, partial(_review, yes=yes), starter=starter)
+        say("\n".join(install_messages.installed(done, level)))
 
 
 def uninstall(
@@ -71,33 +84,52 @@ def accept(
             metavar="NAME", help="With --managed: the agent's, if not the folder's owner."
         ),
     ] = None,
+    dry_run: DryRun = False,
+    yes: Yes = False,
 ) -> None:
     """Validate .claude/scope.json and put it in force. Until then, only its tightenings apply.
 
-    Examples: hedgerow accept; sudo hedgerow accept --managed --account deploy
+    It shows what changes and, at a terminal, asks first.
+
+    Examples: hedgerow accept --dry-run; sudo hedgerow accept --managed --account deploy
     """
     from ..install.accept import accept as accept_scope
     from ..install.doctor.scope import scope_warnings
-    from ..install.file_change import FileChange
     from ..install.managed import accept_as_root
     from ..policy.user_level import UserLevel
 
     _level(False, user, managed)
+    review = _show_only if dry_run else partial(_review, yes=yes)
     if managed:
-        project, done = accept_as_root(os.getcwd(), os.environ, account)
+        project, done = accept_as_root(os.getcwd(), os.environ, account, review)
     elif account:
         fail("--account is for a root-owned set-up. Add --managed, or leave it out.")
     else:
         project = UserLevel(os.environ) if user else current_project()
-        done = accept_scope(project)
-    if done.before is not None:
-        change = FileChange(Path(project.scope_file), done.before, done.after)
-        for line in change.diff("accepted before"):
-            say(line)
+        done = accept_scope(project, review)
     say(f"Accepted {project.scope_file} (policy {done.fingerprint[:12]}).")
     if not (user or managed):
         for warning in scope_warnings(project):
             say(f"warning: {warning}")
+
+
+def _review(proposal: "Proposal", *, yes: bool) -> None:
+    """Show what would change. End the command if a person at a terminal does not want it."""
+    from .install_messages import proposed
+
+    shown = "\n".join(proposed(proposal))
+    if shown:
+        say(shown)
+    if proposal.changes and not yes and not confirmed(shown, "Accept this scope?"):
+        say("Not accepted. Nothing was changed.")
+        raise typer.Exit(1)
+
+
+def _show_only(proposal: "Proposal") -> None:
+    _review(proposal, yes=True)
+    state = "is already accepted" if proposal.before == proposal.compiled else "would be accepted"
+    say(f"{proposal.project.scope_file} {state}. Nothing was changed.")
+    raise typer.Exit
 
 
 def _level(local: bool, user: bool, managed: bool) -> str:

@@ -1,4 +1,4 @@
-"""What `install` and `uninstall` print."""
+"""What `install`, `uninstall` and `accept` print."""
 
 import os
 import shlex
@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from ..clients.claude.managed_settings import SETTINGS_PART
 from ..clients.claude.settings.sources import LOCAL, PROJECT, USER
 from ..clients.claude.wiring import Wiring
+from ..common.text import printable
+from ..install.accept import Proposal
 from ..install.doctor.scope import uncommitted
 from ..install.file_change import FileChange
 from ..install.setup import Installed, InstallPlan, settings_file
@@ -37,17 +39,36 @@ _ADVICE = {
     LOCAL: f"Keep {LOCAL_SETTINGS_FILE} out of git.",
     USER: "A project that never had a scope accepted uses this one.",
 }
+_SCOPE_OUTCOMES = {
+    "file": "is accepted",
+    "starter": "a starter was written and accepted",
+    "restored": "was missing, and the accepted scope was restored to it",
+    "kept": "is not in this old commit; the accepted scope stays in force",
+}
+
+
+def proposed(proposal: Proposal) -> Iterator[str]:
+    """Yield how the text differs from the accepted one, and then what that means."""
+    yield from (diff := proposal.diff())
+    if proposal.changes:
+        file = proposal.project.scope_file
+        yield f"\nWhat changes in {file}:" if proposal.before else f"{file} is new here. It says:"
+        yield from (f"  {printable(line)}" for line in proposal.changes)
+        yield ""
+    elif diff:
+        yield "It means the same as before."
 
 
 def planned(plan: InstallPlan) -> Iterator[str]:
-    for change in filter(None, (plan.scope, plan.settings)):
+    for change in filter(None, (plan.scope, *plan.settings.values())):
         yield from change.diff()
+    if plan.needs_review:
+        yield from proposed(plan.proposal)
     yield from (f"note: {note}" for note in plan.notes)
     yield from (f"warning: {warning}" for warning in plan.warnings)
     if plan.accepts:
         yield f"It would accept {plan.owner.scope_file}."
-    if not plan.settings:
-        yield f"{plan.settings_file} is already wired."
+    yield from (f"{file} is already wired." for file, change in plan.settings.items() if not change)
     if not is_current(plan.owner):
         yield f"It would write {plan.owner.wrapper}."
     yield "Nothing was changed."
@@ -55,17 +76,20 @@ def planned(plan: InstallPlan) -> Iterator[str]:
 
 def installed(done: Installed, level: str) -> Iterator[str]:
     plan, owner = done.plan, done.plan.owner
-    scope, settings = owner.scope_file, str(plan.settings_file)
+
+    def shown(file: object) -> str:
+        return str(file) if level == USER else str(file).removeprefix(f"{owner.named}/")
+
     if level != USER:
         yield f"project   {owner.root}"
-        scope, settings = (os.path.relpath(file, owner.root) for file in (scope, settings))
-    yield f"scope     {scope}: {'a starter was written and' if plan.scope else 'is'} accepted"
+    yield f"scope     {shown(owner.scope_file)}: {_SCOPE_OUTCOMES[plan.origin]}"
     yield from (f"          {note}" for note in plan.notes)
-    yield f"hooks     {settings}: {'entries added' if plan.settings else 'already wired'}"
+    for file, change in plan.settings.items():
+        yield f"hooks     {shown(file)}: {'entries added' if change else 'already wired'}"
     yield f"state     {owner.states if level == USER else owner.state}"
     yield "proof     the hook refused a write to the scope, and passed a harmless call"
     yield from (f"warning   {warning}" for warning in done.warnings)
-    advice = f"{_ADVICE[level]} " if _needs_advice(owner, level) else ""
+    advice = f"{_ADVICE[level]} " if _needs_advice(owner, level) and plan.origin != "kept" else ""
     yield f"\n{advice}After editing the scope, run `{owner.accept_command}`."
 
 
@@ -87,7 +111,7 @@ def uninstalled(
     else:
         yield from (f"Removed hedgerow from {change.file}." for change in changes)
         yield f"The ledger stays in {project.states if level == USER else project.state}"
-    for source in Wiring(project).holders:
+    for source in Wiring(project, folder=project.named).holders:
         command = "hedgerow uninstall"
         if source.level != PROJECT:
             command += f" --{source.level}"

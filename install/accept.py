@@ -2,29 +2,61 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from ..ledger.append import append
 from ..ledger.entries import scope_fields
-from ..policy.accepted import Policy, read_own, read_own_source
+from ..policy.accepted import Policy, kept_for_old_commit, read_own, read_own_source
 from ..policy.errors import ScopeError
 from ..policy.project import Project
 from ..policy.scope import store
 from ..policy.scope.compile import compile_scope
 from ..policy.user_level import inherited
 from .errors import InstallError
+from .file_change import FileChange
+from .scope_changes import scope_changes
 
 
 @dataclass(frozen=True)
 class Acceptance:
     fingerprint: str
-    before: str | None  # The text that was in force until now.
-    after: str
     changed: bool
 
 
-def accept(project: Project) -> Acceptance:
+@dataclass(frozen=True)
+class Proposal:
+    """A scope that could be accepted. This very text is, whatever happens to its file meanwhile."""
+
+    project: Project
+    before: dict[str, Any] | None  # The accepted scope.
+    compiled: dict[str, Any]
+
+    @classmethod
+    def of(cls, project: Project, source: str) -> "Proposal":
+        return cls(project, in_force(project), compile_scope(project, source))
+
+    @cached_property
+    def changes(self) -> list[str]:
+        """What would change in meaning, a line each."""
+        return scope_changes(self.before, self.compiled)
+
+    def diff(self) -> list[str]:
+        if self.before is None:
+            return []
+        texts = self.before["source"], self.compiled["source"]
+        return list(FileChange(Path(self.project.scope_file), *texts).diff("accepted before"))
+
+
+# Is shown a proposal before anything is written, and raises to stop it.
+Review = Callable[[Proposal], None]
+
+
+def propose(project: Project) -> Proposal:
+    """Read and validate the scope file. Nothing is written."""
     if project.managed:
         raise InstallError(
             f"root keeps this project's accepted scope. Run `{project.accept_command}`."
@@ -34,12 +66,28 @@ def accept(project: Project) -> Acceptance:
             f"{project.root} uses the user-level scope. Run `hedgerow accept --user` for that,"
             " or `hedgerow install` to give the project its own."
         )
-    compiled = compile_scope(project, read_own_source(project))
+    if in_force(project) and kept_for_old_commit(project):
+        raise InstallError(
+            "this commit is older than the scope, so there is no file to accept."
+            " The accepted scope stays in force."
+        )
+    return Proposal.of(project, read_own_source(project))
+
+
+def accept(project: Project, review: Review | None = None) -> Acceptance:
+    proposal = propose(project)
+    if review:
+        review(proposal)
+    return put_in_force(proposal)
+
+
+def put_in_force(proposal: Proposal) -> Acceptance:
+    project = proposal.project
     with store.locked(project):
         # Recorded first: a scope must never be in force without the ledger knowing.
-        accepted = record(project, compiled)
+        accepted = record(project, proposal.compiled)
         if accepted.changed:
-            store.save_accepted(project, compiled)
+            store.save_accepted(project, proposal.compiled)
     return accepted
 
 
@@ -57,4 +105,4 @@ def record(project: Project, compiled: dict[str, Any]) -> Acceptance:
     if old is None or (old["source"], old["scopes"]) != (source, compiled["scopes"]):
         fields = scope_fields("accepted", source, None, fingerprint)
         append(project.state, "scope", fields, sync=True)
-    return Acceptance(fingerprint, old["source"] if old else None, source, old != compiled)
+    return Acceptance(fingerprint, old != compiled)

@@ -17,15 +17,15 @@ from ..policy.fs.disk import Disk
 from ..policy.project import MANAGED_VARIABLE, Project
 from ..policy.scope import store
 from ..policy.scope.builtin import PACKAGE, PACKAGE_FOLDERS
-from ..policy.scope.compile import compile_scope, libraries
-from .accept import Acceptance, record
+from ..policy.scope.compile import libraries
+from .accept import Acceptance, Proposal, Review, record
 from .errors import InstallError
 from .probe import PROBE_PREFIX, failed_proof
 from .wrapper import compile_bytecode, write_wrapper
 
 
 def accept_as_root(
-    folder: str, environ: Mapping[str, str], name: str | None
+    folder: str, environ: Mapping[str, str], name: str | None, review: Review
 ) -> tuple[Project, Acceptance]:
     """Put root's wrapper in place, and the scope of the project in `folder` in force."""
     if os.geteuid():
@@ -40,7 +40,9 @@ def accept_as_root(
                 f"{account.pw_name} can alter {weak}, which the guard depends on."
                 " Install hedgerow where only root can write, such as /opt/hedgerow."
             )
-        compiled = compile_scope(project, read_own_source(project))
+        proposal = Proposal.of(project, read_own_source(project))
+        review(proposal)
+        compiled = proposal.compiled
         with store.locked(project):
             accepted = record(project, compiled)
             project.mark_accepted(project.root)

@@ -3,17 +3,17 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from ..clients.claude.settings.sources import LOCAL, PROJECT, USER
-from ..clients.claude.wiring import Wiring
-from ..policy.accepted import read_own_source
+from ..clients.claude.wiring import GUARD, Wiring
+from ..policy.accepted import kept_for_old_commit, read_own_source
 from ..policy.fs.paths import parent
 from ..policy.project import LOCAL_SETTINGS_FILE, SETTINGS_FILE, Project
 from ..policy.scope import store
 from ..policy.scope.builtin import client_folder
-from ..policy.scope.compile import compile_scope
 from ..policy.user_level import UserLevel
-from .accept import accept, in_force
+from .accept import Proposal, Review, in_force, put_in_force
 from .errors import InstallError
 from .file_change import FileChange
 from .probe import PROBE_PREFIX, failed_proof
@@ -24,17 +24,31 @@ from .wrapper import compile_bytecode, write_wrapper
 PROBE_SESSION = f"{PROBE_PREFIX}install"
 
 
+# Where the scope's text comes from: its file, the starter, or the accepted copy, which is either
+# restored to the file or kept without one.
+ScopeOrigin = Literal["file", "starter", "restored", "kept"]
+
+
 @dataclass(frozen=True)
 class InstallPlan:
     """What `install` would change. Making a plan writes nothing."""
 
     owner: Project  # Whose scope it is: the project's, or the user's.
-    settings_file: Path
     scope: FileChange | None
-    settings: FileChange | None
-    accepts: bool
+    origin: ScopeOrigin
+    proposal: Proposal
+    settings: dict[Path, FileChange | None]  # None for a file that is already wired.
     notes: list[str]  # On what the starter scope imported, and what it could not.
     warnings: list[str]
+
+    @property
+    def accepts(self) -> bool:
+        return self.proposal.before != self.proposal.compiled
+
+    @property
+    def needs_review(self) -> bool:
+        """A first starter is our own text, and takes the place of nothing."""
+        return self.origin != "starter" or self.proposal.before is not None
 
 
 @dataclass(frozen=True)
@@ -44,13 +58,14 @@ class Installed:
     warnings: list[str]
 
 
-def settings_file(project: Project, level: str) -> Path:
+def settings_file(project: Project, level: str, tree: str | None = None) -> Path:
+    """Return the file of a level. `tree` is a worktree, whose settings are its own."""
     if level == USER:
         return Path(client_folder(project), "settings.json")
-    return Path(project.root, LOCAL_SETTINGS_FILE if level == LOCAL else SETTINGS_FILE)
+    return Path(tree or project.named, LOCAL_SETTINGS_FILE if level == LOCAL else SETTINGS_FILE)
 
 
-def plan(project: Project, level: str = PROJECT) -> InstallPlan:
+def plan(project: Project, level: str = PROJECT, *, starter: bool = False) -> InstallPlan:
     """Work out what `install` would change, or raise if it could not be done."""
     if level != USER and project.root in ("/", project.disk.real(project.home)):
         raise InstallError(
@@ -60,16 +75,54 @@ def plan(project: Project, level: str = PROJECT) -> InstallPlan:
     if level != USER and around and around.managed and around.root == project.root:
         raise InstallError(f"root has set this project up. Run `{around.accept_command}` instead.")
     owner = UserLevel(project.environ) if level == USER else project
-    file = settings_file(project, level)
-    settings = Settings(file).wired()
-    if os.path.lexists(owner.scope_file):
-        scope, source, notes = None, read_own_source(owner), []
-    else:
-        source, notes = starter_scope(owner)
-        scope = FileChange(Path(owner.scope_file), "", source)
-    compiled = compile_scope(owner, source)
+    if owner.managed:
+        raise InstallError(
+            f"root keeps this project's accepted scope. Run `{owner.accept_command}`."
+        )
+    settings = {file: Settings(file).wired() for file in _files_to_wire(project, level)}
+    origin, source, notes = _scope_text(owner, level, starter)
+    is_written = origin in ("starter", "restored")
+    scope = FileChange(Path(owner.scope_file), "", source) if is_written else None
     warnings = [] if level == USER else _nesting_warnings(project)
-    return InstallPlan(owner, file, scope, settings, in_force(owner) != compiled, notes, warnings)
+    warnings += _scope_warnings(owner, origin)
+    proposal = Proposal.of(owner, source)
+    return InstallPlan(owner, scope, origin, proposal, settings, notes, warnings)
+
+
+def _files_to_wire(project: Project, level: str) -> list[Path]:
+    """Return the settings of this tree and, from a worktree, the main tree's if it has no guard."""
+    trees = [project.named]
+    if project.named != project.root and not Wiring(project, folder=project.root).ours(GUARD):
+        trees.append(project.root)
+    return list(dict.fromkeys(settings_file(project, level, tree) for tree in trees))
+
+
+def _scope_text(owner: Project, level: str, starter: bool) -> tuple[ScopeOrigin, str, list[str]]:
+    """Return where the scope comes from, its text, and the starter's notes."""
+    if os.path.lexists(owner.scope_file):
+        if starter:
+            raise InstallError(f"{owner.scope_file} exists. Move it away to get a starter.")
+        return "file", read_own_source(owner), []
+    accepted = in_force(owner)
+    if accepted is None or starter:
+        return "starter", *starter_scope(owner)
+    # On an old commit, a file that git does not track there would be in the way of going back.
+    is_kept = owner.named != owner.root or level == LOCAL
+    return "kept" if is_kept and kept_for_old_commit(owner) else "restored", accepted["source"], []
+
+
+def _scope_warnings(owner: Project, origin: ScopeOrigin) -> list[str]:
+    if origin == "restored" and kept_for_old_commit(owner):
+        return [
+            "this commit is older than the scope. Before you leave it, git will ask you to remove"
+            " what is written to .claude now. `hedgerow install --local` avoids that."
+        ]
+    if origin == "starter" and owner.had_scope(owner.root) and not in_force(owner):
+        return [
+            "this project had a scope, but its accepted copy is lost too. If git has the file,"
+            " restore it from there and run `hedgerow accept`."
+        ]
+    return []
 
 
 def _nesting_warnings(project: Project) -> list[str]:
@@ -82,16 +135,20 @@ def _nesting_warnings(project: Project) -> list[str]:
     ]
 
 
-def install(project: Project, level: str = PROJECT) -> Installed:
+def install(
+    project: Project, level: str = PROJECT, review: Review | None = None, *, starter: bool = False
+) -> Installed:
     """Write and accept the scope, write the wrapper, try it, and add our entries to the settings.
 
     The settings come last, so a failure never leaves entries that refuse every call.
     """
-    planned = plan(project, level)
+    planned = plan(project, level, starter=starter)
     owner = planned.owner
+    if review and planned.needs_review:
+        review(planned.proposal)
     if planned.scope:
         planned.scope.make()
-    fingerprint = accept(owner).fingerprint
+    fingerprint = put_in_force(planned.proposal).fingerprint
     write_wrapper(owner)
     warnings = list(planned.warnings)
     if not compile_bytecode():
@@ -101,11 +158,13 @@ def install(project: Project, level: str = PROJECT) -> Installed:
     if failure := failed_proof(proved, PROBE_SESSION):
         raise InstallError(failure)
     with store.locked(owner):
-        settings = Settings(planned.settings_file, owner.state)  # Another may have edited it since.
-        if change := settings.wired():
-            settings.note_empty_places()
-            change.make()
-    return Installed(planned, fingerprint, [*warnings, *map(str, Wiring(proved).findings())])
+        for file in planned.settings:
+            settings = Settings(file, owner.state)  # Another may have edited it since.
+            if change := settings.wired():
+                settings.note_empty_places()
+                change.make()
+    wiring = Wiring(proved, folder=owner.named)
+    return Installed(planned, fingerprint, [*warnings, *map(str, wiring.findings())])
 
 
 def uninstall(project: Project, level: str = PROJECT, *, dry_run: bool = False) -> list[FileChange]:
@@ -115,7 +174,8 @@ def uninstall(project: Project, level: str = PROJECT, *, dry_run: bool = False) 
     The project's level includes its local settings, as either file would keep the guard on.
     """
     levels = [PROJECT, LOCAL] if level == PROJECT else [level]
-    files = [settings_file(project, each) for each in levels]
+    trees = (project.named, project.root)
+    files = dict.fromkeys(settings_file(project, each, tree) for tree in trees for each in levels)
     owner = UserLevel(project.environ) if level == USER else project
 
     def needed() -> list[FileChange]:

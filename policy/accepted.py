@@ -38,9 +38,7 @@ class Policy:
     def __init__(self, project: Project, agent: str | None, *compiled: Mapping[str, Any]) -> None:
         scopes = [Scope(project, each, _agent_key(project, each, agent)) for each in compiled]
         self.scopes = scopes[:1] + [new for new in scopes[1:] if new.digest != scopes[0].digest]
-        WRITABLE_FOLDERS.add(project.root)
-        for effective in compiled[0]["scopes"].values():  # Those of the other agents too.
-            WRITABLE_FOLDERS.update(entry["real"] for entry in effective["write"])
+        _note_writable(project, compiled[0])
         self.files = {
             scope: str(each.get("file", SCOPE_FILE))
             for scope, each in zip(scopes, compiled, strict=True)
@@ -128,8 +126,10 @@ def read_accepted(project: Project) -> Compiled | None:
 
 
 def read_source(project: Project) -> str:
-    """Return the text of the project's scope file, or of the user's if that stands in for it."""
+    """Return the text of the project's scope file, or of the scope that stands in for it."""
     if not os.path.lexists(project.scope_file):
+        if accepted := kept_for_old_commit(project):
+            return accepted["source"]
         from .user_level import UserLevel, inherited
 
         if inherited(project):
@@ -137,10 +137,32 @@ def read_source(project: Project) -> str:
     return read_own_source(project)
 
 
+def kept_for_old_commit(project: Project) -> Compiled | None:
+    """Return the accepted scope if its file is missing only because the commit is an old one."""
+    accepted = None if os.path.lexists(project.scope_file) else read_own(project)
+    if accepted is None:
+        return None
+    from .scope.old_commits import predates_scope
+
+    _note_writable(project, accepted)  # Before git is looked for.
+    return accepted if predates_scope(project) else None
+
+
+def awaiting_accept(project: Project) -> list[Compiled]:
+    """Return each scope file that applies but was not accepted as it now reads."""
+    return [drift.compiled for drift in _drifts(project, *_require_accepted(project))]
+
+
 def ledger_options(project: Project) -> dict[str, str]:
     """Return the accepted scope's `ledger` key. Drift is ignored, as an anchor is a command."""
     accepted = read_accepted(project)
     return accepted["ledger"] if accepted else {}
+
+
+def _note_writable(project: Project, accepted: Mapping[str, Any]) -> None:
+    WRITABLE_FOLDERS.add(project.root)
+    for effective in accepted["scopes"].values():  # Those of the other agents too.
+        WRITABLE_FOLDERS.update(entry["real"] for entry in effective["write"])
 
 
 def _require_accepted(project: Project) -> tuple[Compiled, bool]:
@@ -167,7 +189,12 @@ def _require_accepted(project: Project) -> tuple[Compiled, bool]:
 def _drifts(project: Project, accepted: Compiled, is_own: bool) -> Iterator[_Drift]:
     """Yield each scope file that applies beside the accepted scope."""
     if is_own:
-        source = read_own_source(project)
+        try:
+            source = read_own_source(project)
+        except ScopeError:
+            if kept_for_old_commit(project):
+                return
+            raise
         if source != accepted["source"]:
             yield _drift(project, accepted, source, DRIFT_FILE)
         return

@@ -10,6 +10,7 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ...clients.claude.hook_entries import default_command
 from ...clients.claude.managed_settings import PREFIX_VARIABLE, SETTINGS_PART
@@ -20,7 +21,9 @@ from ...clients.claude.wiring import GUARD, Wiring
 from ...common.findings import ERROR, OK, WARNING, Finding
 from ...ledger.errors import LedgerError
 from ...ledger.read import last_entries
+from ...policy.accepted import kept_for_old_commit
 from ...policy.project import LOCAL_SETTINGS_FILE, MANAGED_VARIABLE, SETTINGS_FILE, Project
+from ..accept import in_force
 from ..probe import PROBE_PREFIX, call_fields, failed_proof, fire, not_ready
 from . import installation
 from .scope import scope_findings, uncommitted
@@ -64,10 +67,17 @@ def examine(
 
 def _wiring_findings(wiring: Wiring) -> list[Finding]:
     found = wiring.findings()
+    if not wiring.ours(GUARD) and _is_on_old_commit(wiring.project):
+        fix = "This commit is older than the hooks. Run `hedgerow install --local`."
+        return [replace(each, fix=fix) if each.check == "missing-entry" else each for each in found]
     if any(each.level == ERROR for each in found):
         return found
     files = ", ".join(source.file for source in wiring.holders)
     return [Finding(OK, "wiring", f"every entry is in {files}."), *found]
+
+
+def _is_on_old_commit(project: Project) -> bool:
+    return in_force(project) is not None and kept_for_old_commit(project) is not None
 
 
 def _start_folder_findings(project: Project, folder: str) -> Iterator[Finding]:

@@ -35,7 +35,10 @@ def scope_findings(project: Project) -> Iterator[Finding]:
     compiled = accepted.read_accepted(project) or {}
     owner = UserLevel(project.environ) if "file" in compiled else project
     run_accept = f"run `{owner.accept_command}`."
-    yield Finding(OK, "scope", f"{owner.scope_file} is accepted.")
+    if os.path.lexists(owner.scope_file):
+        yield Finding(OK, "scope", f"{owner.scope_file} is accepted.")
+    else:
+        yield Finding(OK, "scope", "this commit is older than the scope, which stays in force.")
     yield from _drift_findings(owner, compiled, run_accept)
     if owner is not project and os.path.lexists(project.scope_file):
         message = f"{project.scope_file} was never accepted, so it only tightens the user's scope."
@@ -51,7 +54,7 @@ def scope_findings(project: Project) -> Iterator[Finding]:
 
 def _drift_findings(owner: Project, compiled: dict[str, Any], run_accept: str) -> Iterator[Finding]:
     """Warn if the scope file, or hedgerow itself, has changed since the scope was accepted."""
-    if accepted.read_own_source(owner) != compiled["source"]:
+    if accepted.read_source(owner) != compiled["source"]:
         message = (
             f"{owner.scope_file} has drifted: it changed since it was accepted. What it tightens"
             " applies; what it loosens does not."

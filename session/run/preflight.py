@@ -128,6 +128,9 @@ def _check_wiring(project: Project, command: Command, folder: str) -> list[str]:
     if not wiring.ours(GUARD):  # A worktree lacks settings that were never committed.
         wiring = Wiring(project, folder=project.root)
     findings = wiring.findings()
+    if not wiring.ours(GUARD) and accepted.kept_for_old_commit(project):
+        # The entries came with the scope, so this commit lacks them too.
+        findings = [finding for finding in findings if finding.check != "missing-entry"]
     for finding in findings:
         # An entry that differs from ours would fire beside it.
         if finding.check in ("weak-entry", "old-entry", "missing-entry"):

@@ -1,0 +1,168 @@
+"""Say what accepting a scope would change, key by key.
+
+The two scopes are compared as plain data, so a key that the schema gains is shown without a change
+here. Only the mark on a change that loosens comes from a table.
+"""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ..common.json_types import is_array, is_object
+from ..policy.scope.schema import ScopeFile
+
+_MISSING = object()
+# The keys that name an entry of a list, so that an edit of it is not shown as a removal.
+_NAMING = ("path", "pack", "command", "tool", "name")
+_ON_UNLESS_SET = ("attended",)
+_WORDING = ("instead", "cause")  # These change no answer.
+# The lists that let more through when they gain an entry, and those that do when they lose one.
+_OPENING = ("write", "read", "hosts", "except")
+_GUARDING = ("closed", "read_only", "refuse", "checks")
+# For a key with one value, those values that let more through. None stands for a key's removal.
+_LOOSE_VALUES: dict[str, tuple[object, ...]] = {
+    "mode": ("observe",),
+    "unresolved": ("pass",),
+    "hosts": (None,),
+    "undo": (False,),
+    "run": (True,),
+    "load": (True,),
+    "read_outside": (True,),
+    "attended": (False,),
+    "always": (False,),
+    "subagents": (False,),
+    "sandbox": (False,),
+    "anchor": (None,),
+    "signing_key": (None,),
+}
+
+
+def scope_changes(before: Mapping[str, Any] | None, after: Mapping[str, Any]) -> list[str]:
+    """Return a line for each difference between two compiled scopes. `before` may be none."""
+    new = _keys_of(after["source"])
+    if before is None:
+        # With nothing to compare it with, nothing can be said to loosen.
+        empty = _keys_of('{"version": 1, "write": []}')
+        return [line for line, _ in _differences("", "", empty, new)]
+    found = [*_differences("", "", _keys_of(before["source"]), new), *_moved_paths(before, after)]
+    return [f"{line}  (loosens)" if loosens else line for line, loosens in found]
+
+
+def _keys_of(source: str) -> dict[str, Any]:
+    """Return a scope with its defaults filled in, and so without the ways to spell one thing."""
+    scope = ScopeFile.model_validate(json.loads(source))
+    keys = scope.model_dump(by_alias=True, exclude_none=True, exclude={"schema_"})
+    for name, rules in (scope.agents or {}).items():  # A key that an agent lacks is the base's.
+        given = rules.model_fields_set
+        keys["agents"][name] = rules.model_dump(by_alias=True, exclude_none=True, include=given)
+    return keys
+
+
+def _differences(at: str, key: str, old: Any, new: Any) -> Iterator[tuple[str, bool]]:
+    """Yield each difference at or below one key, and whether it is known to loosen the scope."""
+    if old == new:
+        return
+    if is_array(old) and is_array(new):
+        yield from _list_differences(at, key, old, new)
+    elif _can_be_merged(at, key, old, new):
+        old, new = (dict[str, Any]() if side is _MISSING else side for side in (old, new))
+        for inner in old | new:
+            sides = (side.get(inner, _MISSING) for side in (old, new))
+            yield from _differences(f"{at}.{inner}" if at else inner, inner, *sides)
+    elif key == "except":
+        yield from _list_differences(at, key, *([] if s is _MISSING else s for s in (old, new)))
+    else:
+        loosens = (None if new is _MISSING else new) in _LOOSE_VALUES.get(key, ())
+        is_inherited = new is _MISSING and at.startswith("agents.")  # It gets the base's value.
+        yield f"~ {at}: {_shown(old)} -> {_shown(new)}", loosens and not is_inherited
+
+
+def _can_be_merged(at: str, key: str, old: Any, new: Any) -> bool:
+    """Whether two values are objects, or one is and the other's absence means the same as `{}`."""
+    if is_object(old) and is_object(new):
+        return True
+    filled = old if new is _MISSING else new
+    is_one_sided = _MISSING in (old, new) and is_object(filled) and bool(filled)
+    return is_one_sided and at != f"agents.{key}"
+
+
+def _list_differences(
+    at: str, key: str, old: list[Any], new: list[Any]
+) -> Iterator[tuple[str, bool]]:
+    before, after = _by_name(old), _by_name(new)
+    for sign, side, other, loose in (
+        ("+", after, before, _OPENING),
+        ("-", before, after, _GUARDING),
+    ):
+        entries = [entry for name, entry in side.items() if name not in other]
+        if plain := [_name_of(entry) for entry in entries if not _details(entry)]:
+            yield f"{sign} {at}: {', '.join(plain)}", key in loose
+        for entry in filter(_details, entries):
+            yield f"{sign} {at}: {_shown(entry)}", key in loose
+    for name in (name for name in after if name in before):
+        yield from _differences(f"{at}[{name[0]}]", "", before[name], after[name])
+    if old != new and before == after:
+        yield f"~ {at}: the same entries, in another order", False
+
+
+def _by_name(entries: list[Any]) -> dict[tuple[str, int], Any]:
+    """Key each entry by its name, and by how many earlier ones have that name."""
+    named: dict[tuple[str, int], Any] = {}
+    seen: dict[str, int] = {}
+    for entry in entries:
+        name = _name_of(entry)
+        seen[name] = seen.get(name, -1) + 1
+        named[name, seen[name]] = entry
+    return named
+
+
+def _name_of(entry: Any) -> str:
+    if not is_object(entry):
+        return str(entry)
+    key = next((key for key in _NAMING if key in entry), None)
+    if key is None:
+        return json.dumps(entry)
+    return entry[key] if key in ("path", "name") else f"{key} {entry[key]}"
+
+
+def _details(entry: Any) -> dict[str, Any]:
+    """Return what an entry says besides its name, leaving out what is empty or switched off."""
+    keys: dict[str, Any] = entry if is_object(entry) else {}
+    said = {key: value for key, value in keys.items() if value or key in _ON_UNLESS_SET}
+    return {key: value for key, value in said.items() if key not in (*_NAMING, *_WORDING)}
+
+
+def _shown(value: Any) -> str:
+    if value is _MISSING:
+        return "not set"
+    if is_array(value):
+        return f"[{', '.join(map(_shown, value))}]"
+    if not is_object(value):
+        whole = isinstance(value, float) and value.is_integer()
+        return json.dumps(int(value) if whole else value, ensure_ascii=False)
+    is_entry = not value.keys().isdisjoint(_NAMING)
+    keys = _details(value) if is_entry else value
+    listed = ", ".join(f"{key}: {_shown(each)}" for key, each in keys.items())
+    if is_entry:
+        return f"{_name_of(value)} ({listed})" if listed else _name_of(value)
+    return f"{{{listed}}}"
+
+
+def _moved_paths(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[tuple[str, bool]]:
+    """Yield each entry that reads the same but, through a link, now leads elsewhere."""
+
+    def places(compiled: Mapping[str, Any]) -> dict[tuple[str, str], str]:
+        return {
+            (key, entry["path"]): entry["real"]
+            for scope in compiled["scopes"].values()
+            for key in ("write", "read", "read_only", "closed")
+            for entry in scope[key]
+        }
+
+    old = places(before)
+    for (key, path), real in places(after).items():
+        if old.get((key, path), real) != real:
+            yield (
+                f"~ {key}[{path}]: leads to {real}, no longer to {old[key, path]}",
+                key in _OPENING,
+            )
