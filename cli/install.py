@@ -11,7 +11,7 @@ from ..policy.project import Project
 from .console import confirmed, current_project, fail, say, say_json
 
 if TYPE_CHECKING:
-    from ..install.accept import Proposal
+    from ..install.accept import ProposedScope
 
 Local = Annotated[bool, typer.Option("--local", help="In .claude/settings.local.json: for you.")]
 User = Annotated[bool, typer.Option("--user", help="At user level: for all your projects.")]
@@ -113,7 +113,7 @@ def accept(
             say(f"warning: {warning}")
 
 
-def _review(proposal: "Proposal", *, yes: bool) -> None:
+def _review(proposal: "ProposedScope", *, yes: bool) -> None:
     """Show what would change. End the command if a person at a terminal does not want it."""
     from .install_messages import proposed
 
@@ -125,7 +125,7 @@ def _review(proposal: "Proposal", *, yes: bool) -> None:
         raise typer.Exit(1)
 
 
-def _show_only(proposal: "Proposal") -> None:
+def _show_only(proposal: "ProposedScope") -> None:
     _review(proposal, yes=True)
     state = "is already accepted" if proposal.before == proposal.compiled else "would be accepted"
     say(f"{proposal.project.scope_file} {state}. Nothing was changed.")

@@ -9,7 +9,7 @@ from ..clients.claude.managed_settings import SETTINGS_PART
 from ..clients.claude.settings.sources import LOCAL, PROJECT, USER
 from ..clients.claude.wiring import Wiring
 from ..common.text import printable
-from ..install.accept import Proposal
+from ..install.accept import ProposedScope
 from ..install.doctor.scope import uncommitted
 from ..install.file_change import FileChange
 from ..install.setup import Installed, InstallPlan, settings_file
@@ -47,7 +47,7 @@ _SCOPE_OUTCOMES = {
 }
 
 
-def proposed(proposal: Proposal) -> Iterator[str]:
+def proposed(proposal: ProposedScope) -> Iterator[str]:
     """Yield how the text differs from the accepted one, and then what that means."""
     yield from (diff := proposal.diff())
     if proposal.changes:

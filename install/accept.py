@@ -28,7 +28,7 @@ class Acceptance:
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposedScope:
     """A scope that could be accepted. This very text is, whatever happens to its file meanwhile."""
 
     project: Project
@@ -36,7 +36,7 @@ class Proposal:
     compiled: dict[str, Any]
 
     @classmethod
-    def of(cls, project: Project, source: str) -> "Proposal":
+    def of(cls, project: Project, source: str) -> "ProposedScope":
         return cls(project, in_force(project), compile_scope(project, source))
 
     @cached_property
@@ -52,10 +52,10 @@ class Proposal:
 
 
 # Is shown a proposal before anything is written, and raises to stop it.
-Review = Callable[[Proposal], None]
+Review = Callable[[ProposedScope], None]
 
 
-def propose(project: Project) -> Proposal:
+def propose(project: Project) -> ProposedScope:
     """Read and validate the scope file. Nothing is written."""
     if project.managed:
         raise InstallError(
@@ -71,7 +71,7 @@ def propose(project: Project) -> Proposal:
             "this commit is older than the scope, so there is no file to accept."
             " The accepted scope stays in force."
         )
-    return Proposal.of(project, read_own_source(project))
+    return ProposedScope.of(project, read_own_source(project))
 
 
 def accept(project: Project, review: Review | None = None) -> Acceptance:
@@ -81,7 +81,7 @@ def accept(project: Project, review: Review | None = None) -> Acceptance:
     return put_in_force(proposal)
 
 
-def put_in_force(proposal: Proposal) -> Acceptance:
+def put_in_force(proposal: ProposedScope) -> Acceptance:
     project = proposal.project
     with store.locked(project):
         # Recorded first: a scope must never be in force without the ledger knowing.

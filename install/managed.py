@@ -18,7 +18,7 @@ from ..policy.project import MANAGED_VARIABLE, Project
 from ..policy.scope import store
 from ..policy.scope.builtin import PACKAGE, PACKAGE_FOLDERS
 from ..policy.scope.compile import libraries
-from .accept import Acceptance, Proposal, Review, record
+from .accept import Acceptance, ProposedScope, Review, record
 from .errors import InstallError
 from .probe import PROBE_PREFIX, failed_proof
 from .wrapper import compile_bytecode, write_wrapper
@@ -40,7 +40,7 @@ def accept_as_root(
                 f"{account.pw_name} can alter {weak}, which the guard depends on."
                 " Install hedgerow where only root can write, such as /opt/hedgerow."
             )
-        proposal = Proposal.of(project, read_own_source(project))
+        proposal = ProposedScope.of(project, read_own_source(project))
         review(proposal)
         compiled = proposal.compiled
         with store.locked(project):

@@ -27,6 +27,8 @@ _LOOSE_VALUES: dict[str, tuple[object, ...]] = {
     "undo": (False,),
     "run": (True,),
     "load": (True,),
+    "files_only": (True,),
+    "generated": (True,),
     "read_outside": (True,),
     "attended": (False,),
     "always": (False,),

@@ -13,7 +13,7 @@ from ..policy.project import LOCAL_SETTINGS_FILE, SETTINGS_FILE, Project
 from ..policy.scope import store
 from ..policy.scope.builtin import client_folder
 from ..policy.user_level import UserLevel
-from .accept import Proposal, Review, in_force, put_in_force
+from .accept import ProposedScope, Review, in_force, put_in_force
 from .errors import InstallError
 from .file_change import FileChange
 from .probe import PROBE_PREFIX, failed_proof
@@ -36,7 +36,7 @@ class InstallPlan:
     owner: Project  # Whose scope it is: the project's, or the user's.
     scope: FileChange | None
     origin: ScopeOrigin
-    proposal: Proposal
+    proposal: ProposedScope
     settings: dict[Path, FileChange | None]  # None for a file that is already wired.
     notes: list[str]  # On what the starter scope imported, and what it could not.
     warnings: list[str]
@@ -85,7 +85,7 @@ def plan(project: Project, level: str = PROJECT, *, starter: bool = False) -> In
     scope = FileChange(Path(owner.scope_file), "", source) if is_written else None
     warnings = [] if level == USER else _nesting_warnings(project)
     warnings += _scope_warnings(owner, origin)
-    proposal = Proposal.of(owner, source)
+    proposal = ProposedScope.of(owner, source)
     return InstallPlan(owner, scope, origin, proposal, settings, notes, warnings)
 
 
