@@ -25,12 +25,11 @@ def diff(
 
     Examples: hedgerow diff; hedgerow diff 5f0c --stat
     """
-    from ..session.snapshots.store import Store
     from ..session.undo.diff import patch, stat_lines
-    from ..session.undo.moments import span_of
+    from ..session.undo.moments import span_of, store_of
 
     project = current_project()
-    with Store(project.state) as store:
+    with store_of(project) as store:
         span = span_of(project, store, run, None)
         for remark in span.remarks:
             note(remark)

@@ -34,7 +34,7 @@ BUILD_FOLDERS = frozenset(
         *(".nox", ".cache", "coverage", "htmlcov", "tmp", ".tmp", "temp"),
     )
 )
-# These change a part of a file, and the transcript shows which.
+# These change a part of a file, and the transcript shows which. So the pack never refuses them.
 _EDITING_TOOLS = ("Edit", "MultiEdit", "NotebookEdit")
 # Programs that leave the contents of their operands on the disk, by the kind of their access.
 _KEEPING_PROGRAMS = {
@@ -117,17 +117,25 @@ class Loss:
     walk     how it goes down, if it does
     deletes  the place is removed, not written
     keeps    the contents outlast the call: they are moved, added to or edited in part
+    once     one copy in a run will do, as for a log that is only added to
     """
 
-    __slots__ = ("deletes", "keeps", "place", "walk")
+    __slots__ = ("deletes", "keeps", "once", "place", "walk")
 
     def __init__(
-        self, place: str, walk: Walk | None, *, deletes: bool = False, keeps: bool = False
+        self,
+        place: str,
+        walk: Walk | None,
+        *,
+        deletes: bool = False,
+        keeps: bool = False,
+        once: bool = False,
     ) -> None:
         self.place = place
         self.walk = walk
         self.deletes = deletes
         self.keeps = keeps
+        self.once = once
 
 
 class Losses:
@@ -144,11 +152,11 @@ class Losses:
         keeping = _kept_operands(effects)
         for access in effects.accesses:
             if access.kind in CHANGES and is_known(access.path):
-                keeps = access.keeps or tool in _EDITING_TOOLS
+                keeps = access.keeps
                 if keeping.get((access.kind, access.path)):
                     keeping[access.kind, access.path] -= 1
                     keeps = True
-                self._add(access, keeps)
+                self._add(access, keeps, tool in _EDITING_TOOLS)
 
     def __bool__(self) -> bool:
         return bool(self.places or self.discards)
@@ -173,7 +181,7 @@ class Losses:
     def _reaches_project(self, tree: str) -> bool:
         return self.is_watched(tree) or any(within(own, tree) for own in self._trees)
 
-    def _add(self, access: Access, keeps: bool) -> None:
+    def _add(self, access: Access, keeps: bool, edits: bool) -> None:
         place = access.disk.real(access.path, access.cwd, follow=access.follow)
         try:
             status = os.lstat(place)
@@ -185,7 +193,9 @@ class Losses:
         if not deletes and self.notes.holds(place, status, any_version=keeps):
             return
         if not self.is_built(place if is_folder else parent(place)):
-            self.places.append(Loss(place, access.walk, deletes=deletes, keeps=keeps))
+            self.places.append(
+                Loss(place, access.walk, deletes=deletes, keeps=keeps or edits, once=keeps)
+            )
 
 
 def _kept_operands(effects: Effects) -> dict[tuple[str, str], int]:

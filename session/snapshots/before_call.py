@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from .versions import Versions
 
 _WAIT_SECONDS = 2  # For another session's write, or for pruning.
+# With more files than this, the old ones are taken from the run's start and not read again. That
+# is wrong only where a folder was moved into another's place, which leaves its files' times alone.
+_MANY = 2000
 
 
 class Saved:
@@ -61,7 +64,7 @@ def _save(losses: Losses, seconds: float) -> Saved:
     with Store(losses.project.state, wait=_WAIT_SECONDS) as store:
         copier = Copier(store, room_in(store, undo_limits(losses.policy)), deadline)
         start = store.find(notes.run)
-        at_start = Lookup(store, start.root) if start else None
+        at_start = Lookup(store, start.root) if start and len(listing.files) > _MANY else None
         newer: dict[str, int] = {}
         for path, changed_at in listing.files.items():
             known = None
@@ -70,7 +73,7 @@ def _save(losses: Losses, seconds: float) -> Saved:
             elif at_start and time.monotonic() < deadline:
                 known = at_start.get(path)
             found[path] = known if known and versions.has_contents(known) else copier.save(path)
-        about = {"newer": newer, "discarded": listing.discarded}
+        about = {"newer": newer, "discarded": listing.discarded, "altered": listing.altered}
         snapshot = store.add(notes.run, began, Manifest(store, found).write(), about)
     notes.add(listing.altered)
     unsaved = unsaved_in(found)
@@ -136,14 +139,16 @@ class Listing:
                     pending += self._enter(loss, path, status)
                 else:
                     self._add_file(loss, path, status)
+            except FileNotFoundError:
+                self.found[path] = versions.ABSENT  # A checkout would bring it back.
             except OSError:
-                continue  # It is gone, or out of reach for the call too, which runs as we do.
+                continue  # It is out of reach for the call too, which runs as we do.
 
     def _add_file(self, loss: Loss, path: str, status: os.stat_result) -> None:
         relative = path[len(loss.place) + 1 :]
         if path in self.files or (relative and loss.walk and loss.walk.skips(relative, False)):
             return
-        if not loss.deletes and self._losses.notes.holds(path, status, any_version=loss.keeps):
+        if not loss.deletes and self._losses.notes.holds(path, status, any_version=loss.once):
             return
         self.found[path], self.files[path] = versions.NO_TIME, status.st_ctime_ns
         # Of a folder that is only written into, nobody can say which files will change.

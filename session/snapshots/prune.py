@@ -23,11 +23,18 @@ def prune(state: str, limits: Mapping[str, float]) -> None:
 
 
 def _prune(store: Store, oldest: float, most_bytes: float) -> None:
-    """The newest run stays whatever its size, and so does each that has not ended."""
+    """The newest run stays whatever its size, and so does each that is still at work.
+
+    One that has not ended and has been quiet for a day was probably killed. It may go for its size.
+    """
     query = "SELECT run, max(time) FROM snapshots GROUP BY run ORDER BY 2 DESC"
     runs: dict[str, int] = dict(store.database.execute(query))
-    needed = _open_runs(Path(store.folder), oldest).union([*runs][:1])
-    recent = [run for run in runs if runs[run] / 1e9 >= oldest and run not in needed]
+    notes = _open_runs(Path(store.folder), oldest)
+    yesterday = time.time() - 86400
+    needed = {run for run, file in notes.items() if file.stat().st_mtime > yesterday}
+    needed.update([*runs][:1], (run for run in notes if runs.get(run, 0) / 1e9 > yesterday))
+    young = [run for run in runs if runs[run] / 1e9 >= oldest or run in notes]
+    recent = [run for run in young if run not in needed]
     too_large = store.size() > most_bytes * _PRUNE_ABOVE
     if not too_large and needed.union(recent).issuperset(runs):
         return
@@ -41,21 +48,23 @@ def _prune(store: Store, oldest: float, most_bytes: float) -> None:
         kept.add(run)
         objects |= more
     unused = sizes.keys() - set(map(bytes.fromhex, objects))
+    for run in notes.keys() - kept:  # Its calls must not count on copies that are gone.
+        notes[run].unlink(missing_ok=True)
     with store.database as database:
         dropped = [(run,) for run in runs if run not in kept]
         database.executemany("DELETE FROM snapshots WHERE run = ?", dropped)
         database.executemany("DELETE FROM objects WHERE id = ?", [(name,) for name in unused])
 
 
-def _open_runs(folder: Path, oldest: float) -> set[str]:
-    """Return the runs that have not ended, and remove the notes of those killed long ago."""
-    runs: set[str] = set()
+def _open_runs(folder: Path, oldest: float) -> dict[str, Path]:
+    """Return the notes of each run that has not ended, and remove those of runs killed long ago."""
+    runs: dict[str, Path] = {}
     for file in folder.glob(f"*{NOTES_SUFFIX}"):
         # A session may stay open for longer than snapshots are kept.
         if file.stat().st_mtime < min(oldest, time.time() - 7 * 86400):
             file.unlink()
         else:
-            runs.add(file.read_bytes().partition(b" ")[0].decode(errors="replace"))
+            runs[file.read_bytes().partition(b" ")[0].decode(errors="replace")] = file
     return runs
 
 

@@ -34,12 +34,13 @@ def changes_between(start: Versions, end: Versions, calls: list[CallSnapshot]) -
     """Compare. For a file that the start left out, the first copy that a call made stands in."""
     first_copies: Versions = {}
     for call in reversed(calls):
-        first_copies |= {path: each for path, each in call.versions.items() if each not in LEFT_OUT}
+        copies = call.versions.items()
+        first_copies |= {path: each for path, each in copies if each not in (*LEFT_OUT, ABSENT)}
     differing = {path for path, _ in start.items() ^ end.items()}
     changes: Changes = {}
     for path in differing | (first_copies.keys() & end.keys()):
         before, after = version_in(start, path), version_in(end, path)
-        if not is_saved(before):
+        if not is_saved(before) and (before != after or before in LEFT_OUT):
             before = first_copies.get(path, before)
         if before != after and before not in LEFT_OUT and after not in LEFT_OUT:
             changes[path] = (before, after)

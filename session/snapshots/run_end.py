@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ...policy.accepted import Policy
 from ...policy.fs.paths import within
 from ..changes.baseline import Baseline
-from ..changes.fingerprints import Fingerprints
+from ..changes.fingerprints import CONTENT, STAMP, Fingerprints
 from ..changes.inventory import take_inventory
 from ..changes.watch import Watch, tree_of
 from ..context import CurrentRun
@@ -14,7 +14,7 @@ from .discarded import discarded_work
 from .manifest import read_versions
 from .run_changes import CallSnapshot, call_snapshots, changes_between, count_files
 from .store import Snapshot, Store
-from .versions import LEFT_OUT, Versions
+from .versions import ABSENT, LEFT_OUT, Versions, has_contents
 from .whole_tree import WholeTree
 
 _WAIT_SECONDS = 5
@@ -29,7 +29,7 @@ def save_end(
         if start is None:
             return {}
         first, calls = read_versions(store, start.root), call_snapshots(store, run.history.own)
-        tree = present_tree(policy, start, first, known)
+        tree = present_tree(policy, start, first, known | _copied_unread(run.baseline, first))
         also = paths_to_follow(policy, start, first, calls)
         end = tree.save(store, start.run, time.time_ns(), deadline, also)
         changes = changes_between(first, tree.versions, calls)
@@ -45,6 +45,7 @@ def present_tree(
     inventory = take_inventory(policy.scopes[0].project, watch, None, known, modes)
     tree = WholeTree(policy, watch, inventory, modes)
     tree.leave_out_ignored(first)
+    tree.leave_unsaved(first)
     return tree
 
 
@@ -68,6 +69,15 @@ def paths_to_follow(
             ):
                 paths.append(path)
     return paths
+
+
+def _copied_unread(baseline: Baseline | None, first: Versions) -> Fingerprints:
+    """Complete the fingerprints of the files that the gate had no time for and the start copied."""
+    return {
+        path: [each[STAMP], first[path]]
+        for path, each in (baseline.inventory.all_files if baseline else {}).items()
+        if not each[CONTENT] and has_contents(first.get(path, ABSENT))
+    }
 
 
 def _tips(baseline: Baseline | None) -> dict[str, list[str]]:

@@ -93,7 +93,15 @@ class Scan:
             return None
         if not whole or path in self._skipped:
             return UNWATCHED
-        return IGNORED if name in BUILD_FOLDERS else None
+        return IGNORED if name in BUILD_FOLDERS and not _is_empty(path) else None
+
+
+def _is_empty(folder: str) -> bool:
+    try:
+        with os.scandir(folder) as names:
+            return next(names, None) is None
+    except OSError:
+        return False
 
 
 def _folders_above(files: Iterable[str]) -> set[str]:

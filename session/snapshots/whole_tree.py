@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Mapping
 
+from ...common.git import lines
 from ...policy.accepted import Policy
 from ...policy.fs.paths import join, parent, within
 from ...policy.losses import RunNotes, undo_limits
@@ -29,7 +30,8 @@ class WholeTree:
         self, policy: Policy, watch: Watch, inventory: Inventory, modes: Mapping[str, int]
     ) -> None:
         self._policy, self._watch = policy, watch
-        self._about = {"watch": vars(watch), "heads": inventory.heads}
+        branches = {top: branch_of(top) for top in inventory.heads}
+        self._about = {"watch": vars(watch), "heads": inventory.heads, "branches": branches}
         self._closed = ClosedFiles(policy)
         self._unseen = inventory.unseen["work"] | inventory.unseen["read_only"]
         settings = join(watch.tree, ".claude")
@@ -47,6 +49,13 @@ class WholeTree:
         for path in list(self._files):
             if versions.version_in(start, path) == versions.IGNORED:
                 del self._files[path]
+
+    def leave_unsaved(self, start: Versions) -> None:
+        """Keep the start's version of each untouched file that it lacks, lest it seem edited."""
+        for path in unsaved_in(start).keys() & self._files.keys():
+            why, status = start[path].rpartition(" ")[0], status_of(path)
+            if status and versions.not_saved(why, status) == start[path]:
+                self._files[path] = start[path]
 
     def save(
         self, store: Store, run: str | None, began: int, deadline: float, also: Iterable[str] = ()
@@ -94,6 +103,11 @@ def save_start(
         saved = [path for path, version in tree.versions.items() if version[0] == "1"]
         notes.begin(snapshot.id, began, saved)
     return tree.ledger_fields(snapshot)
+
+
+def branch_of(top: str) -> str:
+    """Return the full name of the branch that is checked out. It is empty if HEAD is detached."""
+    return "".join(lines(top, "symbolic-ref", "--quiet", "HEAD"))
 
 
 def _lacks(store: Store, version: str) -> bool:

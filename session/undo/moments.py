@@ -3,49 +3,32 @@
 import math
 import os
 import time
-from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import chain
 
 from ...common.errors import InputError
+from ...ledger import layout
 from ...ledger.read import Entry
 from ...policy.project import Project
-from ..changes.list_files import status_of
 from ..find_run import LedgerRun, entries_from, entries_of_kind, find_run, runs_in
 from ..snapshots import versions
 from ..snapshots.closed import policy_for_snapshots
 from ..snapshots.manifest import read_versions
-from ..snapshots.run_changes import CallSnapshot, Changes, call_snapshots, changes_between
+from ..snapshots.run_changes import CallSnapshot, call_snapshots, changes_between
 from ..snapshots.run_end import paths_to_follow, present_tree
 from ..snapshots.store import Snapshot, Store
-from ..snapshots.versions import LEFT_OUT, Versions, is_saved
+from ..snapshots.versions import ABSENT, LEFT_OUT, Versions, has_contents
+from .from_call import start_at
+from .overlap import note_other_runs
+from .span import LONGEST_CALL, Checkout, Span, busy_times, time_of
 
-UNKNOWN = "?"  # The version after, of a path that no later snapshot holds.
-_LONGEST_CALL = 600 * 10**9  # Nanoseconds: Claude Code's limit for a command.
-_WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_MOST_NAMED = 10
 
 
-@dataclass
-class Span:
-    """The changes between two moments.
-
-    title      what it is, in words
-    last       what the run's last snapshot holds
-    ended      for a run with no last snapshot: a file that changed after this time is not its work
-    missing    what is gone or changed and has no copy, with the reason
-    heads      each repository's HEAD at the run's start and at its end
-    remarks    what else a person should know before undoing it
-    """
-
-    id: str
-    title: str
-    agent: str | None
-    changes: Changes = field(default_factory=Changes)
-    last: Versions = field(default_factory=Versions)
-    ended: float = math.inf
-    missing: dict[str, str] = field(default_factory=dict[str, str])
-    heads: dict[str, tuple[str, str]] = field(default_factory=dict[str, tuple[str, str]])
-    remarks: list[str] = field(default_factory=list[str])
+def store_of(project: Project) -> Store:
+    """Return the project's store, without making a state folder where nothing has run."""
+    if not layout.exists(project.state):
+        raise InputError("no run is recorded in this project yet.")
+    return Store(project.state)
 
 
 def span_of(project: Project, store: Store, wanted: str | None, before: int | None) -> Span:
@@ -59,9 +42,19 @@ def span_of(project: Project, store: Store, wanted: str | None, before: int | No
         ids = chain.from_iterable((run.id, str(run.start.get("session"))) for run in runs)
         if len(matching) == 1 and not any(each.startswith(wanted) for each in ids):
             return _of_undo(store, matching[0])
-    run = find_run(runs, wanted)
+    run = _find(runs, wanted)
     entries = list(run.entries(project.state))
-    return _of_run(project, store, run, runs, entries, call_snapshots(store, entries))
+    calls = call_snapshots(store, entries)
+    span = _of_run(project, store, run, runs, entries, calls)
+    span.missing |= _failed_copies(span, entries)
+    span.hints += [*_newer_work(span, calls), *_earlier_part(run, runs)]
+    return span
+
+
+def _find(runs: list[LedgerRun], wanted: str | None) -> LedgerRun:
+    """The parts of a resumed session share its id, so a first snapshot's id names one too."""
+    named = (run for run in runs if wanted and run.start.get("snapshot") == wanted)
+    return next(named, None) or find_run(runs, wanted)
 
 
 def _of_undo(store: Store, entry: Entry) -> Span:
@@ -83,27 +76,39 @@ def _of_run(
 ) -> Span:
     start = store.find(run.start.get("snapshot"))
     if start is None:
-        raise InputError(f"run {run.id} has no snapshot: {_why_none(run.start)}.")
+        copied = f" The copies of its calls remain: try --before {calls[0].seq}." if calls else ""
+        raise InputError(f"run {run.id} has no snapshot: {_why_none(run.start)}.{copied}")
     span = Span(run.id, f"run {run.id} of {run.start['time'][:19]}Z", run.start.get("agent"))
     first = read_versions(store, start.root)
+    span.ended = time_of(run.end) if run.end else _last_moment(run, runs, entries)
     end = store.find((run.end or {}).get("snapshot"))
-    later = [each for each in runs if each.start["seq"] > (entries or [run.start])[-1]["seq"]]
     if end is None:
-        end = _present(project, store, span.agent, start, first, calls)
-        last = _time_of((entries or [run.start])[-1]) + (0 if run.end else _LONGEST_CALL)
-        span.ended = min([last, *(_time_of(each.start) for each in later[:1])])
+        end, span.has_end = _present(project, store, span.agent, start, first, calls), False
+        why = "none could be taken" if run.end else "it was killed, or is still going"
         span.remarks.append(
-            "The run has no last snapshot: it was killed, or is still going."
-            " It is compared with the files as they are now."
+            f"The run has no last snapshot: {why}. It is compared with the files as they are now."
         )
     span.last = read_versions(store, end.root)
     span.changes = changes_between(first, span.last, calls)
-    span.missing = _gone_without_copy(first, span.changes)
-    heads = end.about["heads"]
-    span.heads = {top: (was, heads.get(top, "")) for top, was in start.about["heads"].items()}
-    if others := _overlapping(run, runs, entries):
-        span.remarks.append(f"Changes by run {', '.join(others)}, at the same time, count too.")
+    span.left_out = _gone_without_copy(first, span)
+    span.heads = {top: (_head(start, top), _head(end, top)) for top in start.about["heads"]}
+    note_other_runs(project, store, span, run, entries)
     return span
+
+
+def _head(snapshot: Snapshot, top: str) -> Checkout:
+    about = snapshot.about
+    return Checkout(about["heads"].get(top, ""), about.get("branches", {}).get(top, ""))
+
+
+def _last_moment(run: LedgerRun, runs: list[LedgerRun], entries: list[Entry]) -> int:
+    """Return when a run with no end stopped changing files, at the latest."""
+    last = (entries or [run.start])[-1]
+    moment = max([time_of(last), *(ended for _, ended in busy_times(entries))])
+    if not entries:  # Its calls may have gone unrecorded.
+        moment += LONGEST_CALL
+    later = [time_of(each.start) for each in runs if each.start["seq"] > last["seq"]]
+    return min([moment, *later])
 
 
 def _why_none(start: Entry) -> str:
@@ -127,24 +132,54 @@ def _present(
     return tree.save(store, start.run, time.time_ns(), math.inf, also)
 
 
-def _gone_without_copy(first: Versions, changes: Changes) -> dict[str, str]:
-    """Return what the first snapshot left out by design, and is no longer there."""
+def _gone_without_copy(first: Versions, span: Span) -> dict[str, str]:
+    """Return what the first snapshot left out by design, and the run took away."""
     return {
         path: versions.reason_of(version)
         for path, version in first.items()
         if version in LEFT_OUT and version != versions.UNWATCHED
-        if path not in changes and not os.path.lexists(path)
+        if path not in span.changes and path not in span.last and not os.path.lexists(path)
     }
 
 
-def _overlapping(run: LedgerRun, runs: list[LedgerRun], entries: list[Entry]) -> list[str]:
-    begins, ends = run.start["seq"], (entries or [run.start])[-1]["seq"]
+def _failed_copies(span: Span, entries: list[Entry]) -> dict[str, str]:
+    """Return what calls were about to destroy when their snapshots failed altogether."""
+    return {
+        each["path"]: each["why"]
+        for entry in entries
+        if entry.get("kind") == "call" and entry.get("answer") != "deny" and "snapshot" not in entry
+        for each in entry.get("unsaved", {}).get("paths", ())
+        if each["path"] not in span.changes
+    }
+
+
+def _newer_work(span: Span, calls: list[CallSnapshot]) -> list[str]:
+    """Name the calls that deleted or discarded contents which neither end of the run has."""
+    kept = {*span.last.values(), *(before for before, _ in span.changes.values())}
+    numbers: list[str] = []
+    for call in calls:
+        discarded = set(call.snapshot.about.get("discarded", ()))
+        if any(
+            has_contents(version) and version not in kept
+            for path, version in call.versions.items()
+            if path in discarded or span.last.get(path, ABSENT) == ABSENT
+        ):
+            numbers.append(str(call.seq))
+    if not numbers:
+        return []
+    named = ", ".join(numbers[-_MOST_NAMED:])
     return [
-        other.id
-        for other in runs
-        if not run.owns(other.start) and other.start.get("cwd") == run.start.get("cwd")
-        if other.start["seq"] < ends and (other.end or other.start)["seq"] > begins
+        f"Work newer than the run's start was destroyed at entry {named}."
+        f" To get it back: hedgerow undo --before {numbers[-1]}"
     ]
+
+
+def _earlier_part(run: LedgerRun, runs: list[LedgerRun]) -> list[str]:
+    parts = [each for each in runs[: runs.index(run)] if run.owns(each.start)]
+    if not parts or run.start.get("source") != "resume" or "snapshot" not in parts[-1].start:
+        return []
+    name = parts[-1].start["snapshot"]
+    return [f"The session was resumed here. To take back the part before: hedgerow undo {name}"]
 
 
 def _from_call(
@@ -154,10 +189,10 @@ def _from_call(
     if call is None or call["seq"] != seq or call.get("kind") != "call":
         raise InputError(f"entry {seq} is not a call. `ledger show --calls` gives their numbers.")
     own = [run for run in runs if run.owns(call) and run.start["seq"] < seq]
-    if wanted and not find_run(runs, wanted).owns(call):
+    if wanted and wanted != call.get("session") and not _find(runs, wanted).owns(call):
         raise InputError(f"entry {seq} is not a call of run {wanted}.")
-    if own and store.find(own[-1].start.get("snapshot")):
-        entries = list(own[-1].entries(project.state))
+    entries = list(own[-1].entries(project.state)) if own else []
+    if call in entries and store.find(own[-1].start.get("snapshot")):
         calls = call_snapshots(store, entries)
         span = _of_run(project, store, own[-1], runs, entries, calls)
     else:
@@ -165,45 +200,8 @@ def _from_call(
         if not calls:
             raise InputError(f"no snapshot is kept of the moment before entry {seq}.")
         span = Span(str(call.get("session")), "a run", call.get("agent"))
+        span.ended = time_of(call) + LONGEST_CALL
     span.title += f", from entry {seq} on"
-    _start_at(span, call, entries, calls)
+    start_at(span, call, entries, calls)
+    span.missing |= _failed_copies(span, [entry for entry in entries if entry["seq"] >= seq])
     return span
-
-
-def _start_at(span: Span, call: Entry, entries: list[Entry], calls: list[CallSnapshot]) -> None:
-    """Replace each version at the run's start with the one at the moment before `call`."""
-    later = [each for each in calls if each.seq >= call["seq"]]
-    is_own = later and later[0].seq == call["seq"]
-    moment = later[0].snapshot.time if is_own else _time_of(call)
-    exact: Versions = {}
-    for each in reversed(later):
-        newer: dict[str, int] = each.snapshot.about["newer"]
-        for path, version in each.versions.items():
-            if version not in LEFT_OUT and (
-                newer.get(path, 0) <= moment or each.seq == call["seq"]
-            ):
-                exact[path] = version
-    earlier = {path for each in calls if each.seq < call["seq"] for path in each.versions}
-    for entry in entries:
-        if entry["seq"] < call["seq"] and entry.get("tool") in _WRITING_TOOLS:
-            earlier.update(entry.get("paths", ()) if entry.get("answer") != "deny" else ())
-    changes: Changes = {}
-    for path, (before, after) in span.changes.items():
-        status = status_of(path)
-        if path in exact:
-            changes[path] = (exact[path], after)
-        elif status and status.st_ctime_ns <= moment:
-            continue  # It has not changed since.
-        elif path not in earlier:
-            changes[path] = (before, after)
-        elif status and is_saved(after) and not versions.is_folder(after):
-            span.missing[path] = "it changed both before and after that call, with no copy between"
-    for path in exact.keys() - changes.keys():
-        changes[path] = (exact[path], span.last.get(path, UNKNOWN))
-    span.changes = changes
-
-
-def _time_of(entry: Entry) -> int:
-    """Return an entry's time in nanoseconds, rounded up from its milliseconds."""
-    moment = datetime.fromisoformat(str(entry["time"]).replace("Z", "+00:00"))
-    return (round(moment.timestamp() * 1000) + 1) * 10**6

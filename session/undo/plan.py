@@ -13,9 +13,9 @@ from ..snapshots.closed import ClosedFiles
 from ..snapshots.copier import Copier
 from ..snapshots.store import Store
 from ..snapshots.versions import ABSENT, CLOSED, is_folder, is_saved, reason_of
-from .moments import UNKNOWN, Span
+from .span import UNKNOWN, Span
 
-CHANGED_SINCE = "it has changed since; --force puts it back all the same"
+_FORCE = "--force puts it back all the same"
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,11 @@ class Step:
 @dataclass
 class UndoPlan:
     steps: list[Step] = field(default_factory=list[Step])
-    # Each with the reason: what is left as it is, and what was never saved.
+    # Each with the reason: what is left as it is, what has no copy, and what by design has none.
     left: dict[str, str] = field(default_factory=dict[str, str])
     missing: dict[str, str] = field(default_factory=dict[str, str])
+    left_out: dict[str, str] = field(default_factory=dict[str, str])
+    staying: list[str] = field(default_factory=list[str])  # Added folders that hold other files.
 
 
 def plan_undo(
@@ -43,6 +45,7 @@ def plan_undo(
     chosen = _chosen(span, only)
     plan = UndoPlan()
     plan.missing = {path: why for path, why in span.missing.items() if _is_in(path, only)}
+    plan.left_out = {path: why for path, why in span.left_out.items() if _is_in(path, only)}
     copier = Copier(store, math.inf, math.inf)
     is_real = cache(_is_real)
     for path in sorted(chosen):
@@ -59,12 +62,34 @@ def plan_undo(
         if present == wanted:
             continue
         if not is_saved(present):
-            plan.left[path] = f"what is there now cannot be saved first: {reason_of(present)}"
+            why = reason_of(present)
+            plan.left[path] = f"what is there now cannot be saved first ({why}); move it aside"
+        elif not force and path in span.contested:
+            other = span.contested[path]
+            plan.left[path] = f"run {other} changed it at the same time; {_FORCE}"
         elif not force and _changed_since(span, path, present, wanted, after):
-            plan.left[path] = CHANGED_SINCE
+            plan.left[path] = f"it has changed since; {_FORCE}"
         else:
             plan.steps.append(Step(path, present, wanted, stamp))
+    _keep_folders_in_use(plan)
     return plan
+
+
+def _keep_folders_in_use(plan: UndoPlan) -> None:
+    """Drop the removal of each folder that would not be empty, as when it holds ignored files."""
+    removed: set[str] = set()
+    for step in reversed(plan.steps):
+        if step.wanted != ABSENT:
+            continue
+        try:
+            names = os.listdir(step.path) if is_folder(step.present) else []
+        except OSError:
+            names = []  # The attempt to remove it will tell.
+        if all(f"{step.path}/{name}" in removed for name in names):
+            removed.add(step.path)
+        else:
+            plan.staying.append(step.path)
+    plan.steps = [step for step in plan.steps if step.wanted != ABSENT or step.path in removed]
 
 
 def stamp_of(status: os.stat_result | None) -> tuple[int, ...]:
@@ -83,7 +108,7 @@ def _is_in(path: str, only: Sequence[str]) -> bool:
 def _chosen(span: Span, only: Sequence[str]) -> list[str]:
     """Return the changed paths within `only`, and the folders that they need above them."""
     for place in only:
-        known = any(within(path, place) for path in (*span.changes, *span.missing))
+        known = any(within(path, place) for path in (*span.changes, *span.missing, *span.left_out))
         if not known and not os.path.lexists(place):
             raise InputError(f"{place} does not exist, and {span.title} did not change it.")
     return [
@@ -94,14 +119,14 @@ def _chosen(span: Span, only: Sequence[str]) -> list[str]:
 
 
 def _changed_since(span: Span, path: str, present: str, wanted: str, after: str) -> bool:
-    if after == UNKNOWN:
-        return False
+    if present == ABSENT and not is_saved(after):
+        return False  # It could not be saved, and was moved aside as we ask.
     if present == ABSENT and is_folder(wanted) != is_folder(after):
         return False  # An undo was cut short between removing the one and making the other.
     if is_folder(present) and is_folder(wanted) and not is_folder(after):
         return False  # Likewise, before the folder got its mode.
-    if present != after:
-        return True
+    if after != UNKNOWN and (present != after or span.has_end):
+        return present != after
     status = status_of(path)
     return status is not None and not is_folder(present) and status.st_ctime_ns > span.ended
 

@@ -16,9 +16,10 @@ from ..snapshots.manifest import Manifest
 from ..snapshots.store import Store
 from ..snapshots.versions import ABSENT, is_folder
 from .commits import history_lines
-from .moments import Span, span_of
+from .moments import span_of, store_of
 from .plan import Step, UndoPlan, plan_undo
 from .restore import restore
+from .span import Span
 
 _MOST_LISTED = 40
 
@@ -38,7 +39,7 @@ def undo(
     project: Project, request: UndoRequest, say: Callable[[str], None], agrees: Callable[[], bool]
 ) -> int:
     """Return the exit code: 1 if anything is not as it was."""
-    with Store(project.state) as store:
+    with store_of(project) as store:
         span = span_of(project, store, request.id, request.before)
         only = [_as_recorded(project, span, path) for path in request.paths]
         closed = ClosedFiles(policy_for_snapshots(project, span.agent))
@@ -47,7 +48,10 @@ def undo(
         for line in (*span.remarks, *_step_lines(plan.steps, project.named, request.dry_run)):
             say(line)
         if not plan.steps:
-            say("Nothing to put back.")
+            is_idle = not span.changes and request.id is None and request.before is None
+            say(
+                "Nothing to put back." + (" `hedgerow runs` lists earlier runs." if is_idle else "")
+            )
         elif request.dry_run:
             say(f"Would have {_summary(plan.steps)}. Nothing was changed.")
         elif agrees():
@@ -61,8 +65,9 @@ def undo(
             return 1
     for line in (*_exceptions(plan, project.named), *history_lines(span.heads, project.named)):
         say(line)
-    is_whole = not plan.left and not any(path in span.changes for path in plan.missing)
-    return 0 if is_whole else 1
+    for line in span.hints:
+        say(line)
+    return 1 if plan.left or plan.missing else 0
 
 
 def shown_path(path: str, root: str) -> str:
@@ -133,10 +138,14 @@ def _step_lines(steps: Sequence[Step], root: str, every: bool) -> Iterator[str]:
 
 
 def _exceptions(plan: UndoPlan, root: str) -> Iterator[str]:
-    repositories = [path for path in plan.missing if last_name(path) == ".git"]
-    missing = {path: why for path, why in plan.missing.items() if path not in repositories}
+    repositories = [path for path in plan.left_out if last_name(path) == ".git"]
+    missing = {path: why for path, why in plan.left_out.items() if path not in repositories}
+    missing |= plan.missing
     yield from _reasons("Left alone:", plan.left, root)
     yield from _reasons("Not saved, so it cannot be put back:", missing, root)
+    staying = set(plan.staying)
+    for path in sorted(path for path in staying if os.path.dirname(path) not in staying):
+        yield f"The run added {shown_path(path, root)}/, which stays as it holds other files."
     for path in repositories:
         yield (
             f"{printable(shown_path(path, root))} is gone, and no snapshot holds it. Undo brings"

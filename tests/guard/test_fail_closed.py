@@ -174,7 +174,8 @@ def test_missing_interpreter(site):
         ("import os; os.kill(os.getpid(), 11)", "signal 11"),
         ("import os; os._exit(87)", "gave no reason"),
         ("def decide(*_): raise MemoryError", "crashed"),
-        ("def decide(*_): return None", "undecided"),
+        ("def decide(*_): return None", "crashed"),
+        ("def decide(*_): return Decision(DENY, None, None, [])", "undecided"),
     ],
 )
 def test_a_guard_that_breaks(site, code, cause):

@@ -4,6 +4,7 @@ import json
 import os
 import stat
 import subprocess
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,7 +12,7 @@ from hedgerow.hooks import pre_tool_use
 from hedgerow.install.accept import accept
 from hedgerow.ledger import read
 from hedgerow.ledger.append import append
-from hedgerow.ledger.entries import session_fields
+from hedgerow.ledger.entries import outcome_fields, session_fields
 from hedgerow.policy.project import Project
 from hedgerow.session import lifecycle
 from hedgerow.session.snapshots.store import Store
@@ -78,8 +79,8 @@ class Plot:
     def payload(self, **fields):
         return {"session_id": self.session, "cwd": str(self.root), "source": "startup", **fields}
 
-    def start(self):
-        lifecycle.begin(self.project, self.agent, self.payload())
+    def start(self, source="startup"):
+        lifecycle.begin(self.project, self.agent, self.payload(source=source))
         return self.entries()[-1]
 
     def end(self):
@@ -92,15 +93,32 @@ class Plot:
         """Return the call's ledger entry, with the guard's `reason`."""
         payload = self.payload(tool_name=tool, tool_input=given, tool_use_id=os.urandom(4).hex())
         event = SimpleNamespace(
-            project=self.project, agent=self.agent, payload=payload, read=lambda: payload
+            project=self.project,
+            agent=self.agent,
+            payload=payload,
+            read=lambda: payload,
+            environ=self.env,
         )
-        reason = pre_tool_use._answer(event)
+        reason, _notice = pre_tool_use._answer(event)
         return self.entries()[-1] | {"reason": reason}
 
     def bash(self, command):
         entry = self.ask("Bash", command=command)
         assert entry["reason"] is None
+        self.finish(entry, command)
+        return entry
+
+    def finish(self, entry, command):
+        """Do a call's work, and record its outcome. Each pause outlasts a tick of file times."""
+        time.sleep(0.015)
         self.sh(command)
+        payload = self.payload(tool_name=entry["tool"], tool_use_id=entry["tool_use_id"])
+        append(self.project.state, "outcome", outcome_fields(payload, self.agent, "ran"))
+        time.sleep(0.015)
+
+    def edit(self, name, text):
+        entry = self.ask("Edit", file_path=str(self.root / name))
+        self.finish(entry, f"echo {text} > {name}")
         return entry
 
     def undo(self, run=None, *, paths=(), agrees=lambda: True, **options):

@@ -32,10 +32,11 @@ def test_a_call_that_loses_nothing_gets_no_snapshot(settled):
     assert "snapshot" not in settled.ask("Write", file_path="src/app.py", content="")
 
 
-def test_an_edit_is_saved_once_and_an_overwrite_whenever_the_version_is_new(settled):
-    settled.write("src/app.py", "second\n")
+def test_a_file_is_saved_once_for_appends_and_whenever_it_is_new_for_an_edit(settled):
     assert "snapshot" not in settled.ask("Edit", file_path="src/app.py")
-    assert ["snapshot" in settled.ask("Edit", file_path="local.db") for _ in "12"] == [True, False]
+    settled.write("src/app.py", "second\n")
+    assert ["snapshot" in settled.bash("echo >> local.db") for _ in "12"] == [True, False]
+    assert "snapshot" in settled.ask("Edit", file_path="src/app.py")
     assert "snapshot" in settled.ask("Write", file_path="src/app.py", content="")
     assert {b"second\n", b"rows\n"} <= set(settled.stored())
 
@@ -71,6 +72,7 @@ def test_the_pack_refuses_only_what_destroys_a_file_that_cannot_be_saved(plot):
     entry = plot.ask("Bash", command="rm large.db")
     assert (entry["answer"], entry["unsaved"]["paths"][0]["why"]) == ("silent", "it is over 64 MB")
     plot.accept(refuse=PACK)
+    plot.sh("git commit -qm scope .claude")
     for command in ("rm large.db", ": > large.db", "cp notes.txt large.db", "git clean -fdx"):
         entry = plot.ask("Bash", command=command)
         assert (entry["answer"], entry["pack_rule"]) == ("deny", "unsaved/no-copy"), command

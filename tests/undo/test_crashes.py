@@ -111,7 +111,8 @@ for leave in (0, 8192, 100_000):
     except (HedgerowError, OSError):
         outcomes.append(2)
         assert picture(plot.root) == after
-    assert all(each in (before.get(name), after.get(name)) for name, each in picture(plot.root).items())
+    for name, each in picture(plot.root).items():
+        assert each in (before.get(name), after.get(name))
     os.unlink(sys.argv[1] + "/filler")
 assert outcomes == [2, 2, 1], outcomes
 assert (plot.undo()[0], picture(plot.root)) == (0, before)
