@@ -97,7 +97,8 @@ class Session:
         self.press("Enter")
 
     def wait_for(self, text):
-        self._wait(lambda: text in self.screen)
+        self._wait(lambda: text in self.screen or self._tmux("has-session").returncode)
+        assert self.screen, "the client has ended"
         return self.screen
 
     def play(self, *steps):
@@ -135,7 +136,7 @@ class QueuedModel(host.Model):
     """Plays the steps of a file that grows while the client runs."""
 
     def __init__(self, queue):
-        super().__init__({"": []})
+        super().__init__({"": []}, tokens=1)
         self.queue, self.played = queue, 0
 
     def reply(self, body):
