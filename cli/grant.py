@@ -79,7 +79,7 @@ def _add(policy: "Policy", what: str, write: bool, duration: str) -> tuple[Grant
         fail("--write goes only with a path.")
     made.until = time.time() + request.seconds_in(duration)
     store.add(project, made, "command")
-    notes = ["It applies in this project while you are present, and not in bypassPermissions mode."]
+    notes = ["It applies in this project while you are present, and in no unattended run."]
     if made.is_for_path and (lifted := request.lifted_by(policy, made)):
         notes.insert(0, f"For this path, it sets aside {', '.join(lifted)} of the scope.")
     return made, notes

@@ -34,7 +34,8 @@ def guard(event: Event) -> int:
         return EXIT_SILENT
     code, before = event.deny_code, ""
     if notice and event.can_show_notice:
-        code, before = EXIT_DENY_WITH_NOTICE, f"{dumps(notice)}\n"
+        why = reason.partition("\n")[0]  # Claude Code folds most refusals away.
+        code, before = EXIT_DENY_WITH_NOTICE, dumps(f"{why}\n{notice}") + "\n"
         reason += "\nThe person has been shown a `hedgerow grant` line. Only they may run it."
     elif notice:  # Of a refused Read, Claude Code shows only the first line.
         reason = reason.replace("\n", " " + notice.replace("\n", " ") + "\n", 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
-from ...common.json_types import as_object
+from ...common.json_types import as_array, as_object
 from ...common.text import counted
 from ..integrity.findings import VerifyReport, span, span_is
 from ..read import Entry
@@ -62,6 +62,7 @@ def _marks(entry: Entry) -> str:
         marks.append("would be refused")
     marks += [entry.get("rule") or entry.get("reason"), entry.get("pack_rule")]
     marks += [key for key in ("subagent", "sends", "unresolved", "drift", "cut") if entry.get(key)]
+    marks += [f"let through: {each}" for each in as_array(entry.get("let_through"))]
     text = ", ".join(str(mark) for mark in marks if mark)
     return f" ({text})" if text else ""
 

@@ -7,7 +7,7 @@ say of each call whether it needed a grant.
 from __future__ import annotations
 
 from ..decision import decide
-from ..presence import is_supervised
+from ..presence import is_confirmed, is_supervised
 from .grants import COMMAND, HOST, RULE, TOOL, Grant, for_session
 from .open_paths import OpenPaths
 
@@ -34,6 +34,9 @@ def let_through(
         return policy, decision, []
     paths = OpenPaths(grants, decision.effects.commands)
     policy = _copy_of(policy)
+    if not is_supervised(policy.scopes[0].project.environ, call.payload):
+        for scope in policy.scopes:
+            scope.reads_outside = False  # No prompt or classifier would see the read.
     used: list[str] = []
     while refusal := decision.refusal:
         if refusal.ruling and not policy.scopes[0].reconsider:
@@ -52,7 +55,7 @@ def let_through(
 def grants_for(policy: Policy, call: Call) -> list[Grant] | None:
     """Return the grants that apply to a call, or None if nobody is there to let it through."""
     project = policy.scopes[0].project
-    if not is_supervised(project.environ, call.payload):
+    if not is_confirmed(project.environ, call.payload):
         return None
     return for_session(project, call.payload.get("session_id"))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..access import CHANGES
 from ..fs.paths import is_known, within
-from ..presence import is_confirmed, is_supervised
+from ..presence import is_confirmed
 from .grants import HOST, HOST_PREFIX, RULE
 from .let_through import needed_for
 from .open_paths import can_be_opened
@@ -32,9 +32,7 @@ def offer(refusal: Refusal, call: Call) -> str | None:
     line = " ".join(["!hedgerow grant", *words])
     if not line.isprintable() or not is_known(line):
         return None  # The agent chose the name, and a person could not see what they paste.
-    if is_supervised(project.environ, call.payload):
-        return f"To let it through, the person can type:\n{line}"
-    return f"To let it through, the person can leave bypassPermissions mode and type:\n{line}"
+    return f"To let it through, the person can type:\n{line}"
 
 
 def typed_path(project: Project, place: str) -> str:

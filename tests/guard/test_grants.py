@@ -194,7 +194,6 @@ def test_a_grant_follows_its_entry_and_not_the_entrys_number(desk):
         {"env": ATTENDED | {"COPILOT_CLI": "1"}},
         {"env": ATTENDED | {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}},
         {"env": ATTENDED | {"CLAUDE_CODE_SESSION_ID": "above"}, "session_id": "nested"},
-        {"permission_mode": "bypassPermissions"},
     ],
 )
 def test_nothing_is_eased_with_nobody_to_ask(desk, how):
@@ -202,6 +201,14 @@ def test_nothing_is_eased_with_nobody_to_ask(desk, how):
     desk.grant(".env")
     for command in ("cat .env", "cat ../out/a"):
         assert (desk.passes(command), desk.passes(command, **how)) == (True, False)
+
+
+def test_bypass_mode_has_grants_but_not_read_outside(desk):
+    desk.accept(attended={"read_outside": True})
+    desk.grant("../out/a")
+    bypass = {"permission_mode": "bypassPermissions"}
+    assert desk.passes("cat ../out/a", **bypass)
+    assert desk.line("cat ../out/a ../out/b", **bypass) == "~/out/b"
 
 
 @pytest.mark.parametrize("flag", ["-p", "--print", "-cp"])
@@ -354,12 +361,14 @@ def test_a_grant_through_the_installed_commands(site):
     refused = site.bash("rm ~/notes.txt", **ATTENDED)
     assert refused.denied
     line = json.loads(refused.out)["systemMessage"].split("\n!")[1]
+    assert refused.reason.split("\n")[0] in json.loads(refused.out)["systemMessage"]
     assert "grant" not in site.bash("rm ~/notes.txt").reason
     assert site.run("sh", "-c", line, HEDGEROW_RUN="1").returncode == 2
     assert site.run("sh", "-c", f"{line} --for soon").returncode == 2
     assert site.run("sh", "-c", line).stdout.startswith(f"Granted: write {file}, until")
     assert site.bash("rm ~/notes.txt", **ATTENDED).silent
     assert site.entries()[-1]["let_through"] == [f"write {file}"]
+    assert f"let through: write {file}" in site.run("ledger", "show").stdout
     assert site.bash("rm ~/notes.txt").denied
     checked = [site.run("hedgerow", "check", "rm ~/notes.txt", *f) for f in ([], ["--attended"])]
     assert [done.returncode for done in checked] == [1, 0]
