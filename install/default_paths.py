@@ -27,6 +27,19 @@ TOOLCHAINS = (
     "~/.asdf",
     "~/.claude/skills",
     "~/.claude/plugins",
+    "~/.agents/skills",
+)
+GIT_SETTINGS = ("~/.gitconfig", "~/.config/git", "~/.gitignore", "~/.gitignore_global")
+# The credentials that programs are pointed at by an option, as in `ssh -i`.
+LOADED_CREDENTIALS = (
+    "~/.ssh",
+    "~/.aws",
+    "~/.kube",
+    "~/.config/gcloud",
+    "~/.netrc",
+    "~/.npmrc",
+    "~/.pypirc",
+    "~/.m2/settings*.xml",
 )
 CREDENTIALS = (
     "~/.ssh",
@@ -39,6 +52,7 @@ CREDENTIALS = (
     "~/.docker/config.json",
     "~/.netrc",
     "~/.git-credentials",
+    "~/.config/git/credentials",
     "~/.pgpass",
     "~/.npmrc",
     "~/.pypirc",

@@ -1,28 +1,37 @@
 """The scope that a project starts with."""
 
 import json
+import re
 
 from ..clients.claude.permissions.import_rules import imported_paths
-from ..policy.fs.paths import last_name, within
+from ..policy.fs.disk import FILE, LINK
+from ..policy.fs.paths import join, last_name, star_match, within
 from ..policy.packs.catalog import IN_STARTER
 from ..policy.project import Project
-from .default_paths import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS
+from ..policy.user_level import UserLevel
+from .default_paths import CREDENTIALS, GIT_SETTINGS, LOADED_CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS
+from .secret_files import SECRET_FILES, denied_entry, except_tracked, secret_entry
+from .suggested_check import suggestion
 
-ENV_FILES = ("**/.env", "**/.env.local", "**/.env.*.local", "**/.env.production")
-_INSTEAD_OF_ENV_FILES = (
-    "Use the variables that are in the environment; .env.example may list their names."
+_GENERATED = (
+    *("*.lock", "*.lockb", "*.lockfile", "*-lock.*", "*.lock.*", "pylock.toml"),
+    *("npm-shrinkwrap.json", "go.sum", "Package.resolved", "*generated*", "*.gen.*", "*.snap"),
 )
 
 
 def starter_scope(project: Project) -> tuple[str, list[str]]:
-    """Return the scope's text, and notes on what it imported from Claude Code's settings."""
+    """Return the scope's text, and notes on what it imported, left open and suggests."""
     imported, notes = imported_paths(project)
-    closed = dict.fromkeys([*ENV_FILES, *CREDENTIALS, *imported["closed"]])
+    closed, tracked = _closed_entries(project, imported["closed"])
+    notes += tracked
+    if not isinstance(project, UserLevel) and (check := suggestion(project.root)):
+        notes.append(f"it has no check. To have the agent pass your tests, add {check}")
+    read_only = [path for path in imported["read_only"] if path not in imported["closed"]]
     lists: dict[str, list[object]] = {
         "write": [*dict.fromkeys([".", *_temp_folders(project), *imported["write"]])],
-        "read": [*TOOLCHAINS],
-        "read_only": [path for path in imported["read_only"] if path not in closed],
-        "closed": [_closed_entry(path) for path in closed],
+        "read": [*TOOLCHAINS, *GIT_SETTINGS, *_linked_skills(project)],
+        "read_only": [*map(_read_only_entry, read_only)],
+        "closed": closed,
         "refuse": [{"pack": name} for name in IN_STARTER],
     }
     # An entry a line, so that the file is easy to edit and its changes are easy to review.
@@ -45,7 +54,34 @@ def _temp_folders(project: Project) -> list[str]:
     return [temp for temp in temps if not within(root, project.disk.real(temp))]
 
 
-def _closed_entry(path: str) -> object:
-    if last_name(path).startswith(".env"):
-        return {"path": path, "cause": "settings", "instead": _INSTEAD_OF_ENV_FILES}
+def _linked_skills(project: Project) -> list[str]:
+    """Return the skills that are links to elsewhere. An entry opens where its own path leads."""
+    disk, skills = project.disk, join(project.home, ".claude/skills")
+    shared = disk.real(join(project.home, ".agents/skills"))
+    return [
+        f"~/.claude/skills/{name}"
+        for name, kind in sorted(disk.children(disk.real(skills)).items())
+        if kind == LINK
+        and re.fullmatch(r"[\w.@+-]+", name)
+        and not within(disk.real(name, skills), shared)
+        and disk.find(f"{name}/SKILL.md", skills).kind == FILE
+    ]
+
+
+def _closed_entries(project: Project, denied_paths: list[str]) -> tuple[list[object], list[str]]:
+    """Return the entries, and a note on what git tracks. The owner's rules replace our own."""
+    secrets = [secret_entry(path) for path in SECRET_FILES if path not in denied_paths]
+    denied = [denied_entry(path) for path in denied_paths if path not in CREDENTIALS]
+    notes = except_tracked(project, secrets, denied_paths)
+    credentials = [
+        {"path": path, "load": True} if path in LOADED_CREDENTIALS else path for path in CREDENTIALS
+    ]
+    return [*secrets, *credentials, *denied], notes
+
+
+def _read_only_entry(path: str) -> object:
+    """An `Edit` rule is meant to keep hands off a lock file, and not to stop what writes it."""
+    name = last_name(path)
+    if any(star_match(each, name) for each in _GENERATED):
+        return {"path": path, "generated": True}
     return path

@@ -6,6 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from .effects import ParsedCommand
     from .fs.disk import Disk
 
 READ, LIST, ENTER, RUN, WRITE, DELETE = "read", "list", "enter", "run", "write", "delete"
@@ -121,9 +122,21 @@ class Access(Record):
     guessed  the text may not be a path at all, or not this one
     instead  what to do instead, where that fits this access better than the rule's own text
     keeps    it is a write that only adds to the file
+    command  the one that makes it. None for a redirection, a glob or a tool other than a shell
     """
 
-    __slots__ = ("cwd", "disk", "follow", "guessed", "instead", "keeps", "kind", "path", "walk")
+    __slots__ = (
+        "command",
+        "cwd",
+        "disk",
+        "follow",
+        "guessed",
+        "instead",
+        "keeps",
+        "kind",
+        "path",
+        "walk",
+    )
 
     def __init__(
         self,
@@ -137,6 +150,7 @@ class Access(Record):
         guessed: bool = False,
         instead: str | None = None,
         keeps: bool = False,
+        command: ParsedCommand | None = None,
     ) -> None:
         self.kind = kind
         self.path = path
@@ -147,6 +161,11 @@ class Access(Record):
         self.guessed = guessed
         self.instead = instead
         self.keeps = keeps
+        self.command = command
+
+    def fields(self) -> dict[str, object]:
+        """Leave the command out: two uses are the same whichever command makes them."""
+        return {name: value for name, value in super().fields().items() if name != "command"}
 
     def with_path(self, path: str) -> Access:
         """The same use of another path."""
@@ -160,4 +179,5 @@ class Access(Record):
             guessed=self.guessed,
             instead=self.instead,
             keeps=self.keeps,
+            command=self.command,
         )

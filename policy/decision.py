@@ -8,7 +8,7 @@ from __future__ import annotations
 from .access import CHANGES
 from .errors import LimitError
 from .fs.paths import UNKNOWN
-from .judge import OWN, judge
+from .judge import CLOSED, OWN, judge
 from .tools.dispatch import effects_of
 
 TYPE_CHECKING = False
@@ -236,6 +236,12 @@ def rulings(scope: Scope, call: Call, effects: Effects) -> Iterator[Ruling]:
             continue
         done.add(key)
         ruling = judge(scope, access, call.session)
+        if ruling.objection == CLOSED:
+            from .loads.harmless import if_harmless
+
+            ruling = if_harmless(scope, ruling, call, effects)
+            if not ruling.objection:
+                done.remove(key)  # Another command may do worse with the same path.
         if access.walk and not ruling.objection:
             from .judge_recursive import judge_below
 

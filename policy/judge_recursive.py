@@ -162,11 +162,11 @@ def _candidates(scope: Scope, access: Access, walk: Walk, top: str) -> Iterator[
 def _restrictions(scope: Scope, access: Access, top: str) -> list[Rule]:
     """Return the rules that can refuse a path although the folder above it has passed."""
     rules = [*scope.closed, Rule("home", scope.homes), kept_runs(scope.project)]
-    if access.kind == DELETE and "node_modules" in top.split("/"):
-        # Some packages ship a .env of their own, which holds nobody's settings.
-        rules = [rule for rule in rules if not (rule.pattern and rule.cause == "settings")]
     if access.kind in CHANGES:
         rules += [scope.own, *scope.read_only]
+    if access.kind == DELETE and "node_modules" in top.split("/"):
+        # Some packages ship a .env or a lock file of their own, which is not the one that is meant.
+        rules = [r for r in rules if not (r.pattern and (r.cause == "settings" or r.generated))]
     return rules
 
 

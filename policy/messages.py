@@ -5,10 +5,12 @@ from __future__ import annotations
 from .access import CHANGES, RUN
 from .fs.paths import shown, within
 from .judge import CLOSED, OUTSIDE, OWN, READ_ONLY, TOO_LARGE, UNRESOLVABLE
+from .scope.path_rule import ClosedRule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .accepted import Policy
+    from .access import Access
     from .decision import Refusal
     from .judge import Ruling
     from .scope.scope import Scope
@@ -31,6 +33,14 @@ _DEFAULT_INSTEAD = {
     "not-analysed": "Use the Bash tool.",
     "unresolved": "Find the value with one call, then write it out in the next.",
 }
+_HOW_TO_LOAD = (
+    "A program may load it through an option that does not print it, such as --env-file, ssh -i"
+    " or --kubeconfig."
+)
+_HOW_TO_ADD_WORKTREE = (
+    "Put it in the project: `git worktree add .claude/worktrees/NAME`. Or ask a person to run"
+    " your command; a worktree that exists has this scope, wherever it is."
+)
 _MOST_LISTED = 6
 _MOST_HOSTS = 20
 
@@ -95,11 +105,22 @@ def _instead(scope: Scope, ruling: Ruling) -> str:
         advice.append("Leave the folder that holds it in place, and name the parts that you mean.")
     if rule.run and access.kind != RUN:
         advice.append("It may be run, by its path.")
+    if isinstance(rule, ClosedRule) and rule.load and not (access.walk or rule.run):
+        advice.append(_HOW_TO_LOAD)
+    if ruling.objection == OUTSIDE and _adds_worktree(access):
+        advice.append(_HOW_TO_ADD_WORKTREE)
     if advice:
         return " ".join(advice)
     if ruling.objection in (READ_ONLY, OUTSIDE):
         return _where_to_work(scope, ruling)
     return _DEFAULT_INSTEAD[ruling.objection or CLOSED]
+
+
+def _adds_worktree(access: Access) -> bool:
+    command = access.command
+    if command is None or (command.program, command.subcommand) != ("git", ["worktree"]):
+        return False
+    return command.operands[:1] == ["add"]
 
 
 def _where_to_work(scope: Scope, ruling: Ruling) -> str:

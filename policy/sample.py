@@ -15,7 +15,7 @@ from .fs.disk import FILE, FOLDER, LINK, MISSING
 from .fs.listings import FOLDERS, LINKS, names_in
 from .fs.paths import UNKNOWN, is_known, join, last_name, parent, within
 from .fs.survey import Survey
-from .scope.path_rule import first_covering, fold
+from .scope.path_rule import ClosedRule, first_covering, fold
 from .scope.patterns import Patterns
 
 TYPE_CHECKING = False
@@ -144,7 +144,8 @@ class Regions:
 def _stand_in(rule: Rule, top: str) -> str:
     """Return a path, partly unknown, that a rule with a pattern covers."""
     bases = (base for base in rule.bases if within(top, base) or within(base, top))
-    place = join(next(bases, rule.bases[0]), "/".join([*rule.pattern, "*"]))
+    inside = [] if isinstance(rule, ClosedRule) and rule.files_only else ["*"]
+    place = join(next(bases, rule.bases[0]), "/".join([*rule.pattern, *inside]))
     return place.replace("**", "*").replace("*", UNKNOWN)
 
 

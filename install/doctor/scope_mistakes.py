@@ -12,8 +12,10 @@ from ...policy.hosts.git import GitRemotes
 from ...policy.hosts.names import is_allowed
 from ...policy.packs.catalog import IN_STARTER
 from ...policy.project import Project
+from ...policy.scope.path_rule import ClosedRule, Rule
 from ...policy.scope.scope import Scope
 from ...policy.tools.call import FILE_TOOLS
+from ..suggested_check import suggestion
 
 # Clients add tools, so a name is doubted only when it is nearly one of these.
 _OTHER_TOOLS = "Agent Bash Glob Grep Monitor PowerShell Skill Task WebFetch WebSearch Workflow"
@@ -38,6 +40,31 @@ def likely_mistakes(project: Project, scope: dict[str, Any], run_accept: str) ->
             message = f'the check "{check["name"]}" runs {program}, which is not found from here.'
             fix = f"Unless the agent's PATH has it, give its path and {run_accept}"
             yield Finding(WARNING, "check", message, fix)
+
+
+def exception_findings(scope: Scope, run_accept: str) -> Iterator[Finding]:
+    """Warn of an exception that lies outside its entry, as one does that is relative to it."""
+    for rule in (rule for rule in scope.closed if isinstance(rule, ClosedRule)):
+        whole = Rule(rule.name, rule.bases, rule.pattern)
+        for each in rule.exceptions:
+            if not any(_overlap(one, two) for one, two in ((whole, each), (each, whole))):
+                message = f"{rule.name} excepts {each.text}, which is not in {rule.text}."
+                fix = f"Write its path from the project's folder, and {run_accept}"
+                yield Finding(WARNING, "except", message, fix)
+
+
+def _overlap(one: Rule, other: Rule) -> bool:
+    return any(one.covers(at, False) or one.reaches_into(at, False) for at in other.bases)
+
+
+def check_finding(project: Project, checks: list[dict[str, Any]], run_accept: str) -> Finding:
+    """Name the Stop checks, or say that there is none and suggest one."""
+    if checks:
+        return Finding(OK, "checks", f"{', '.join(check['name'] for check in checks)}.")
+    message = "the scope has no check, so the agent may finish with failing tests."
+    if suggested := suggestion(project.root):
+        message += f" Add {suggested} and {run_accept}"
+    return Finding(OK, "checks", message)
 
 
 def pack_finding(scope: Scope, run_accept: str) -> Finding:

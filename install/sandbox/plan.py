@@ -10,12 +10,15 @@ import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ...policy.fs.disk import FOLDER, LINK
+from ...policy.access import Walk
+from ...policy.fs.disk import FILE, FOLDER, LINK
 from ...policy.fs.paths import join, parent, within
+from ...policy.fs.survey import Survey
 from ...policy.project import Project
 from ...policy.scope.autorun import AUTORUN
 from ...policy.scope.builtin import PROCESS_SECRETS
-from ...policy.scope.path_rule import Rule
+from ...policy.scope.path_rule import ClosedRule, Rule
+from ...policy.scope.patterns import Patterns
 from ...policy.scope.scope import Scope
 
 HOME_FOLDERS = ("/home", "/Users")
@@ -43,7 +46,8 @@ class SandboxPlan:
         self.writable = _common([self._paths_of(scope.write) for scope in scopes])
         self.readable = _common([self._paths_of(s.write + s.read + _read_only(s)) for s in scopes])
         self.own = scopes[0].own.bases
-        self.read_only = self._paths_of([rule for scope in scopes for rule in _read_only(scope)])
+        fixed = [rule for scope in scopes for rule in _read_only(scope) if not rule.generated]
+        self.read_only = self._paths_of(fixed)
 
     def filesystem(self, also_readable: list[str]) -> dict[str, list[str]]:
         """Return the `filesystem` section of a sandbox's settings."""
@@ -65,11 +69,13 @@ class SandboxPlan:
         for place in readable:
             if _inside(place, hidden):
                 shown += self._readable_parts(place, writable)
+        opened = [*self.readable, *self.writable]
+        spared = [at for at in self._spared() if _inside(at, opened)]
         return {
             "allowWrite": self._literal_only(writable),
             "denyWrite": self._literal_only(unwritable),
             "denyRead": list(dict.fromkeys([*hidden, *self._closed_patterns()])),
-            "allowRead": self._literal_only(self._without_closed(shown)),
+            "allowRead": self._literal_only([*self._without_closed(shown), *spared]),
         }
 
     def _always_needed(self, more: list[str]) -> list[str]:
@@ -133,8 +139,38 @@ class SandboxPlan:
                 self.gaps.append(Gap(_named(rule), why))
                 return
 
+    def _spared(self) -> list[str]:
+        """Return what a path in denyRead matches now, although no closed entry covers it."""
+        disk, places = self.project.disk, list[str]()
+        for rule in self.closed:
+            if not isinstance(rule, ClosedRule) or not (rule.exceptions or rule.files_only):
+                continue
+            why = "has exceptions, which are only readable, and only if they are there now"
+            self.gaps.append(Gap(_named(rule), why))
+            denied = Rule(rule.name, rule.bases, rule.pattern)
+            found = self._starts(denied)
+            if any(disk.node(place).kind == FOLDER for place in found):
+                found += [at for each in rule.exceptions for at in self._starts(each)]
+            places += [at for at in found if denied.covers(at, False)]
+        still_closed = {at for rule in self.closed for at in places if rule.covers(at, False)}
+        return _outermost(at for at in places if at not in still_closed)
+
+    def _starts(self, rule: Rule) -> list[str]:
+        """Return the places that are there now and that a rule names, other than links."""
+        disk, places = self.project.disk, list(rule.bases)
+        if rule.pattern:
+            places = []
+            for top in (base for base in rule.bases if disk.find(base).kind == FOLDER):
+                patterns = Patterns([rule], top, False)
+                survey = Survey.of(disk, top, patterns.narrowed(Walk()))
+                places += [join(top, relative) for relative, _ in patterns.covered(survey)]
+        return [at for at in places if disk.find(at, follow=False).kind in (FILE, FOLDER)]
+
     def _closed_patterns(self) -> Iterator[str]:
         for rule in self.closed:
+            if isinstance(rule, ClosedRule) and rule.load:
+                why = "cannot be loaded without being read, so it stays closed"
+                self.gaps.append(Gap(_named(rule), why))
             if rule.run:
                 why = "cannot be run without being read, so it stays closed; to let it run, name it"
                 self.gaps.append(Gap(_named(rule), f"{why} in sandbox.excludedCommands"))
@@ -165,6 +201,9 @@ def _gaps_beyond_paths(scope: Scope) -> Iterator[Gap]:
         yield Gap(
             f"{entry['name']} {entry[kind]}", f"names a {kind}, and a sandbox knows only paths"
         )
+    for rule in scope.read_only:
+        if rule.generated:
+            yield Gap(_named(rule), "is generated, so it stays writable for the program's sake")
     if scope.observing:
         yield Gap("mode observe", "has no counterpart: the sandbox enforces")
     if scope.refuses_unresolved:

@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
-from ..fs.paths import prefix_lengths, within
+import os
+
+from ..fs.disk import FOLDER
+from ..fs.paths import expand_home, join, prefix_lengths, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
+    from typing import Any
+
+    from ..project import Project
 
 
 class Rule:
     """Covers what matches `pattern` below one of `bases`, and all that lies inside a match.
 
-    name   how messages and the ledger call it, such as `closed[0]`
-    text   the path as the scope spells it
-    bases  resolved folders; the pattern's names are relative to them
+    name       how messages and the ledger call it, such as `closed[0]`
+    text       the path as the scope spells it
+    bases      resolved folders; the pattern's names are relative to them
+    generated  read-only to calls alone: programs rewrite it, as they do a lock file
     """
 
-    __slots__ = ("bases", "cause", "instead", "name", "pattern", "run", "text")
+    __slots__ = ("bases", "cause", "generated", "instead", "name", "pattern", "run", "text")
 
     def __init__(
         self,
@@ -29,6 +36,7 @@ class Rule:
         instead: str | None = None,
         cause: str | None = None,
         run: bool = False,
+        generated: bool = False,
     ) -> None:
         self.name = name
         self.bases = bases
@@ -37,6 +45,7 @@ class Rule:
         self.instead = instead
         self.cause = cause
         self.run = run
+        self.generated = generated
 
     def covers(self, place: str, any_case: bool) -> bool:
         """Whether the rule applies to a resolved place. `any_case`: its volume ignores case."""
@@ -65,6 +74,81 @@ class Rule:
                 if prefix_lengths(fixed, below):
                     return True
         return False
+
+
+class ClosedRule(Rule):
+    """The rule for a `closed` entry with further keys. It covers less than a plain one would.
+
+    files_only  a folder that matches is not covered, nor is what it holds
+    load        a program may load the file; see `policy/loads/`
+    """
+
+    __slots__ = ("_clue", "_entry", "_exceptions", "_project", "_trees", "files_only", "load")
+
+    def __init__(
+        self, plain: Rule, entry: Mapping[str, Any], project: Project, trees: list[str]
+    ) -> None:
+        super().__init__(
+            plain.name,
+            plain.bases,
+            plain.pattern,
+            text=plain.text,
+            instead=plain.instead,
+            cause=plain.cause,
+            run=plain.run,
+        )
+        self.load: bool = entry.get("load", False)
+        self.files_only: bool = entry.get("files_only", False)
+        # Text that each covered place holds. It spares nearly all others the matching.
+        self._clue = max(self.pattern[-1].split("*"), key=len) if self.pattern else ""
+        self._entry = entry
+        self._project = project
+        self._trees = trees
+        self._exceptions: list[Rule] | None = None
+
+    @property
+    def exceptions(self) -> list[Rule]:
+        """The rules for `except`. Made on demand, as few calls come near a closed path."""
+        if self._exceptions is None:
+            self._exceptions = list(map(self._exception, self._entry.get("except", ())))
+        return self._exceptions
+
+    def covers(self, place: str, any_case: bool) -> bool:
+        has_clue = fold(self._clue) in fold(place) if any_case else self._clue in place
+        if not has_clue or not super().covers(place, any_case):
+            return False
+        if first_covering(self.exceptions, place, any_case):
+            return False
+        return not self.files_only or self._matches_a_file(place, any_case)
+
+    def _exception(self, text: str) -> Rule:
+        """Make the rule for an exception.
+
+        It follows only the links that the entry's own path did when it was accepted, so no link
+        can lead it to another closed file.
+        """
+        root, own, place = self._project.root, self._start(self.text), self._start(text)
+        if within(place, own):
+            place = os.path.normpath(join(self._entry["real"], "/".join(names(place, own))))
+        bases = [place]
+        if within(place, root):
+            bases += [tree + place[len(root) :] for tree in self._trees[1:]]
+        return Rule(self.name, bases, split_pattern(text)[1], text=text)
+
+    def _start(self, path: str) -> str:
+        """Return the part of a scope's path before any `*`, made absolute and not resolved."""
+        base = expand_home(split_pattern(path)[0], self._project.home)
+        return os.path.normpath(join(self._project.root, base))
+
+    def _matches_a_file(self, place: str, any_case: bool) -> bool:
+        """Whether the place itself matches, not just a folder above it, and is no folder."""
+        if self._project.disk.find(place).kind == FOLDER:
+            return False
+        pattern, bases = self.pattern, self.bases
+        if any_case:
+            place, pattern, bases = fold(place), [*map(fold, pattern)], [*map(fold, bases)]
+        ways_down = [names(place, base) for base in bases if within(place, base)]
+        return any(len(way) in prefix_lengths(pattern, way) for way in ways_down)
 
 
 def first_covering(rules: list[Rule], place: str, any_case: bool) -> Rule | None:

@@ -93,9 +93,29 @@ class ClosedPlace(Place):
         default="closed-folder", description="What its refusals are counted as."
     )
     run: bool = Field(default=False, description="Programs here may be run, though not read.")
+    # These are None when unset, so that a scope without them keeps its digest.
+    load: bool | None = Field(
+        default=None,
+        description="A program may load the file, as with --env-file or ssh -i, and a missing one"
+        " may be made from its template.",
+    )
+    except_: list[Annotated[str, AfterValidator(_check_path)]] | None = Field(
+        default=None, alias="except", description="Places that this entry does not close."
+    )
+    files_only: bool | None = Field(default=None, description="A folder that matches stays open.")
+
+
+class ReadOnlyPlace(Place):
+    generated: bool | None = Field(
+        default=None,
+        description="Programs rewrite it, as npm does a lock file, so a change fails no run.",
+    )
 
 
 Entry = Annotated[Place, BeforeValidator(_path_alone, json_schema_input_type=str | Place)]
+ReadOnlyEntry = Annotated[
+    ReadOnlyPlace, BeforeValidator(_path_alone, json_schema_input_type=str | ReadOnlyPlace)
+]
 ClosedEntry = Annotated[
     ClosedPlace, BeforeValidator(_path_alone, json_schema_input_type=str | ClosedPlace)
 ]
@@ -216,7 +236,9 @@ class Rules(Model):
     )
     write: list[Entry] = Field(default=[], description="May be read and changed.")
     read: list[Entry] = Field(default=[], description="May be read.")
-    read_only: list[Entry] = Field(default=[], description="Never changed, even inside write.")
+    read_only: list[ReadOnlyEntry] = Field(
+        default=[], description="Never changed, even inside write."
+    )
     closed: list[ClosedEntry] = Field(default=[], description="Never read, listed or changed.")
     refuse: list[Refuse] = Field(default=[], description="Commands and tools that are refused.")
     hosts: list[Annotated[str, AfterValidator(check_host)]] | None = Field(

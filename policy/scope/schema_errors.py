@@ -11,7 +11,7 @@ from . import schema
 _MODELS: dict[str, type[schema.Model]] = {
     "write": schema.Place,
     "read": schema.Place,
-    "read_only": schema.Place,
+    "read_only": schema.ReadOnlyPlace,
     "closed": schema.ClosedPlace,
     "refuse": schema.Refuse,
     "stop": schema.Stop,

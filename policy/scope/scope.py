@@ -7,7 +7,7 @@ from ..fs.paths import expand_home, within
 from ..presence import is_attended
 from . import builtin
 from .autorun import AutorunRule
-from .path_rule import Rule, split_pattern
+from .path_rule import ClosedRule, Rule, split_pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -120,7 +120,7 @@ class Scope:
             for base in bases
             if within(base, project.root)
         ]
-        return Rule(
+        rule = Rule(
             entry["name"],
             list(dict.fromkeys(bases)),
             pattern,
@@ -128,4 +128,8 @@ class Scope:
             instead=entry.get("instead"),
             cause=entry.get("cause"),
             run=entry.get("run", False),
+            generated=entry.get("generated", False),
         )
+        if "load" in entry or "except" in entry or "files_only" in entry:
+            return ClosedRule(rule, entry, project, self._trees)
+        return rule

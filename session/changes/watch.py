@@ -10,7 +10,7 @@ from ...policy.fs.paths import join, parent, within
 from ...policy.project import Project
 from ...policy.scope.autorun import AutorunRule
 from ...policy.scope.builtin import PACKAGE, PACKAGE_FOLDERS, client_folder
-from ...policy.scope.path_rule import Rule
+from ...policy.scope.path_rule import ClosedRule, Rule
 from ...policy.scope.scope import Scope
 from ...policy.user_level import UserLevel
 from .list_files import is_ignored_folder
@@ -52,7 +52,7 @@ def watch_of(project: Project, policy: Policy, tree: str) -> Watch:
     for rule in (rule for scope in policy.scopes for rule in scope.read_only):
         if isinstance(rule, AutorunRule):
             autorun += rule.places_in(tree, project.disk)
-        else:
+        elif not rule.generated:
             read_only.append((bases_of(rule), rule.pattern))
     return Watch(
         tree=tree,
@@ -81,7 +81,7 @@ def _skipped_folders(project: Project, scope: Scope, trees: Sequence[str], tree:
     skipped = [project.disk.real(project.states), project.disk.real(client_folder(project))]
     skipped += [other for other in trees if other != tree]
     for rule in scope.closed:
-        if not rule.pattern:
+        if not rule.pattern and not (isinstance(rule, ClosedRule) and rule.exceptions):
             skipped += [base for base in rule.bases if not tree_of(trees, base)]
     return skipped
 

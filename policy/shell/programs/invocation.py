@@ -24,15 +24,27 @@ MAX_LIST_BYTES = 64_000
 class Invocation:
     """A program with its words read by its row.
 
+    command     the record of the whole command
     cwd         where the program works, which an option such as `-C` may move
     subcommand  the invocation that took over the rest of the words, if one did
     spellings   shorter forms of the whole command, which a `refuse` pattern may also match
     """
 
-    __slots__ = ("cwd", "given", "row", "shell", "spellings", "state", "subcommand", "words")
+    __slots__ = (
+        "command",
+        "cwd",
+        "given",
+        "row",
+        "shell",
+        "spellings",
+        "state",
+        "subcommand",
+        "words",
+    )
 
     def __init__(self, shell: Interpreter, state: State, words: list[str], row: Row) -> None:
         self.shell = shell
+        self.command = shell.effects.commands[-1]
         self.state = state
         self.words = words
         self.row = row
@@ -45,7 +57,7 @@ class Invocation:
         """Start the subcommand that `words` begin with, in this invocation's folder."""
         row.name = f"{self.row.name} {words[0]}"
         inner = self.subcommand = Invocation(self.shell, self.state, words, row)
-        inner.cwd, inner.spellings = self.cwd, self.spellings
+        inner.command, inner.cwd, inner.spellings = self.command, self.cwd, self.spellings
         return inner
 
     def is_on(self, clause: str) -> bool:
@@ -63,12 +75,9 @@ class Invocation:
         guessed: bool = False,
         instead: str | None = None,
     ) -> None:
-        cwd, disk = self.cwd, self.state.disk
-        self.shell.effects.add(
-            Access(
-                kind, path, cwd, disk, follow=follow, walk=walk, guessed=guessed, instead=instead
-            )
-        )
+        access = Access(kind, path, self.cwd, self.state.disk, follow=follow, walk=walk)
+        access.guessed, access.instead, access.command = guessed, instead, self.command
+        self.shell.effects.add(access)
 
     def find(self, path: str, *, follow: bool = True) -> Node:
         return self.state.disk.find(path, self.cwd, follow=follow) if path else NOTHING

@@ -1,6 +1,6 @@
 """Go through a syntax tree as it is written, for code that describes a command.
 
-The guard does not load this. Its interpreter follows a command as it would run: a loop's body many
+The guard seldom loads this. Its interpreter follows a command as it would run: a loop's body many
 times, a function's only when it is called.
 """
 

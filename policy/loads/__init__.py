@@ -1,0 +1,1 @@
+"""The uses of a closed file that give nothing of it away, such as loading it."""
