@@ -5,9 +5,22 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Protocol
 
-    from .effects import ParsedCommand
     from .fs.disk import Disk
+
+    class Caller(Protocol):
+        """What an access shows of the `ParsedCommand` that makes it."""
+
+        program: str
+        subcommand: list[str]
+        operands: list[str]
+        variables: dict[str, str]
+        spellings: list[list[str]]
+
+        @property
+        def input(self) -> str: ...
+
 
 READ, LIST, ENTER, RUN, WRITE, DELETE = "read", "list", "enter", "run", "write", "delete"
 CHANGES = (WRITE, DELETE)
@@ -150,7 +163,7 @@ class Access(Record):
         guessed: bool = False,
         instead: str | None = None,
         keeps: bool = False,
-        command: ParsedCommand | None = None,
+        command: Caller | None = None,
     ) -> None:
         self.kind = kind
         self.path = path

@@ -16,11 +16,18 @@ from ...policy.project import SCOPE_FILE, SETTINGS_FILE, Project
 from ...policy.scope.compile import compile_scope
 from ...policy.scope.path_rule import split_pattern
 from ...policy.user_level import UserLevel
-from ..default_paths import CREDENTIALS, TEMP_FOLDERS, TOOLCHAINS
-from .scope_mistakes import attended_finding, host_findings, likely_mistakes, pack_finding
+from ..default_paths import CREDENTIALS, GIT_SETTINGS, TEMP_FOLDERS, TOOLCHAINS
+from .scope_mistakes import (
+    attended_finding,
+    check_finding,
+    exception_findings,
+    host_findings,
+    likely_mistakes,
+    pack_finding,
+)
 
 # The starter scope names these in case they exist.
-_GUESSES = frozenset((*CREDENTIALS, *TOOLCHAINS, *TEMP_FOLDERS))
+_GUESSES = frozenset((*CREDENTIALS, *GIT_SETTINGS, *TOOLCHAINS, *TEMP_FOLDERS))
 _KEYS = ("write", "read", "read_only", "closed")
 
 
@@ -48,6 +55,9 @@ def scope_findings(project: Project) -> Iterator[Finding]:
         yield Finding(WARNING, "observe", message, f'Set "mode": "enforce" and {run_accept}')
     yield pack_finding(policy.scopes[0], run_accept)
     yield attended_finding(policy.scopes[0], run_accept)
+    named = agent if agent in compiled["scopes"] else ""
+    yield check_finding(project, compiled["scopes"][named]["stop"]["checks"], run_accept)
+    yield from exception_findings(policy.scopes[0], run_accept)
     yield from host_findings(project, policy.scopes[0], run_accept)
     yield from _entry_findings(project, list(compiled["scopes"].values()), run_accept)
 

@@ -13,7 +13,7 @@ from ...policy.hosts.names import allowed_by_all
 from ...policy.presence import is_attended
 from ...policy.project import Project
 from ...policy.scope.autorun import AUTORUN
-from ...policy.scope.path_rule import Rule
+from ...policy.scope.path_rule import ClosedRule, Rule
 from ...policy.scope.scope import Scope
 from ..gate.rules import checks_for, stop_rules
 from .permissions import about_permissions
@@ -79,6 +79,12 @@ def _about_restrictions(scopes: list[Scope]) -> Iterator[Statement]:
         _grouped_by_instead([(place(rule), _instead_of(rule)) for rule in closed]),
         one_a_line=True,
     )
+    with_keys = [rule for rule in closed if isinstance(rule, ClosedRule)]
+    excepted = [each.text for rule in with_keys for each in rule.exceptions]
+    # Exceptions at any depth are many and dull, and a call that meets one just passes.
+    yield Statement("Excepted:", [text for text in excepted if not text.startswith("**/")])
+    if any(rule.load for rule in with_keys):
+        yield Statement('Those with "load" may be given to --env-file, ssh -i and the like.')
     refused = [
         (f"`{entry['command']}`" if "command" in entry else entry["tool"], entry.get("instead"))
         for scope in scopes

@@ -178,6 +178,7 @@ WARNINGS = [
     ("refuse", '"webfetch"', lambda p: p.accept(refuse=[{"tool": "webfetch"}], agents={"a": {}})),
     ("refuse", "more words", lambda p: p.accept(refuse=[{"command": "git push"}])),
     ("check", "pytets", lambda p: p.accept(stop={"checks": [{"name": "t", "run": "pytets -q"}]})),
+    ("except", "not in /etc", lambda p: p.accept(closed=[{"path": "/etc", "except": ["a"]}])),
     ("moved-path", "write[0]", swap_opening_for_link),
     ("sandbox", "srt", lambda p: p.accept(stop={"sandbox": True})),
     ("uncommitted", f"{SCOPE} and {SETTINGS}", lambda p: p.git("init")),
@@ -217,7 +218,7 @@ def test_any_other_fault_is_a_warning(sound, check, words, plant):
 def test_every_check_is_in_the_manual(checkout):
     listed = set(re.findall(r"(?m)^\| `([a-z-]+)` ", (checkout / "docs/doctor.md").read_text()))
     planted = {check for check, _, _ in ERRORS + WARNINGS}
-    assert listed == planted | {"flag", "subfolder", "not-root-owned"}
+    assert listed == planted | {"flag", "hosts", "subfolder", "not-root-owned"}
 
 
 @pytest.mark.parametrize(
