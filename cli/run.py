@@ -24,20 +24,62 @@ def run_claude(
     max_refusals: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Exit 4 after more than N refusals.")
     ] = None,
+    timeout: Annotated[
+        str | None, typer.Option(metavar="TIME", help="End the run after 90s, 20m, 1h30m...")
+    ] = None,
+    max_cost: Annotated[
+        str | None,
+        typer.Option(metavar="USD", help="End the run at this cost. It can overshoot by a reply."),
+    ] = None,
+    daily_cost: Annotated[
+        str | None,
+        typer.Option(metavar="USD", help="The most for this agent and project in 24 hours."),
+    ] = None,
+    max_repeats: Annotated[
+        int | None, typer.Option(metavar="N", help="End the run at the same call N times in a row.")
+    ] = None,
+    require_change: Annotated[
+        bool, typer.Option("--require-change", help="Exit 3 if the run changed nothing.")
+    ] = False,
+    exclusive: Annotated[
+        bool, typer.Option("--exclusive", help="Exit 2 if another run is at work in this checkout.")
+    ] = False,
+    script: Annotated[
+        bool,
+        typer.Option(
+            "--script", help="Run an Agent SDK job or script as it is. It gets HEDGEROW_SETTINGS."
+        ),
+    ] = False,
 ) -> None:
     """Run Claude Code headless, for cron and CI, with an exit code that tells the truth.
 
-    Exit codes, the first that applies: 2 could not start; 5 the guard was not running; Claude Code's own failure; 3 the gate did not pass; 4 more than N refusals; else 0.
+    Exit codes, the first that applies: 2 could not start; 5 the guard was not running; 6 a limit ended it; Claude Code's own failure; 3 the gate did not pass; 4 more than N refusals; else 0.
 
     Examples:
 
     hedgerow run -- claude -p "Fix the failing test"
 
     hedgerow run --agent ads-desk --max-refusals 2 -- claude -p --output-format json < prompt.md
+
+    hedgerow run --timeout 1h --daily-cost 20 --max-repeats 5 -- claude -p "Update the docs"
+
+    hedgerow run --script -- python job.py
     """  # noqa: E501
+    from ..session.run.limits import RunOptions, dollars_in, seconds_in
     from ..session.run.run import run
 
-    raise typer.Exit(run(command or [], agent, max_refusals, os.environ, _tell))
+    options = RunOptions(
+        agent=agent,
+        max_refusals=max_refusals,
+        timeout=seconds_in("--timeout", timeout),
+        max_cost=dollars_in("--max-cost", max_cost),
+        daily_cost=dollars_in("--daily-cost", daily_cost),
+        max_repeats=max_repeats,
+        require_change=require_change,
+        exclusive=exclusive,
+        script=script,
+    )
+    raise typer.Exit(run(command or [], options, os.environ, _tell))
 
 
 def _tell(line: str) -> None:

@@ -31,15 +31,17 @@ def position(state: str) -> Position:
 def entries_after(state: str, start: Position | None) -> Iterator[Entry]:
     """Yield the entries after `start`, or those of the last two segments if there is none.
 
-    An entry also counts by its time, which finds those of a ledger that was begun anew.
+    So it is too if the ledger was begun anew. Times are not looked at: a clock can be set back.
     """
     segments = layout.segments(state)
+    if start and segments and start.seq >= min(segments) and not _still_holds(state, start):
+        start = None
     firsts = list(segments)  # The number of each segment's first entry.
     older = [first for first in firsts if first <= start.seq + 1] if start else firsts[:-1]
     begin = max(len(older) - 1, 0)  # The last of the older segments holds the start.
     for first in firsts[begin:]:
         for entry in read.entries_in(segments[first]):
-            if start is None or entry["seq"] > start.seq or str(entry.get("time")) >= start.time:
+            if start is None or entry["seq"] > start.seq:
                 yield entry
 
 

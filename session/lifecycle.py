@@ -78,7 +78,6 @@ def conclude(
     run = CurrentRun(project, agent, payload)
     known = run.baseline.inventory.all_files if run.baseline else {}
     known |= _settle_verdict(run)
-    run.store.retire()
     fields: dict[str, object] = {}
     if "snapshot" in (run.history.start or {}):
         with _noting_errors(fields, "snapshot_problem"):
@@ -87,6 +86,7 @@ def conclude(
             RunNotes(project, agent, run.session).end()
             if time.monotonic() < deadline:
                 prune(project.state, undo_limits(policy))
+    run.store.retire()  # Last, so that `hedgerow run` can do all this again if we are killed.
     return fields
 
 

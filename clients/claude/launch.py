@@ -14,6 +14,8 @@ from .hook_entries import served_entries
 from .settings.sources import FLAG, Source
 from .wiring import Wiring
 
+BUDGET_FLAG = "--max-budget-usd"
+SETTINGS_VARIABLE = "HEDGEROW_SETTINGS"  # Names the file that a script passes on as --settings.
 _CLIENT = re.compile(r"claude(-code)?(@.*)?|cli\.js")
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _ANCHORED_RULE = re.compile(r"(Read|Edit|Write|MultiEdit|NotebookEdit|Glob|Grep)\(/(?!/)")
@@ -21,10 +23,14 @@ _ANCHORED_RULE = re.compile(r"(Read|Edit|Write|MultiEdit|NotebookEdit|Glob|Grep)
 
 @dataclass(frozen=True)
 class Command:
-    """`program` ends with the client, after any launcher such as `timeout 600` or `npx`."""
+    """`program` ends with the client, after any launcher such as `timeout 600` or `npx`.
+
+    A script starts its clients itself. All its words are `program`, and none is added.
+    """
 
     program: list[str]
     flags: Flags
+    is_script: bool = False
 
     @classmethod
     def parse(cls, words: Sequence[str]) -> "Command":
@@ -32,10 +38,19 @@ class Command:
         end = _client_index(words) + 1
         return cls(list(words[:end]), parse_flags(words[end:]))
 
+    @classmethod
+    def script(cls, words: Sequence[str]) -> "Command":
+        return cls(list(words), parse_flags(()), is_script=True)
+
+    def with_budget(self, dollars: float) -> "Command":
+        """Return the command with this cap on its cost, in place of any that it had."""
+        amount = f"{dollars:.6f}".rstrip("0").rstrip(".")
+        return Command(self.program, parse_flags(self._with([BUDGET_FLAG, amount])))
+
     @property
     def is_interactive(self) -> bool:
         """Whether it is the client without -p. A script of the user's own may add -p itself."""
-        return _is_client(self.program[-1]) and not self.flags.has("--print")
+        return not self.is_script and _is_client(self.program[-1]) and not self.flags.has("--print")
 
     @property
     def variables(self) -> dict[str, str]:
@@ -49,7 +64,11 @@ class Command:
         The stream is always needed, since plain `json` keeps only the last turn's refusals.
         """
         ours = ["--output-format", "stream-json", "--verbose", "--settings", settings]
-        theirs = self.flags.without("--output-format", "--verbose", "--settings")
+        return self._with(ours)
+
+    def _with(self, ours: list[str]) -> list[str]:
+        """Return the user's arguments with `ours`, which replace the options of the same names."""
+        theirs = self.flags.without(*(word for word in ours if word.startswith("--")))
         options = self.flags.options
         if options and options[-1].words[:1] == ("--",):  # All that follows it is the prompt.
             end = len(theirs) - len(options[-1].words)

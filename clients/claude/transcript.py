@@ -10,6 +10,7 @@ import re
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ...common.json_types import as_array, as_object, as_string
@@ -72,9 +73,20 @@ class Transcript:
             earlier = (total for time, total in _totals(data) if time < self.since)
             return next(earlier, 0.0) if len(data) else None
 
-    def _said(self, record: Mapping[str, Any], who: str) -> str:
+    def replies(self) -> Iterator[dict[str, Any]]:
+        """Yield the records that count tokens. Subagents have files of their own."""
+        subagents = Path(self.path.removesuffix(".jsonl"), "subagents").rglob("*.jsonl")
+        for path in (self.path, *map(str, subagents)):
+            with Transcript(path, self.since)._data() as data:
+                records = (record_on(data[a:b]) for a, b in lines_with(data, b'"usage"'))
+                yield from filter(self._holds, records)
+
+    def _holds(self, record: Mapping[str, Any]) -> bool:
         time = as_string(record.get("timestamp"))
-        is_within = time >= self.since and (self.before is None or time < self.before)
+        return time >= self.since and (self.before is None or time < self.before)
+
+    def _said(self, record: Mapping[str, Any], who: str) -> str:
+        is_within = self._holds(record)
         is_aside = any(record.get(key) for key in ("isMeta", "isSidechain", "isCompactSummary"))
         return text_of(record) if record.get("type") == who and is_within and not is_aside else ""
 

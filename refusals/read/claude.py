@@ -66,6 +66,8 @@ class Messages:
                 self._done(RecordedRun(RESULT, no_result=record.why))
         elif record["type"] == "hedgerow_run":
             self.close()
+            if record.get("script"):  # It keeps no stream. Its sessions are in the ledger.
+                return
             self._kept = RecordedRun(STREAM, time=times.in_record(record.get("started")))
             self._kept.name_agent(record.get("agent"), RECORDED)
         elif record["type"] == "hedgerow_end":

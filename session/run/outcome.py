@@ -1,30 +1,40 @@
 """What became of a run that `hedgerow run` started: its exit code, and the line that says why."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
+from ...clients.claude.launch import SETTINGS_VARIABLE
 from ...clients.claude.stream import Stream
+from ...common.errors import HedgerowError
 from ...common.text import counted, shorten
 from ...install.doctor.installation import last_checkpoint
+from ...ledger.append import append
 from ...ledger.calls import RecordedCall, calls
+from ...ledger.checkpoint import checkpoint
 from ...ledger.errors import LedgerError
 from ...ledger.read import Entry
 from ...ledger.show.text import request_of
+from ...policy.accepted import ledger_options
 from ...policy.project import Project
 from ..history import FAILED, PASSED, UNPROVEN, History, Position, damage, entries_after, is_start
 from ..lifecycle import conclude
-from ..run_log.changes import FileCounts, file_counts, sum_of_counts
-from ..run_log.runs import sending
-from .preflight import UNGUARDED
+from ..run_log.changes import FileCounts, file_counts, files_in_snapshots, sum_of_counts
+from ..run_log.runs import KILLED, sending
+from .limits import ReachedLimit
+from .preflight import COULD_NOT_START, UNGUARDED
 
-NOT_PASSED, TOO_MANY_REFUSALS = 3, 4
+NOT_PASSED, TOO_MANY_REFUSALS, LIMIT_REACHED = 3, 4, 6
 _LONGEST_COMMAND = 48
+_SCRIPT = "the script"
 _WORST_FIRST = (FAILED, UNPROVEN, PASSED)
 
-# A run's entries, by session and agent.
-Who = tuple[str | None, str | None]
+# A run's entries, by session, agent and how often the run had resumed that session.
+Who = tuple[str | None, str | None, int]
 Sessions = dict[Who, list[Entry]]
 
 
@@ -42,19 +52,37 @@ class RunOutcome:
     starts: list[Entry] = field(default_factory=list[Entry])  # Of each of its sessions.
     unguarded: str | None = None  # How we know that the guard was not running.
     failure: int = 0  # Claude Code's own exit code.
+    program: str = "Claude Code"  # Whose code that is.
+    limit: ReachedLimit | None = None  # The one that ended it.
+    needs_change: bool = False
+    lost_output: str | None = None  # Why standard output is incomplete.
     warnings: list[str] = field(default_factory=list[str])
 
     def exit(self, max_refusals: int | None) -> tuple[int, str]:
         """Return the first exit code that applies, and what it means."""
-        if self.unguarded:
-            return UNGUARDED, f"the guard was not running: {self.unguarded}"
+        # Each of these is said, even if it is not the first.
+        grave = (
+            (COULD_NOT_START, self.lost_output),
+            (UNGUARDED, self.unguarded and f"the guard was not running: {self.unguarded}"),
+            (LIMIT_REACHED, self.limit and f"ended by {self.limit}"),
+        )
+        if applying := {code: meaning for code, meaning in grave if meaning}:
+            return next(iter(applying)), "; ".join(applying.values())
         if self.failure:
-            return self.failure, "Claude Code failed"
+            return self.failure, f"{self.program} failed"
         if self.verdict != PASSED:
             return NOT_PASSED, "the gate did not pass"
+        if self.needs_change and not self._changed_something():
+            return NOT_PASSED, "--require-change: it changed nothing"
         if max_refusals is not None and self.refusals.total() > max_refusals:
             return TOO_MANY_REFUSALS, f"more than {counted(max_refusals, 'refusal')}"
         return 0, ""
+
+    def _changed_something(self) -> bool:
+        changed = self.changed or {}
+        return bool(
+            (sum(self.files) if self.files else changed.get("files")) or changed.get("commits")
+        )
 
     def line(self, max_refusals: int | None) -> str:
         """Sum the run up in one line."""
@@ -115,10 +143,22 @@ def _with_detail(text: str, detail: str) -> str:
 
 
 def outcome_of(
-    project: Project, run_id: str, start: Position, stream: Stream, code: int
+    project: Project,
+    run_id: str,
+    start: Position,
+    stream: Stream | None,
+    code: int,
+    limit: ReachedLimit | None = None,
 ) -> RunOutcome:
-    """Work out a finished run's outcome from the ledger, the stream and the client's `code`."""
-    outcome = RunOutcome(failure=_failure(code, stream))
+    """Work out a finished run's outcome from the ledger, the stream and the client's `code`.
+
+    A script has no stream. Nothing then shows that it failed before it started a client.
+    """
+    outcome = RunOutcome(limit=limit)
+    if stream is None:
+        outcome.program, stream = _SCRIPT, Stream()
+        stream.began = True
+    outcome.failure = _failure(code, stream)
     try:
         _read_ledger(outcome, project, run_id, start, stream)
         outcome.warnings += map(str, last_checkpoint(project))
@@ -126,6 +166,18 @@ def outcome_of(
         outcome.verdict, outcome.why = UNPROVEN, str(error)
         outcome.calls, outcome.refusals = len(stream.calls), Counter(stream.refusals.values())
     return outcome
+
+
+def record_limit(
+    project: Project, agent: str | None, session: str | None, run_id: str, limit: ReachedLimit
+) -> list[str]:
+    """Put the limit in the ledger, and write a checkpoint. Return what went wrong with that."""
+    names = {"agent": agent, "session": session, "run_id": run_id}
+    try:
+        append(project.state, "limit", names | {"limit": limit.name, "why": limit.why}, sync=True)
+        return checkpoint(project.state, ledger_options(project), project.root).problems
+    except (HedgerowError, OSError) as error:
+        return [f"the ledger may lack the limit: {error}"]
 
 
 def _failure(code: int, stream: Stream) -> int:
@@ -140,6 +192,10 @@ def _read_ledger(
 ) -> None:
     """Fill in `outcome`: the counts, the gate's verdict, and whatever overrules that verdict."""
     late_ends = _conclude_killed(project, _sessions(project, run_id, start, stream))
+    if outcome.limit:  # We killed them, so we give them the end that names their last snapshot.
+        for (session, agent, _), fields in late_ends.items():
+            names = {"agent": agent, "session": session, "cwd": None, "reason": KILLED}
+            append(project.state, "session-end", names | fields)
     sessions = _sessions(project, run_id, start, stream)  # Again, for the verdicts just recorded.
     recorded = [call for entries in sessions.values() for call in calls(entries)]
     outcome.calls = _count_calls(recorded, stream)
@@ -151,14 +207,22 @@ def _read_ledger(
     _take_worst_verdict(outcome, verdicts)
     ends = [late_ends.get(who) or _end_in(own) for who, own in sessions.items()]
     outcome.files = sum_of_counts(map(file_counts, verdicts, ends))
-    _take_discarded(outcome, run_id, [str(session) for session, _ in sessions], ends)
-    if outcome.failure and outcome.verdict == PASSED:
-        outcome.verdict, outcome.why = UNPROVEN, "Claude Code failed after the gate's last pass"
+    if len(sessions) > 1 and not any(each.get("excused") for each in verdicts):
+        _count_files_once(outcome, project, sessions, ends)
+    _take_discarded(outcome, run_id, [str(session) for session, *_ in sessions], ends)
+    if (outcome.failure or outcome.limit) and outcome.verdict == PASSED:
+        what = "it was ended" if outcome.limit else f"{outcome.program} failed"
+        outcome.verdict, outcome.why = UNPROVEN, f"{what} after the gate's last pass"
     if broken := damage(project.state, start):
         outcome.verdict, outcome.why = FAILED, broken
 
     if not sessions and (stream.began or not outcome.failure):
-        outcome.unguarded = "no hook recorded anything; see `hedgerow doctor`"
+        fix = (
+            f"does it pass on ${SETTINGS_VARIABLE}?"
+            if outcome.program == _SCRIPT
+            else "see `hedgerow doctor`"
+        )
+        outcome.unguarded = f"no hook recorded anything; {fix}"
     elif not broken:  # An entry that a damaged ledger lacks shows nothing.
         outcome.unguarded = _about_unjudged_calls(recorded, stream)
     if outcome.unguarded and outcome.verdict == PASSED:
@@ -171,9 +235,14 @@ def _sessions(project: Project, run_id: str, start: Position, stream: Stream) ->
     The id alone is not enough, since a client that the agent starts inherits it.
     """
     sessions: Sessions = {}
+    resumed = Counter[tuple[str, str | None]]()
     for entry in entries_after(project.state, start):
         if isinstance(entry.get("session"), str) and "kind" in entry:
-            sessions.setdefault((entry["session"], entry.get("agent")), []).append(entry)
+            whose = entry["session"], entry.get("agent")
+            so_far = sessions.get((*whose, resumed[whose]))
+            if so_far and is_start(entry) and not is_start(so_far[-1]):
+                resumed[whose] += 1
+            sessions.setdefault((*whose, resumed[whose]), []).append(entry)
     named = {who: entries for who, entries in sessions.items() if who[0] in stream.sessions}
     with_id = {
         who: entries
@@ -190,14 +259,26 @@ def _conclude_killed(project: Project, sessions: Sessions) -> dict[Who, Entry]:
     Return what its `session-end` entry would have said.
     """
     return {
-        (session, agent): conclude(project, agent, {"session_id": session})
-        for (session, agent), entries in sessions.items()
-        if not _end_in(entries)
+        (session, agent, number): conclude(project, agent, {"session_id": session})
+        for (session, agent, number), entries in sessions.items()
+        if not _end_in(entries) and (session, agent, number + 1) not in sessions
     }
 
 
 def _end_in(entries: list[Entry]) -> Entry:
     return next((entry for entry in reversed(entries) if entry["kind"] == "session-end"), {})
+
+
+def _count_files_once(
+    outcome: RunOutcome, project: Project, sessions: Sessions, ends: list[Entry]
+) -> None:
+    """Count from the first snapshot to the last, since several sessions may edit one file."""
+    last = max(ends, key=lambda end: end.get("seq", math.inf))  # A late end has no number.
+    entries = sorted(chain(*sessions.values()), key=lambda entry: entry["seq"])
+    with suppress(HedgerowError):  # The sum will do.
+        if (saved := files_in_snapshots(project.state, entries[0], entries, last)) is not None:
+            counts = Counter(saved.values())
+            outcome.files = FileCounts(*(counts[how] for how in FileCounts._fields))
 
 
 def _take_discarded(outcome: RunOutcome, run_id: str, names: list[str], ends: list[Entry]) -> None:
@@ -240,7 +321,7 @@ def _about_unjudged_calls(recorded: list[RecordedCall], stream: Stream) -> str |
 def _standing_verdicts(sessions: Sessions) -> list[Entry]:
     """Return each session's. After /clear a run has several, and each has its own baseline."""
     verdicts: list[Entry] = []
-    for (session, agent), entries in sessions.items():
+    for (session, agent, _), entries in sessions.items():
         before_end = [entry for entry in entries if entry["kind"] != "session-end"]
         verdicts.append(History(before_end, session, agent).standing_verdict() or {})
     return verdicts

@@ -3,7 +3,7 @@
 A kept run is `<state>/runs/<YYYYMMDDTHHMMSSZ>-<id>.jsonl`. Its format is a promise:
 
     {"type":"hedgerow_run","v":1,"agent":...,"started":...,"id":...,"prompt":...}
-    the client's stream-json, a message a line
+    the client's stream-json, a message a line; nothing for a script
     {"type":"hedgerow_end","verdict":...,"changed":...,"exit":...,...}, unless we were killed
 
 Later releases may add keys to the first line and the last.
@@ -17,22 +17,27 @@ import secrets
 import signal
 import subprocess
 from collections.abc import Callable, Generator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from ...clients.claude.launch import Command
+from ...clients.claude.launch import SETTINGS_VARIABLE, Command
 from ...clients.claude.stream import Stream, lines_of, message_on
 from ...clients.claude.stream_output import Outlet, Output, json_line
 from ...clients.claude.transcript import dollars
 from ...common.process import output_of
 from ...ledger.format import now
+from ...ledger.read import Entry
 from ...policy.presence import RUN_VARIABLE
 from ...policy.scope.store import write_whole
-from ..history import position
+from ..at_work import one_start_at_a_time
+from ..history import Position, position
 from ..run_log.details import first_lines
 from ..run_log.runs import cost_of, transcript_of
-from .outcome import RunOutcome, outcome_of
-from .preflight import COULD_NOT_START, NotStarted, RunPlan, plan
+from .admission import admit
+from .limits import CostCap, RunOptions
+from .outcome import RunOutcome, outcome_of, record_limit
+from .preflight import NotStarted, RunPlan, plan
+from .supervisor import Supervisor
 
 _FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 _CAP_VARIABLE, _CLIENTS_CAP = "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", 8
@@ -40,60 +45,97 @@ _CAP_VARIABLE, _CLIENTS_CAP = "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", 8
 
 def run(
     words: Sequence[str],
-    agent: str | None,
-    max_refusals: int | None,
+    options: RunOptions,
     environ: Mapping[str, str],
     tell: Callable[[str], None],
 ) -> int:
     """Return the exit code. `tell` gets each line for stderr, the summary last."""
     _fill_standard_descriptors()
-    command, run_id = Command.parse(words), secrets.token_hex(4)
-    try:
-        planned = plan(command, agent, os.getcwd(), {**environ, RUN_VARIABLE: run_id})
-    except NotStarted as refusal:
-        tell(f"not started: {refusal}")
-        return refusal.code
-    for warning in planned.warnings:
-        tell(f"warning: {warning}")
-    start, started = position(planned.project.state), now()
-    file = _kept_run_file(planned.project.state, started, run_id)
-    file.parent.mkdir(0o700, exist_ok=True)
-    signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # A reader that leaves must not end the run.
-    with (
-        open(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb", 0) as kept_file,
-        open(1, "wb", 0, closefd=False) as stdout,
-        _settings(planned) as settings,
-    ):
-        with suppress(OSError):  # By this lock, `hedgerow runs` tells at work from killed.
-            fcntl.flock(kept_file, fcntl.LOCK_EX)
-        kept, out = Outlet(kept_file), Outlet(stdout)
-        about = {"v": 1, "agent": planned.agent, "started": started, "id": run_id}
-        prompt = first_lines(command.flags.value(""))
-        kept.write(json_line({"type": "hedgerow_run", **about, "prompt": prompt}))
+    command = Command.script(words) if options.script else Command.parse(words)
+    run_id = secrets.token_hex(4)
+    with ExitStack() as stack:
         try:
-            client = _start([*command.program, *command.arguments(settings)], planned, environ)
-        except OSError as error:
-            file.unlink()
-            tell(f"not started: {command.program[0]}: {error.strerror}.")
-            return COULD_NOT_START
-        stream = _relay(client, kept, Output(command.flags, out))
-        outcome = outcome_of(planned.project, run_id, start, stream, client.wait())
-        code = outcome.exit(max_refusals)[0]
+            planned = plan(command, options.agent, os.getcwd(), {**environ, RUN_VARIABLE: run_id})
+            state = planned.project.state
+            start = position(state)
+            with one_start_at_a_time(state):
+                budget = admit(planned, command, options, stack)
+                file, kept = _keep(planned, command, budget, stack)
+            for warning in planned.warnings:
+                tell(f"warning: {warning}")
+            command = command.with_budget(budget.dollars) if budget else command
+            settings = stack.enter_context(_settings(planned, command))
+            signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # A reader that leaves must not end it.
+            supervisor = Supervisor(options, budget, state, run_id)
+            client = _start(command, settings, planned, environ, file)
+        except NotStarted as refusal:
+            tell(f"not started: {refusal}")
+            return refusal.code
+        out = Outlet(stack.enter_context(open(1, "wb", 0, closefd=False)))
+        with supervisor.watching(client.pid):
+            output = Output(command.flags, out)
+            stream = None if options.script else _relay(client, kept, output, supervisor)
+            client.wait()
+        outcome = _sum_up(planned, start, stream, client.returncode, supervisor)
+        outcome.needs_change = options.require_change
+        if out.problem and not isinstance(out.problem, BrokenPipeError):
+            outcome.lost_output = f"standard output is incomplete: {out.problem.strerror}"
+            if not kept.problem:
+                outcome.warnings.append(f"the result is kept in {file}.")
+        code = outcome.exit(options.max_refusals)[0]
         kept.write(json_line(_ending(outcome, code, stream, planned.project.environ)))
-    for what, outlet in ((file, kept), ("standard output", out)):
-        if outlet.problem and not isinstance(outlet.problem, BrokenPipeError):
-            outcome.warnings.append(f"{what} is incomplete: {outlet.problem.strerror}.")
+    if kept.problem:
+        outcome.warnings.append(f"{file} is incomplete: {kept.problem.strerror}.")
     for warning in outcome.warnings:
         tell(f"warning: {warning}")
-    tell(outcome.line(max_refusals))
+    tell(outcome.line(options.max_refusals))
     return code
 
 
+def _keep(
+    planned: RunPlan, command: Command, budget: CostCap | None, stack: ExitStack
+) -> tuple[Path, Outlet]:
+    """Begin the kept run. It stays open until `stack` closes."""
+    run_id, started = planned.project.environ[RUN_VARIABLE], now()
+    stamp = re.sub("[-:]", "", started[:19])
+    file = Path(planned.project.state, "runs", f"{stamp}Z-{run_id}.jsonl")
+    file.parent.mkdir(0o700, exist_ok=True)
+    descriptor = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    kept = Outlet(stack.enter_context(open(descriptor, "wb", 0)))  # noqa: SIM115
+    with suppress(OSError):  # By this lock, `hedgerow runs` tells at work from killed.
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    header = {
+        "type": "hedgerow_run",
+        "v": 1,
+        "agent": planned.agent,
+        "started": started,
+        "id": run_id,
+        "prompt": first_lines(command.flags.value("")),
+        "budget_usd": budget and budget.dollars,
+        "script": command.is_script,
+    }
+    kept.write(json_line(header))
+    return file, kept
+
+
+def _sum_up(
+    planned: RunPlan, start: Position, stream: Stream | None, code: int, supervisor: Supervisor
+) -> RunOutcome:
+    project, limit = planned.project, supervisor.reached
+    run_id = project.environ[RUN_VARIABLE]
+    outcome = outcome_of(project, run_id, start, stream, code, limit)
+    if limit:
+        session = outcome.starts[-1]["session"] if outcome.starts else None
+        outcome.warnings += record_limit(project, planned.agent, session, run_id, limit)
+    if pids := ", ".join(map(str, supervisor.left_running)):
+        outcome.warnings.append(f"these processes of the run could not be ended: {pids}.")
+    return outcome
+
+
 def _ending(
-    outcome: RunOutcome, code: int, stream: Stream, environ: Mapping[str, str]
+    outcome: RunOutcome, code: int, stream: Stream | None, environ: Mapping[str, str]
 ) -> dict[str, object]:
     """Return a kept run's last line. It holds what the transcript says, which will not last."""
-    total = dollars(stream.results[-1].get("total_cost_usd")) if stream.results else None
     prompts = (transcript_of(start, None, environ).prompt() for start in outcome.starts[:1])
     return {
         "type": "hedgerow_end",
@@ -101,10 +143,11 @@ def _ending(
         "changed": outcome.changed,
         "exit": code,
         "why": outcome.why,
+        "limit": outcome.limit and outcome.limit.name,
         "ended": now(),
-        "sessions": [start["session"] for start in outcome.starts],
+        "sessions": list(dict.fromkeys(start["session"] for start in outcome.starts)),
         "prompt": first_lines(next(prompts, None)),
-        "cost_usd": cost_of([(start, None) for start in outcome.starts], total, environ),
+        "cost_usd": _cost(outcome.starts, stream, environ),
         "refusals": outcome.refusals.total(),
         "sends": len(outcome.sent),
         "files": outcome.files and outcome.files._asdict(),
@@ -112,18 +155,29 @@ def _ending(
     }
 
 
-def _kept_run_file(state: str, started: str, run_id: str) -> Path:
-    stamp = re.sub("[-:]", "", started[:19])
-    return Path(state, "runs", f"{stamp}Z-{run_id}.jsonl")
+def _cost(starts: list[Entry], stream: Stream | None, environ: Mapping[str, str]) -> float | None:
+    """A client that is ended in the middle of a turn states its cost only in the transcript."""
+    parts: list[tuple[Entry, str | None]] = []
+    for number, start in enumerate(starts):
+        later = (
+            each["time"] for each in starts[number + 1 :] if each["session"] == start["session"]
+        )
+        parts.append((start, next(later, None)))
+    total = dollars(stream.results[-1].get("total_cost_usd")) if stream and stream.results else None
+    costs = cost_of(parts, total, environ), cost_of(parts, None, environ)
+    return max((cost for cost in costs if cost is not None), default=None)
 
 
-def _relay(client: "subprocess.Popen[bytes]", kept: Outlet, output: Output) -> Stream:
+def _relay(
+    client: "subprocess.Popen[bytes]", kept: Outlet, output: Output, supervisor: Supervisor
+) -> Stream:
     """Keep and print the client's output until it ends, and return what it said of the run."""
     stream = Stream()
     for line in lines_of(output_of(client)):
         if message := message_on(line):
             kept.write(line)
             stream.take(message)
+            supervisor.take(message)
         output.take(line, message)
     output.finish(stream.results, stream.denials)
     return stream
@@ -137,10 +191,10 @@ def _fill_standard_descriptors() -> None:
 
 
 @contextmanager
-def _settings(planned: RunPlan) -> Generator[str]:
+def _settings(planned: RunPlan, command: Command) -> Generator[str]:
     """Yield the value for --settings: the JSON itself, or a private file that holds it."""
     text = json.dumps(planned.settings)
-    if not planned.settings_in_file:
+    if not planned.settings_in_file and not command.is_script:
         yield text
         return
     file = Path(planned.project.state, f"settings-{planned.project.environ[RUN_VARIABLE]}.json")
@@ -152,10 +206,14 @@ def _settings(planned: RunPlan) -> Generator[str]:
 
 
 def _start(
-    argv: list[str], planned: RunPlan, environ: Mapping[str, str]
+    command: Command, settings: str, planned: RunPlan, environ: Mapping[str, str], kept: Path
 ) -> "subprocess.Popen[bytes]":
     """Start the client. It shares our stdin, stderr and process group, and gets our signals."""
     env = {**environ, RUN_VARIABLE: planned.project.environ[RUN_VARIABLE]}
+    if command.is_script:
+        argv, stdout, env[SETTINGS_VARIABLE] = command.program, None, settings
+    else:
+        argv, stdout = [*command.program, *command.arguments(settings)], subprocess.PIPE
     if planned.agent:
         env["HEDGEROW_AGENT"] = planned.agent
     if planned.max_blocks >= _CLIENTS_CAP:  # It would otherwise overrule the gate's later blocks.
@@ -173,8 +231,12 @@ def _start(
         under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
         if not under_nohup:
             signal.signal(number, forward)
-    # Descriptors stay open, for a token or a file that is handed over on one.
-    client = subprocess.Popen(argv, stdout=subprocess.PIPE, env=env, close_fds=False)
+    try:
+        # Descriptors stay open, for a token or a file that is handed over on one.
+        client = subprocess.Popen(argv, stdout=stdout, env=env, close_fds=False)
+    except OSError as error:
+        kept.unlink()
+        raise NotStarted(f"{argv[0]}: {error.strerror}.") from None
     for number in early:
         client.send_signal(number)
     return client

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from ...clients.claude.stream import Stream, message_on
 from ...clients.claude.transcript import dollars, text_of
 from ...common.json_types import as_string
-from ...common.lines import line_around, mapped, record_on, records_backwards
+from ...common.lines import line_around, lines_with, mapped, record_on, records_backwards
 
 _NAME = re.compile(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z-(\w+)\.jsonl")
 
@@ -60,6 +61,11 @@ class KeptRun:
             for message in filter(None, map(message_on, file)):
                 stream.take(message)
         return stream
+
+    def replies(self) -> Iterator[dict[str, Any]]:
+        """Yield the messages that count tokens."""
+        with mapped(self.path) as data:
+            yield from (record_on(data[start:end]) for start, end in lines_with(data, b'"usage"'))
 
     def last_answer(self) -> str | None:
         """Return the last result's text or, for a run that was cut short, the model's last."""

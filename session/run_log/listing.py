@@ -1,13 +1,14 @@
 """The rows that `hedgerow runs` prints, for one project or all of a user's."""
 
 import gc
+import heapq
 from dataclasses import dataclass
 
 from ...common.errors import InputError
 from ...common.text import counted
 from ...policy.project import Project
 from .details import Row, details, summary
-from .runs import Run, Warn, pick, project_of, read_runs, states_in
+from .runs import Run, Warn, pick, project_of, read_runs, started_at, states_in
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def rows_for(project: Project, query: RunQuery, warn: Warn) -> list[Row]:
 
 def _read(project: Project, query: RunQuery, warn: Warn) -> tuple[list[Run], dict[str, str]]:
     """Return the runs, and the project's folder for each state folder."""
-    runs: list[Run] = []
+    runs: list[list[Run]] = []
     projects: dict[str, str] = {}
     for state in states_in(project.states) if query.everywhere else [project.state]:
         try:
@@ -57,5 +58,5 @@ def _read(project: Project, query: RunQuery, warn: Warn) -> tuple[list[Run], dic
             warn(f"{error.filename}: {error.strerror}. That project is left out.")
             continue
         projects[state] = project.root if state == project.state else project_of(state)
-        runs += found
-    return sorted(runs, key=lambda run: run.started), projects
+        runs.append(found)
+    return list(heapq.merge(*runs, key=started_at)), projects

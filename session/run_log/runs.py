@@ -4,6 +4,7 @@ A run is one `hedgerow run`, with all its sessions, or else one plain `claude` p
 is needed: what the ones at hand do not say is None.
 """
 
+import heapq
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -228,17 +229,24 @@ def read_runs(
             run.stretches.append(stretch)
         else:
             plain.append(Run(as_string(stretch.start.get("session")), state, environ, [stretch]))
-    chosen = [
+    # The ledger's order holds even if the clock was set back. Only a kept file has just a time.
+    recorded = [run for run in (*by_id.values(), *plain) if run.stretches]
+    recorded.sort(key=lambda run: run.stretches[0].start["seq"])
+    only_kept = sorted((run for run in by_id.values() if not run.stretches), key=started_at)
+    return [
         run
-        for run in (*by_id.values(), *plain)
+        for run in heapq.merge(recorded, only_kept, key=started_at)
         if (since or "") <= run.started <= (until or run.started) and agent in (None, run.agent)
     ]
-    return sorted(chosen, key=lambda run: run.started)
+
+
+def started_at(run: Run) -> str:
+    return run.started
 
 
 def _belongs(stretch: Stretch, run: Run) -> bool:
     """Whether a session that bears a run's id is the run's. One that the agent starts is not."""
-    if not run.stretches:
+    if not run.stretches or run.header.get("script"):
         return True
     if named := as_array(run.ending.get("sessions")):
         return stretch.start.get("session") in named

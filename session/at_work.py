@@ -1,0 +1,67 @@
+"""Which runs of `hedgerow run` are at work, and in which checkout.
+
+Each holds a lock on a file in `<state>/at-work/`, which bears its id and names its checkout. The
+kernel frees the lock however the run ends, so a killed run blocks nobody.
+"""
+
+import fcntl
+import os
+from collections.abc import Generator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ..common.errors import HedgerowError
+
+_WAIT_SECONDS = 60
+
+
+@contextmanager
+def one_start_at_a_time(state: str) -> Generator[None]:
+    """Hold the lock under which a run looks at the others and adds itself to them."""
+    lock = FileLock(Path(state, "run-start.lock"), timeout=_WAIT_SECONDS, mode=0o600)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise HedgerowError(
+            f"another `hedgerow run` has held {lock.lock_file} for {_WAIT_SECONDS} seconds."
+            " Is it stopped?"
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def at_work(state: str, run_id: str, checkout: str) -> Generator[None]:
+    """Count a run as at work until the block ends. Enter it under `one_start_at_a_time`."""
+    folder = Path(state, "at-work")
+    folder.mkdir(0o700, exist_ok=True)
+    for file in folder.iterdir():
+        if _checkout_of(file) is None:
+            file.unlink(missing_ok=True)  # Its run was killed.
+    try:
+        with open(folder / run_id, "xb", 0) as own:
+            fcntl.flock(own, fcntl.LOCK_EX)
+            own.write(os.fsencode(checkout))
+            yield
+    finally:
+        (folder / run_id).unlink(missing_ok=True)
+
+
+def runs_at_work(state: str, checkout: str) -> list[str]:
+    """Return the ids of the runs that are at work in a checkout."""
+    files = Path(state, "at-work").glob("*")
+    return sorted(file.name for file in files if _checkout_of(file) == checkout)
+
+
+def _checkout_of(file: Path) -> str | None:
+    """Return where the run of this file works, or None if it has ended."""
+    with suppress(FileNotFoundError), open(file, "rb") as opened:
+        try:
+            fcntl.flock(opened, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return os.fsdecode(opened.read())
+    return None
