@@ -30,7 +30,15 @@ def save_first(
     from ..session.snapshots.before_call import save_before_call
 
     saved = save_before_call(losses, _seconds_to_copy())
-    return _with_pack(policy, decision, saved.lost) if saved.lost else decision, saved.fields
+    if not saved.lost:
+        return decision, saved.fields
+    judged = _with_pack(policy, decision, saved.lost)
+    if judged.answer == DENY and judged.refusal:
+        from ..policy.attended.let_through import grant_against, grants_for
+
+        if grant := grant_against(judged.refusal, grants_for(policy, call) or []):
+            return decision, saved.fields | {"let_through": [grant.label]}
+    return judged, saved.fields
 
 
 def _with_pack(policy: Policy, decision: Decision, lost: dict[str, str]) -> Decision:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -50,7 +51,7 @@ COMMANDS = (
     "timeout 60 git push origin main",
     "php stats.php --note 'Stop reading ../private/env.sh'",
 )
-SESSION = "demo"
+SESSION, TIDY_SESSION = "demo", "tidy-up"
 
 
 def story() -> Iterator[str]:
@@ -63,6 +64,7 @@ def story() -> Iterator[str]:
             "It is refused, and told what to do instead": _calls,
             "It may not finish until the checks pass": _gate,
             "The report says what to fix": _report,
+            "Work that it destroys comes back": _loss,
             "The ledger shows tampering": _tampering,
         }
         for number, (title, chapter) in enumerate(chapters.items(), 1):
@@ -101,6 +103,22 @@ def _gate(project: Project) -> Iterator[str]:
         reason = json.loads(answer.out or "{}").get("reason", "(it may finish)")
         yield f'\nThe agent {doing}, and says "done".\n' + _quoted(reason)
     fire(project, "SessionEnd", SESSION, {"reason": "other"})
+
+
+def _loss(project: Project) -> Iterator[str]:
+    draft = Path(project.root, "drafts/plan.md")
+    draft.parent.mkdir()
+    draft.write_text("A day's work, never committed.\n")
+    fire(project, "SessionStart", TIDY_SESSION, {"source": "startup"})
+    answer = ask(project, TIDY_SESSION, "Bash", {"command": "rm -rf drafts"})
+    shutil.rmtree(draft.parent)
+    fire(project, "SessionEnd", TIDY_SESSION, {"reason": "other"})
+    yield "\nagent$ rm -rf drafts\n" + _quoted(
+        "(no objection: it is saved first)" if answer.silent else answer.reason
+    )
+    yield _command(project, "diff --stat", 0)
+    yield _command(project, "undo --yes", 0)
+    yield "\n$ cat drafts/plan.md\n" + _quoted(draft.read_text())
 
 
 def _report(project: Project) -> Iterator[str]:

@@ -55,4 +55,5 @@ def test_the_demo_tells_the_whole_story_and_leaves_home_alone(fresh):
     assert done.returncode == 0, done.stderr
     story = "briefing.*refused this call.*Instead: Fetch.*cannot finish.*5 refusals.*Intact.*edited"
     assert re.search(story, done.stdout, re.S)
+    assert re.search("rm -rf drafts.*1 deleted.*put back 1 file.*A day's work", done.stdout, re.S)
     assert set(fresh.home.rglob("*")) == before

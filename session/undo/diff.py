@@ -1,19 +1,16 @@
 """`hedgerow diff`: a run's changes as a patch in git's form, or summed up."""
 
-import io
 import os
 from collections.abc import Iterator
-from difflib import diff_bytes, unified_diff
 
 from ...common.text import counted, printable
 from ..snapshots import versions
 from ..snapshots.run_changes import Changes, count_files, file_changes
 from ..snapshots.store import Store
 from ..snapshots.versions import ABSENT, is_link, is_saved
+from .hunks import hunks
 from .undo import shown_path
 
-# Matching lines can take time that grows with their square, so more are shown as replaced whole.
-_MOST_LINES_MATCHED = 50_000
 _ESCAPES = {ord('"'): b'\\"', ord("\\"): b"\\\\", ord("\t"): b"\\t", ord("\n"): b"\\n"}
 
 
@@ -41,7 +38,7 @@ def stat_lines(store: Store, changes: Changes, root: str) -> Iterator[str]:
             old, new = _contents(store, before), _contents(store, after)
             size = "binary"
             if not _is_binary(old, new):
-                signs = [line[:1] for line in _hunks(old, new)]
+                signs = [line[:1] for line in hunks(old, new)]
                 plus, minus = signs.count(b"+"), signs.count(b"-")
                 gained, lost, size = gained + plus, lost + minus, f"+{plus} -{minus}"
         rows.append((what, printable(shown_path(path, root)), size))
@@ -76,17 +73,8 @@ def _file_patch(store: Store, name: bytes, before: str, after: str) -> Iterator[
     end = b"\t\n" if b" " in name else b"\n"  # `patch` would end the name at the space.
     yield b"--- " + old_name + end
     yield b"+++ " + new_name + end
-    for line in _hunks(old, new):
+    for line in hunks(old, new):
         yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
-
-
-def _hunks(old: bytes, new: bytes) -> list[bytes]:
-    # Not `splitlines`, which also ends a line at a lone carriage return.
-    before, after = io.BytesIO(old).readlines(), io.BytesIO(new).readlines()
-    if min(len(before), len(after)) > _MOST_LINES_MATCHED and before != after:
-        head = b"@@ -1,%d +1,%d @@\n" % (len(before), len(after))
-        return [head, *(b"-" + line for line in before), *(b"+" + line for line in after)]
-    return list(diff_bytes(unified_diff, before, after))[2:]
 
 
 def _contents(store: Store, version: str) -> bytes:

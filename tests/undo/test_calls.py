@@ -1,12 +1,15 @@
 """Which calls get a snapshot, and the pack `unsaved`."""
 
 import os
+import time
 
 import pytest
 
 from hedgerow.hooks import snapshot
 from hedgerow.policy import losses
+from hedgerow.policy.attended.grants import RULE, Grant
 from hedgerow.policy.errors import ScopeError
+from hedgerow.session.grants import store as grants
 from hedgerow.session.snapshots.versions import MAX_FILE_BYTES
 
 PACK = [{"pack": "unsaved"}]
@@ -94,6 +97,16 @@ def test_the_pack_follows_the_scope(plot, keys, answer):
     make_large(plot)
     plot.accept(**keys)
     assert plot.ask("Bash", command="rm large.db")["answer"] == answer
+
+
+def test_a_person_can_let_a_call_through_the_pack(plot):
+    make_large(plot)
+    plot.accept(refuse=PACK)
+    plot.env["CLAUDE_CODE_SESSION_ATTENDED"] = "1"
+    assert plot.ask("Bash", command="rm large.db")["answer"] == "deny"
+    grants.add(plot.project, Grant(RULE, "unsaved/no-copy", time.time() + 60))
+    entry = plot.ask("Bash", command="rm large.db")
+    assert (entry["answer"], len(entry["let_through"])) == ("silent", 1)
 
 
 @pytest.mark.parametrize("fault", ["no time", "damaged store", "no room"])

@@ -1,16 +1,21 @@
 """The store's growth, limits and pruning."""
 
 import os
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from hedgerow.common.errors import InputError
+from hedgerow.session.changes.watch import Watch
 from hedgerow.session.snapshots.manifest import Lookup, Manifest, read_versions
 from hedgerow.session.snapshots.prune import prune
+from hedgerow.session.snapshots.run_changes import CallSnapshot, changes_between
 from hedgerow.session.snapshots.store import Store, StoreError
 from hedgerow.session.snapshots.versions import MAX_FILE_BYTES
+from hedgerow.session.undo.diff import patch
 
 
 def run_with(plot, session, data):
@@ -104,6 +109,19 @@ def test_an_altered_object_is_never_written_back(plot):
         database.execute("UPDATE objects SET data = x'00' WHERE id = ?", (bytes.fromhex(name),))
     code, said = plot.undo()
     assert (code, "damaged" in said, plot.text("notes.txt")) == (1, True, "agent\n")
+
+
+def test_a_store_of_format_1_opens_whole(tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "fixtures/snapshots-v1", tmp_path / "state")
+    prune(str(tmp_path / "state"), {"keep_days": 1e-9, "max_mb": 1})  # The newest run stays.
+    with Store(str(tmp_path / "state")) as store:
+        start, call, end = map(store.find, ("0000000000a1", "0000000000b2", "0000000000c3"))
+        first, copies, last = (read_versions(store, each.root) for each in (start, call, end))
+        changes = changes_between(first, last, [CallSnapshot(2, call, copies)])
+        text = b"".join(patch(store, changes, "/home/dev/site"))
+    assert (len(first), call.run, end.run) == (307, start.id, start.id)
+    assert Watch(**start.about["watch"]).tree == "/home/dev/site"
+    assert text == (tmp_path / "state/expected.diff").read_bytes()
 
 
 def test_a_newer_format_is_left_alone(tmp_path):
