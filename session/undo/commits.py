@@ -1,35 +1,60 @@
 """Tell a person what a run did to history, which an undo never rewrites."""
 
 import os
+import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from ...common.git import commit_of, lines
 from ...common.text import counted
 from ..snapshots.whole_tree import branch_of
-from .span import Checkout
+from .span import Checkout, Span
 
 _MOST_LISTED = 20
 
 
-def history_lines(heads: Mapping[str, tuple[Checkout, Checkout]], here: str) -> Iterator[str]:
+def history_lines(span: Span, here: str) -> Iterator[str]:
     """Yield each repository's commits, and the git command that would take them back."""
-    for top, (before, after) in sorted(heads.items()):
-        if before == after or not after.commit or not os.path.lexists(f"{top}/.git"):
+    for top, (before, after) in sorted(span.heads.items()):
+        if not after.commit or not os.path.lexists(f"{top}/.git"):
             continue
         if before.commit and not commit_of(top, f"{before.commit}^{{commit}}"):
             yield f"The repository in {top} is not the one that the run began with."
             continue
-        span = f"{before.commit}..{after.commit}" if before.commit else after.commit
-        commits = lines(top, "log", "--format=%h %s", span, "--")
-        moved = f"gained {counted(len(commits), 'commit')}" if commits else "was moved back"
-        if before.branch != after.branch:
-            moved = f"went from {_name(before)} to {_name(after)}"
-        yield f"HEAD {moved} in the run. Undo leaves history as it is."
-        yield from (f"  {commit}" for commit in commits[:_MOST_LISTED])
-        if before.commit:
-            git = "git" if top == here else f"git -C {shlex.quote(top)}"
-            yield from _way_back(top, git, before, after, bool(commits))
+        git = "git" if top == here else f"git -C {shlex.quote(top)}"
+        if before != after:
+            yield from _moved_head(top, git, before, after)
+        if others := _commits_elsewhere(top, span, [before.commit, after.commit]):
+            yield f"The run made {counted(len(others), 'commit')} on other branches, which stay:"
+            yield from (f"  {commit}" for commit in others[:_MOST_LISTED])
+            yield f"To find the branch: {git} branch --contains {others[0].partition(' ')[0]}"
+
+
+def _moved_head(top: str, git: str, before: Checkout, after: Checkout) -> Iterator[str]:
+    between = f"{before.commit}..{after.commit}" if before.commit else after.commit
+    commits = lines(top, "log", "--format=%h %s", between, "--")
+    moved = f"gained {counted(len(commits), 'commit')}" if commits else "was moved back"
+    if before.branch != after.branch:
+        moved = f"went from {_name(before)} to {_name(after)}"
+    yield f"HEAD {moved} in the run. Undo leaves history as it is."
+    yield from (f"  {commit}" for commit in commits[:_MOST_LISTED])
+    if before.commit:
+        yield from _way_back(top, git, before, after, bool(commits))
+
+
+def _commits_elsewhere(top: str, span: Span, heads: list[str]) -> list[str]:
+    """Return the run's commits, by HEAD's reflog, that only other branches hold."""
+    made: set[str] = set()
+    for line in lines(top, "log", "-g", "--date=unix", "--format=%gd %H %gs", "HEAD", "--"):
+        found = re.match(r"HEAD@\{(\d+)\} (\w+) commit", line)
+        if found and span.began // 10**9 <= int(found[1]) <= span.ended / 10**9:
+            made.add(found[2])
+    if not made:
+        return []
+    listed = lines(
+        top, "log", "--format=%H %h %s", "--branches", "--not", *filter(None, heads), "--"
+    )
+    return [line.partition(" ")[2] for line in listed if line.partition(" ")[0] in made]
 
 
 def _way_back(top: str, git: str, before: Checkout, after: Checkout, gained: bool) -> Iterator[str]:

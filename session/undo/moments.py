@@ -80,6 +80,7 @@ def _of_run(
         raise InputError(f"run {run.id} has no snapshot: {_why_none(run.start)}.{copied}")
     span = Span(run.id, f"run {run.id} of {run.start['time'][:19]}Z", run.start.get("agent"))
     first = read_versions(store, start.root)
+    span.began = start.time
     span.ended = time_of(run.end) if run.end else _last_moment(run, runs, entries)
     end = store.find((run.end or {}).get("snapshot"))
     if end is None:

@@ -27,6 +27,7 @@ class Span:
 
     title      what it is, in words
     last       what the run's last snapshot holds
+    began      when the run started, in nanoseconds
     ended      a file that changed after this time is not the run's work
     has_end    whether the versions after were taken at that time, and not just now
     missing    what is gone or changed and should have a copy, with the reason
@@ -42,6 +43,7 @@ class Span:
     agent: str | None
     changes: Changes = field(default_factory=Changes)
     last: Versions = field(default_factory=Versions)
+    began: int = 0
     ended: float = math.inf
     has_end: bool = True
     missing: dict[str, str] = field(default_factory=dict[str, str])

@@ -63,7 +63,7 @@ def undo(
         else:
             say("Nothing was changed.")
             return 1
-    for line in (*_exceptions(plan, project.named), *history_lines(span.heads, project.named)):
+    for line in (*_exceptions(plan, project.named), *history_lines(span, project.named)):
         say(line)
     for line in span.hints:
         say(line)

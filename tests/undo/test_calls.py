@@ -104,7 +104,7 @@ def test_a_person_can_let_a_call_through_the_pack(plot):
     plot.accept(refuse=PACK)
     plot.env["CLAUDE_CODE_SESSION_ATTENDED"] = "1"
     assert plot.ask("Bash", command="rm large.db")["answer"] == "deny"
-    grants.add(plot.project, Grant(RULE, "unsaved/no-copy", time.time() + 60))
+    grants.add(plot.project, Grant(RULE, "unsaved/no-copy", time.time() + 60), "grant")
     entry = plot.ask("Bash", command="rm large.db")
     assert (entry["answer"], len(entry["let_through"])) == ("silent", 1)
 

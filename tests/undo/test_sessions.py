@@ -179,6 +179,15 @@ def test_the_printed_command_never_moves_a_branch_that_the_run_switched_to(plot)
     assert plot.sh("git status -sb -uno") == "## main\n"
 
 
+def test_commits_on_a_branch_that_the_run_left_again_are_listed(plot):
+    plot.start()
+    plot.bash("git switch -qc side; git commit -qm 'On the side' src; git switch -q main")
+    plot.end()
+    said = plot.undo()[1]
+    assert re.search(r"1 commit on other branches, which stay:\n  \w+ On the side\n", said)
+    assert plot.text("src/app.py") == "a day's work\n"
+
+
 def test_killed_runs_cannot_keep_the_store_full(plot, monkeypatch):
     contents = [os.urandom(300_000) for _ in range(3)]
     for number, data in enumerate(contents):
