@@ -43,8 +43,10 @@ def denied_entry(path: str) -> Entry:
 
     Such a rule stops no program from running or loading what is there.
     """
-    if _is_env_file(path) or path in _PRIVATE_KEYS:
+    if _is_env_file(path):
         return _file_entry(path)
+    if path in _PRIVATE_KEYS:
+        return {"path": path, "load": True, "except": [*_INSTALLED]}
     return {"path": path, "load": True, "run": True}
 
 

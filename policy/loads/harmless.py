@@ -8,7 +8,7 @@ from ..fs.paths import is_known, last_name
 from ..judge import CLOSED, OUTSIDE, Ruling, judge
 from ..scope.path_rule import ClosedRule, first_covering
 from .loading import is_activated, is_loaded, is_script
-from .table import FOLDER_MAKERS, KEY_MAKERS, TEMPLATE_WORDS
+from .table import FOLDER_MAKERS, KEY_MAKERS, KEY_SIGNS, TEMPLATE_WORDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,12 +45,15 @@ def _lets_pass(ruling: Ruling, call: Call, effects: Effects, home: str) -> bool:
         return first_covering(rule.exceptions, place, any_case) is not None
     if rule.files_only and disk.find(place).kind == FOLDER:
         return True  # The call itself has made it.
-    if is_missing and _passes_while_missing(rule, access, effects):
+    if is_missing and _passes_while_missing(rule, access):
         return True
     if not rule.load or access.walk:
         return False
     if access.kind == WRITE:
-        return _comes_from_template(access, effects) and _spares_the_file(access, call, effects)
+        is_spared = _spares_the_file(access, call, effects)
+        return (is_spared and _comes_from_template(access, call, effects)) or (
+            named == place and _was_just_made(access, call, effects)
+        )
     if access.kind != READ:
         return False
     if rule.run and (is_activated(access, effects) or is_script(access, effects)):
@@ -58,7 +61,7 @@ def _lets_pass(ruling: Ruling, call: Call, effects: Effects, home: str) -> bool:
     return is_loaded(access, effects, home)
 
 
-def _passes_while_missing(rule: ClosedRule, access: Access, effects: Effects) -> bool:
+def _passes_while_missing(rule: ClosedRule, access: Access) -> bool:
     """Whether a use of a path at which there is nothing passes."""
     if access.kind == LIST:
         return True  # As `ls .env`, which asks whether it exists.
@@ -72,7 +75,8 @@ def _passes_while_missing(rule: ClosedRule, access: Access, effects: Effects) ->
         return may_make_it
     if rule.load and last_name(words[0]) in KEY_MAKERS:
         return may_make_it
-    return rule.load and access.kind == WRITE and _comes_from_template(access, effects)
+    is_key = any(sign in last_name(rule.text) for sign in KEY_SIGNS)
+    return rule.load and rule.files_only and is_key and access.kind == WRITE
 
 
 def _makes_folder(words: list[str]) -> bool:
@@ -92,21 +96,34 @@ def _spares_the_file(write: Access, call: Call, effects: Effects) -> bool:
     sparing = {"-n", "-nv", "-vn", "--no-clobber", "--update=none"}
     if options & sparing:
         return options <= sparing | {"-v", "-p"}
-    from .if_missing import runs_only_if_missing
+    from .as_written import runs_only_if_missing
 
     text = str(call.input.get("command"))
     return write.path == words[-1] and runs_only_if_missing(words, text, effects)
 
 
-def _comes_from_template(write: Access, effects: Effects) -> bool:
+def _comes_from_template(write: Access, call: Call, effects: Effects) -> bool:
     """Whether the command that makes this write, or whose output it is, reads a template."""
-    at = next(at for at, each in enumerate(effects.accesses) if each is write)
-    if write.command:
-        sources = [each for each in effects.accesses[:at] if each.command is write.command]
-    else:  # A redirection stands next to what its command reads.
-        sources = effects.accesses[max(at - 1, 0) : at + 2]
-        sources = [each for each in sources if each.command is None] + sources[-1:]
-    return any(each.kind == READ and _is_template(each.path) for each in sources)
+    reads = [each for each in effects.accesses if each.kind == READ and _is_template(each.path)]
+    if not reads:
+        return False
+    if write.command and any(each.command is write.command for each in reads):
+        return True
+    from .as_written import is_fed_by
+
+    return is_fed_by(write.path, [each.path for each in reads], str(call.input.get("command")))
+
+
+def _was_just_made(write: Access, call: Call, effects: Effects) -> bool:
+    """Whether the call's first write of this file made it from a template."""
+    place = write.disk.real(write.path, write.cwd)
+    first = next(
+        each
+        for each in effects.accesses
+        if each.kind == WRITE and each.disk.real(each.path, each.cwd) == place
+    )
+    was_missing = is_known(place) and first.disk.find(place).kind == MISSING
+    return was_missing and _comes_from_template(first, call, effects)
 
 
 def _is_template(path: str) -> bool:

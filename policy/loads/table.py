@@ -13,18 +13,20 @@ A row is keyed by the programs that share it. Its clauses are divided by `|`:
 
 OPERAND = "OPERAND"
 _COMPOSE = (
-    "env --env-file --env-from-file | key --tlskey --tlscert --tlscacert src= source= --ssh"
+    "env --env-file --env-from-file | key --tlskey --tlscert --tlscacert src= source= default= --ssh"
     " | unless config convert publish | despite --quiet -q --services --profiles --volumes"
 )
-_KUBERNETES = "kubectl oc helm helmfile k9s stern flux argocd istioctl kustomize skaffold velero"
+_KUBERNETES = "kubectl oc helm helmfile k9s stern flux argocd istioctl kind skaffold velero"
 
 ROWS = {
     "docker docker-compose podman podman-compose nerdctl": _COMPOSE,
     "node nodejs tsx ts-node bun bunx deno": "env --env-file --env-file-if-exists --env"
     " dotenv_config_path=",
     "uv uvx": "env --env-file | key --python -p",
-    "devbox op pipenv flask": "env --env-file -e | unless --no-masking",
-    "dotenv": "env -e -f --file | unless list get set unset -p --debug",
+    "devbox op pipenv": "env --env-file -e | unless --no-masking",
+    "flask": "env --env-file -e | key --key --cert",
+    "next": "key --experimental-https-key --experimental-https-cert",
+    "dotenv dotenv-cli": "env -e -f --file | unless list get set unset -p --debug",
     "dotenvx": "env -f --env-file | key -fk --env-keys-file -fv"
     " | unless get set decrypt encrypt keypair --debug --verbose",
     "env-cmd": "env -f --file -r --rc-file | unless --verbose",
@@ -51,7 +53,7 @@ ROWS = {
     "http https xh grpcurl": "key --cert --cert-key --verify -key -cert -cacert",
     "openssl": "key -key -inkey -signkey -CAkey -CA -CAfile -sign -cert | unless pkcs12",
     "cosign age sops": "key --key -i --identity",
-    _KUBERNETES: "settings --kubeconfig | key --client-key --client-certificate | unless view",
+    _KUBERNETES: "settings --kubeconfig | key --client-key --client-certificate | unless view kubeconfig",
     "gcloud": "key --key-file --cred-file --ssh-key-file",
     "aws": "unless configure",
     "terraform tofu": "settings -var-file --var-file | unless console",
@@ -67,8 +69,8 @@ ROWS = {
 # For a word whose use we only guess at, in any program. These names mean the same everywhere.
 # The last clause is for programs that have no row.
 ANY_PROGRAM = (
-    "env --env-file --envfile --dotenv --dotenv-path --env-path"
-    " | settings --kubeconfig | key --identity-file --ssl-key --ssl-keyfile --tls-key"
+    "env --env-file -env-file --envfile --dotenv --dotenv-path --env-path ENV_FILE="
+    " | settings --kubeconfig KUBECONFIG= | key --identity-file --ssl-key --ssl-keyfile --tls-key"
     " | unless secret secrets config list get show view print dump export upload"
 )
 # Variables that name such a file to whichever program cares.

@@ -110,11 +110,16 @@ def test_a_project_inside_a_readable_folder_stays_writable(scoped_site, programs
 
 def test_the_starter_scope_can_be_worked_in(fresh, programs):
     (fresh.project / ".claude/scope.json").unlink()
-    (fresh.project / ".env").write_text(SECRET)
+    secrets = (".env", ".env.staging", "a.pem")
+    excepted = (".env.example", "lib/site-packages/roots.pem", "tools/.env/pyvenv.cfg")
+    for name in (*secrets, *excepted):
+        place(fresh, name).parent.mkdir(parents=True, exist_ok=True)
+        place(fresh, name).write_text(SECRET if name in secrets else "open ")
     settings = exported(fresh.install(), "runtime")
-    script = "cat .env; echo work > new && git add new && git commit -qm work && cat new"
+    script = f"cat {' '.join(secrets + excepted)}; echo work > new && git add new"
+    script += " && git commit -qm work && cat new"
     done = fresh.run("srt", "--settings", settings, "-c", script, PATH=programs)
-    assert (done.returncode, done.stdout) == (0, "work\n"), done.stderr
+    assert (done.returncode, done.stdout) == (0, "open open open work\n"), done.stderr
 
 
 def test_claude_codes_own_sandbox_stops_it_too_and_approves_nothing(scoped_site, programs):

@@ -97,3 +97,67 @@ def test_the_user_level_starter_takes_in_only_the_users_settings(bare):
     bare.write("~/.hedgerow/.claude/settings.json", {"permissions": {"deny": ["Read(a)"]}})
     scope, notes = starter(UserLevel(os.environ))
     assert (scope["closed"][-1], len(notes)) == ("~/.claude/notes", 1)
+
+
+def test_tracked_files_are_left_open_and_named_unless_a_rule_denies_them(bare):
+    for name in ("tests/.env", "a.key", ".env.example", "denied/.env", ".env"):
+        bare.write(name)
+    bare.path(".envrc").symlink_to(".env")
+    bare.write(bare.settings_file, {"permissions": {"deny": ["Read(./denied/**)"]}})
+    bare.git("init")
+    bare.git("add", "tests", "a.key", ".env.example", "denied", ".envrc")
+    assert "left open, as git tracks them: a.key, tests/.env. " in bare.do("install")
+    expected = {"tests/.env": True, "a.key": True, "denied/.env": False, ".envrc": False}
+    assert {name: bare.ask("Read", name).silent for name in expected} == expected
+
+
+def test_a_skill_that_is_linked_from_elsewhere_is_readable_but_no_other_link_is(bare):
+    bare.write("~/dotfiles/review/SKILL.md")
+    bare.write("~/mail/a")
+    bare.path("~/.claude/skills").mkdir(parents=True)
+    for name in ("dotfiles/review", "mail"):
+        bare.path(f"~/.claude/skills/{os.path.basename(name)}").symlink_to(bare.home / name)
+    bare.do("install")
+    assert bare.ask("Read", "~/.claude/skills/review/SKILL.md").silent
+    assert not bare.ask("Read", "~/.claude/skills/mail/a").silent
+
+
+@pytest.mark.parametrize(
+    "files, command",
+    [
+        ({"Makefile": "all:\nlint test: all\n", "package.json": "{}"}, "make test"),
+        ({"Makefile": "test := 1\n.PHONY: test\n"}, None),
+        ({"package.json": '\ufeff{"scripts": {"test": "jest"}}'}, "npm test"),
+        ({"package.json": '{"scripts": {"test": "jest"}}', "pnpm-lock.yaml": ""}, "pnpm test"),
+        ({"package.json": '{"scripts": {"test": "echo no test specified"}}'}, None),
+        ({"package.json": "[1"}, None),
+        ({"package.json": "[1]"}, None),
+        ({"tests/test_a.py": ""}, "pytest -q"),
+        ({"pyproject.toml": "[tool.pytest.ini_options]", "uv.lock": ""}, "uv run pytest -q"),
+        ({"go.mod": ""}, "go test ./..."),
+    ],
+)
+def test_a_check_is_suggested_from_what_the_project_has(bare, files, command):
+    for name, text in files.items():
+        bare.write(name, text)
+    scope, notes = starter(bare.project)
+    added = [json.loads("{" + note.partition(", add ")[2] + "}") for note in notes]
+    assert [each["stop"]["checks"][0]["run"] for each in added] == ([command] if command else [])
+    assert "stop" not in scope
+
+
+def test_doctor_notes_a_scope_that_has_no_check(installed):
+    installed.write("Makefile", "test:\n")
+    said = installed.run("doctor").out
+    assert "has no check" in said and '"run": "make test"' in said
+    installed.accept(stop={"checks": [{"name": "tests", "run": "true"}]})
+    assert "has no check" not in installed.run("doctor").out
+
+
+def test_the_sandbox_reopens_what_the_starter_excepts(bare):
+    for name in (".env", ".env.prod", ".env.example", "tools/.env/bin/activate"):
+        bare.write(name)
+    bare.do("install")
+    allowed = json.loads(bare.do("sandbox", "--for", "runtime"))["filesystem"]["allowRead"]
+    inside = [os.path.relpath(at, bare.root) for at in allowed if ".env" in at]
+    assert inside == [".env.example", "tools/.env"]

@@ -1,6 +1,6 @@
-"""Recognise a copy that is made only if its target is missing: `test -f .env || cp ...`.
+"""Recognise ways to make a file from its template, by how the command is written.
 
-The interpreter judges every branch, taken or not, so this goes by how the command is written.
+Effects do not show these: every branch is judged, taken or not, and a redirection has no command.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from itertools import pairwise
 from ..errors import ShellError
 from ..shell.syntax import tree
 from ..shell.syntax.parser import parse
-from ..shell.syntax.traverse import all_nodes
+from ..shell.syntax.traverse import SyntaxNode, all_nodes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,15 +21,31 @@ if TYPE_CHECKING:
 
 def runs_only_if_missing(words: list[str], text: str, effects: Effects) -> bool:
     """Whether each command with these words in `text` follows a test for its last word."""
-    try:
-        nodes = list(all_nodes(parse(text)))
-    except ShellError:
-        return False
+    nodes = _nodes(text)
     guarded = [each for node in nodes for each in _if_missing(node, words[-1])]
     written = [node for node in nodes if isinstance(node, tree.Simple) and _words(node) == words]
     # One that is put together while the call runs is not among those that are written.
     runs = sum(command.spellings[0] == words for command in effects.commands)
     return runs <= len(written) and all(command in guarded for command in written)
+
+
+def is_fed_by(path: str, sources: list[str], text: str) -> bool:
+    """Whether one simple command or pipeline names both the path and one of the sources."""
+    for node in _nodes(text):
+        stages = node.stages if isinstance(node, tree.Pipeline) else [node]
+        named: set[str] = set()
+        for stage in (stage for stage in stages if isinstance(stage, tree.Simple)):
+            named.update(_words(stage), (_text(each.target) for each in stage.redirects))
+        if path in named and not named.isdisjoint(sources):
+            return True
+    return False
+
+
+def _nodes(text: str) -> list[SyntaxNode]:
+    try:
+        return list(all_nodes(parse(text)))
+    except ShellError:
+        return []
 
 
 def _if_missing(node: object, path: str) -> Iterator[tree.Command]:
@@ -72,8 +88,9 @@ def _first(command: tree.Command) -> tree.Command:
 
 
 def _words(command: tree.Simple | tree.Test) -> list[str]:
-    """Return the words without their quotes. An expansion is spelt as a NUL."""
-    return [
-        "".join(part.text if isinstance(part, tree.Text) else "\0" for part in word)
-        for word in command.words
-    ]
+    return [_text(word) for word in command.words]
+
+
+def _text(word: tree.Word) -> str:
+    """Return a word without its quotes. An expansion is spelt as a NUL."""
+    return "".join(part.text if isinstance(part, tree.Text) else "\0" for part in word)
