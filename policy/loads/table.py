@@ -13,8 +13,9 @@ A row is keyed by the programs that share it. Its clauses are divided by `|`:
 
 OPERAND = "OPERAND"
 _COMPOSE = (
-    "env --env-file --env-from-file | key --tlskey --tlscert --tlscacert src= source= default= --ssh"
-    " | unless config convert publish | despite --quiet -q --services --profiles --volumes"
+    "env --env-file --env-from-file | key --tlskey --tlscert --tlscacert src= source= default="
+    " --ssh | unless config convert publish"
+    " | despite --quiet -q --services --profiles --volumes"
 )
 _KUBERNETES = "kubectl oc helm helmfile k9s stern flux argocd istioctl kind skaffold velero"
 
@@ -53,7 +54,8 @@ ROWS = {
     "http https xh grpcurl": "key --cert --cert-key --verify -key -cert -cacert",
     "openssl": "key -key -inkey -signkey -CAkey -CA -CAfile -sign -cert | unless pkcs12",
     "cosign age sops": "key --key -i --identity",
-    _KUBERNETES: "settings --kubeconfig | key --client-key --client-certificate | unless view kubeconfig",
+    _KUBERNETES: "settings --kubeconfig | key --client-key --client-certificate"
+    " | unless view kubeconfig",
     "gcloud": "key --key-file --cred-file --ssh-key-file",
     "aws": "unless configure",
     "terraform tofu": "settings -var-file --var-file | unless console",
