@@ -28,7 +28,14 @@ _SAME_AS = {
 # The names that the interpreter has for zsh's options, where they differ.
 _OPTIONS = {"globdots": "dotglob", "chaselinks": "physical", "chasedots": "physical"}
 _OFF_OPTIONS = {"glob": "noglob", "caseglob": "nocaseglob"}
-_UNREAD_OPTIONS = ("extendedglob", "bareglobqual", "globstarshort", "rcexpandparam", "cdablevars")
+_UNREAD_OPTIONS = (
+    "extendedglob",
+    "bareglobqual",
+    "globstarshort",
+    "rcexpandparam",
+    "cdablevars",
+    "autocd",
+)
 _UNREAD_COMMANDS = ("zmv", "zcp", "zln", "zargs")
 _UNREAD_FORMS = (
     *("set -A", "set +A", "print -v", "hash -d", "alias -g", "alias -s", "exec -"),

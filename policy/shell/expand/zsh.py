@@ -51,6 +51,8 @@ def expand(shell: Interpreter, state: State, part: Parameter) -> list[Piece]:
         if text[:1] not in ("=", "~") or not text[1:].isidentifier():
             raise only_in_zsh("a ${...} with flags or with another inside it")
         sign, part = text[0], Parameter(text[1:], part.quoted and text[0] == "~")
+    if part.operator == ":" and _starts_with(part.operands[0], ("#", "|", "*", "^")):
+        raise only_in_zsh("a ${...} that filters or joins arrays")
     modifiers = _modifiers_of(part)
     if any(each.startswith(("s/", "gs/")) for each in modifiers):
         raise only_in_zsh("${name:s/old/new/}")
@@ -89,6 +91,8 @@ def _look_up(
         same.operator, same.operands = part.operator, part.operands
     value = state.value(name) if name.isidentifier() else None
     is_keyed = isinstance(value, dict) and not all(key.isdigit() for key in value)
+    if is_keyed and part.index is None:
+        same.index = [Text("@", True)]
     if value is None or is_keyed or "ksharrays" in state.options:
         return expand_parameter(shell, state, same)
     if isinstance(value, dict):
@@ -121,6 +125,10 @@ def _selected(shell: Interpreter, state: State, items: list[str], index: str) ->
     if first is None or last is None or is_key or UNKNOWN in items:
         return None
     return items[max(first, 0) : max(last + 1, 0)]
+
+
+def _starts_with(word: Word, signs: tuple[str, ...]) -> bool:
+    return bool(word) and isinstance(word[0], Text) and word[0].text.startswith(signs)
 
 
 def _following(part: Parameter, rest: Word) -> str:

@@ -111,6 +111,10 @@ def apply(call: Invocation, name: str) -> None:
         return
     call.use_options()
     call.use_operands()
+    if "guess*" in call.row.operands and call.given.options.difference(call.row.takes, [""]):
+        from .handlers.unknown import use_outputs
+
+        use_outputs(call)
     if call.is_on("script") and call.state.stdin is not UNKNOWN:
         has_command = call.given.operands and "command" in call.row.operands
         if not has_command and not call.given.has("-c"):

@@ -104,6 +104,10 @@ def _add_to_tar(call: Invocation, name: str, excluded: list[str]) -> None:
         files.append(".gitignore")
     for file in files:  # tar does not take a slash as git does, so only plain names are trusted.
         excluded = excluded + [x for x in call.lines_of(join(name, file)) or [] if "/" not in x]
+    for file in call.given.all("--exclude-ignore") if name == "." else ():  # For one folder only.
+        excluded = excluded + [
+            f"./{x}" for x in call.lines_of(file) or [] if not set(x) & set("/*")
+        ]
     is_flat = call.given.has("--no-recursion") and not call.given.has("--recursion")
     walk = None if is_flat else call.walk(name)
     if walk:
@@ -186,9 +190,19 @@ def seven_zip(call: Invocation) -> None:
     action, archive, *members = [*call.given.operands, "", ""]
     call.use("write" if action in ("a", "u", "d") else "read", archive)
     for member in members if action in ("a", "u") else ():
-        call.use("tree", member)
+        call.use("at" if member.startswith("@") else "tree", member)
     if action in ("x", "e"):
         _unpack(call, next((word[2:] for word in call.words if word.startswith("-o")), "."), [])
+
+
+def cpio(call: Invocation) -> None:
+    """It packs, or passes to a folder, the files that its input names."""
+    call.use_options()
+    if call.given.has("-o", "--create", "-p", "--pass-through"):
+        for name in call.names_in("-"):
+            call.touch(READ, name, follow=call.given.has("-L", "--dereference"))
+    if call.given.has("-p", "--pass-through") and call.given.operands:
+        _unpack(call, call.given.operands[0], [])
 
 
 def python_archive(call: Invocation) -> None:

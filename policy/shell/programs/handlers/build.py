@@ -44,3 +44,10 @@ def objcopy(call: Invocation) -> None:
     for option, value in zip(call.words, call.words[1:], strict=False):
         if option in ("--dump-section", "--add-section", "--update-section"):
             call.use("write" if "dump" in option else "read", value.partition("=")[2])
+
+
+def keytool(call: Invocation) -> None:
+    call.use_options()
+    call.use_operands()
+    if any(option.startswith(("-gen", "-import", "-delete")) for option in call.given.options):
+        call.use("write", call.given.last("-keystore"))

@@ -54,7 +54,31 @@ def bun(call: Invocation) -> None:
 def same_program(call: Invocation) -> None:
     """`yarn workspace NAME ...` is yarn again, with the words that follow."""
     call.use_options()
-    call.run(["yarn", *call.given.operands[call.row.operands.index("command") :]])
+    call.run(
+        [
+            call.row.name.partition(" ")[0],
+            *call.given.operands[call.row.operands.index("command") :],
+        ]
+    )
+
+
+def install(call: Invocation) -> None:
+    """An option before the subcommand may name the folder that gets the packages."""
+    if call.cwd != call.state.cwd:
+        call.use("write", "node_modules")
+    call.use_options()
+    call.use_operands()
+
+
+def node_version(call: Invocation) -> None:
+    call.run(["node", *call.given.operands[1:]])
+
+
+def gdb(call: Invocation) -> None:
+    call.use_operands()
+    for command in call.given.all("-ex"):
+        if command.startswith(("shell ", "!")):
+            call.use("shell", command.removeprefix("shell").removeprefix("!"))
 
 
 def package(call: Invocation) -> None:
@@ -183,7 +207,8 @@ def nix_run(call: Invocation) -> None:
     call.use_operands()
     words = call.given.operands
     if words and "#" in words[0]:
-        call.run([words[0].rpartition("#")[2].rpartition(".")[2], *words[1:]])
+        name = words[0].rpartition("#")[2].rpartition(".")[2]
+        call.run(["rg" if name == "ripgrep" else name, *words[1:]])
 
 
 def dotenv(call: Invocation) -> None:
@@ -219,5 +244,7 @@ def ssh_setting(call: Invocation, setting: str) -> None:
     value = setting.strip()[len(name) :].lstrip(" =")
     if name.lower() in ("proxycommand", "localcommand", "knownhostscommand"):
         call.use("shell", value)
+    elif name.lower() == "userknownhostsfile" and not value.startswith("~"):
+        call.use("write", value)
     elif name.lower() in ("identityfile", "certificatefile"):
         call.guess(value)

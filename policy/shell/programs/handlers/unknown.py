@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ....access import WRITE
 from ....fs.disk import FOLDER, MISSING
-from ....fs.paths import is_known, last_name, parent
+from ....fs.paths import is_known, parent
 from ..dispatch import find_row
 
 TYPE_CHECKING = False
@@ -15,24 +15,34 @@ if TYPE_CHECKING:
 _OUTPUTS = (
     "o out output outdir outfile outpath outputdir outputdirectory outputfile outputpath"
     " outputfolder distdir builddir sitedir cachedir reportdir coveragedirectory logfile"
+    " destdir targetdir untardir modulesdir modulesfolder"
 )
 _REWRITES = ("--write", "--fix", "--in-place", "--inplace")
-_COMMAND_OPTIONS = ("--exec", "--command", "--cmd")
-_VERBS = ("exec", "run", "run-program")
+_COMMAND_OPTIONS = ("--exec", "--command", "--cmd", "--run")
+_VERBS = ("exec", "run", "run-program", "cmd")
 
 
 def program(call: Invocation) -> None:
     call.use_options()
     call.use_operands()
-    words = call.words[1:]
-    for word, following in zip(words, [*words[1:], ""], strict=False):
-        if word.startswith("-"):
-            option, equals, value = word.partition("=")
-            _use_option(call, option, value if equals else following)
+    use_outputs(call)
     if call.given.has(*_REWRITES):
         _rewrite(call)
+    for option, value in _unlisted_options(call):
+        if option in _COMMAND_OPTIONS:
+            _run_line(call, value)
     if call.given.after_dashes is None:
-        _run_after_verb(call, words)
+        _run_after_verb(call, call.words[1:])
+
+
+def use_outputs(call: Invocation) -> None:
+    """Judge each option that the row lacks and whose name says that its value is written."""
+    for option, value in _unlisted_options(call):
+        if option.replace("-", "").lower() in _OUTPUTS.split() or option.endswith("_out"):
+            # A bare word may be a format, and a path in no folder of ours another machine's.
+            folder = parent(value.rstrip("/")) if "/" in value.strip("/") else ""
+            if call.find(value).kind != MISSING or call.find(folder).kind == FOLDER:
+                call.touch(WRITE, value)
 
 
 def formatter(call: Invocation) -> None:
@@ -43,14 +53,14 @@ def formatter(call: Invocation) -> None:
         _rewrite(call)
 
 
-def _use_option(call: Invocation, option: str, value: str) -> None:
-    if option in _COMMAND_OPTIONS:
-        _run_line(call, value)
-    elif option.replace("-", "").lower() in _OUTPUTS.split() or option.endswith("_out"):
-        # A bare word may be a format, and a path into no folder of ours may be another machine's.
-        folder = parent(value.rstrip("/")) if "/" in value.strip("/") else ""
-        if call.find(value).kind != MISSING or call.find(folder).kind == FOLDER:
-            call.touch(WRITE, value)
+def _unlisted_options(call: Invocation) -> list[tuple[str, str]]:
+    """Each with what would be its value."""
+    found: list[tuple[str, str]] = []
+    for word, following in zip(call.words[1:], [*call.words[2:], ""], strict=False):
+        option, equals, value = word.partition("=")
+        if word.startswith("-") and option not in call.row.takes:
+            found.append((option, value if equals else following))
+    return found
 
 
 def _rewrite(call: Invocation) -> None:
@@ -62,16 +72,20 @@ def _rewrite(call: Invocation) -> None:
 
 
 def _run_after_verb(call: Invocation, words: list[str]) -> None:
-    """Follow `NAME run COMMAND`, `NAME group:exec 'LINE'` and their like."""
-    for at, word in enumerate(words[:3], 1):
-        if word.rpartition(":")[2] in _VERBS:
-            rest = words[at:]
-            while rest and rest[0].startswith("-"):
-                rest = rest[1:]
-            if rest and " " in rest[0]:
-                _run_line(call, rest[0])
-            elif rest and _is_program(rest[0]):
-                call.run(rest)
+    """Follow `NAME run COMMAND`, `NAME group:exec 'LINE'` and their like.
+
+    Options, their values and a version may come before the command.
+    """
+    verbs = [at for at, word in enumerate(words[:3]) if word.rpartition(":")[2] in _VERBS]
+    for at in range(verbs[0] + 1, len(words)) if verbs else ():
+        word, before = words[at], words[at - 1]
+        if " " in word and (not before.startswith("-") or before == "-c"):
+            _run_line(call, word)
+            return
+        if _is_program(word):
+            call.run(words[at:])
+            return
+        if not (word.startswith("-") or before.startswith("-") or word[:1].isdigit()):
             return
 
 
@@ -83,4 +97,4 @@ def _run_line(call: Invocation, line: str) -> None:
 
 
 def _is_program(word: str) -> bool:
-    return is_known(word) and "/" not in word and bool(find_row(last_name(word)))
+    return is_known(word) and "/" not in word and bool(find_row(word))

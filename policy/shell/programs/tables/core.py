@@ -197,7 +197,7 @@ ROWS = {
     **dict.fromkeys(("gzip", "gunzip", "pigz", "bzip2", "bunzip2", "xz", "unxz", "lzma"), _PACKER),
     **dict.fromkeys(("zstd", "unzstd", "lz4", "brotli"), _PACKER + " | write -o --output"),
     "cpio": "text* | read -I -E --pattern-file | write -O -F --file | text -H -R --format"
-    " | enter -D --directory",
+    " | enter -D --directory | by archives.cpio",
     # Shells, and programs that start another.
     "sh": "text* | text -o -O | read --rcfile --init-file | stops | by wrappers.shell",
     **dict.fromkeys(("bash", "dash", "zsh", "ksh", "ash"), "=sh"),

@@ -18,6 +18,7 @@ ROWS = {
     " | by inline.interpreters.node",
     **dict.fromkeys(("nodejs", "tsx", "ts-node"), "=node"),
     "deno": "guess* | sub",
+    "deno fmt": "write* | text --ext --line-width --indent-width | read -c --config | dry --check",
     "deno eval": "text* | stops | by inline.interpreters.deno",
     "php": "text* | text -r -R -B -E -d -S | read -f -F -c | list -t | stops"
     " | by inline.interpreters.php",
@@ -69,6 +70,10 @@ ROWS = {
     "javac": "read* | whole | responses | write -d | guess -cp -classpath --class-path -sourcepath"
     " | text -source -target --release -encoding",
     "java": "guess* | whole | read -jar | guess -cp -classpath",
+    "jar": "=tar",
+    "keytool": "guess* | whole | read -keystore | by build.keytool",
+    # What follows their `--` is given to the program that they build.
+    **dict.fromkeys(("dotnet", "bazel", "bazelisk", "buck", "swift", "zig"), "guess* | whole"),
     "mvn": "guess* | whole | read -f --file -s --settings",
     "tsc": "guess* | whole | write --outDir --outFile --declarationDir | read -p --project",
     "rollup": "guess* | write -o --file -d --dir",
@@ -110,7 +115,8 @@ ROWS = {
     "prettier": "read* | read --config --ignore-path | text --parser --log-level --stdin-filepath"
     " | guess --plugin | write --cache-location | inplace -w --write",
     "eslint": "read* | read -c --config | text --ext --rule -f --format --ignore-pattern | write -o"
-    " --output-file --cache-location | read --ignore-path | text --stdin-filename | inplace --fix",
+    " --output-file --cache-location | read --ignore-path | text --stdin-filename"
+    " | guess --rulesdir --resolve-plugins-relative-to | inplace --fix",
     "gofmt": "read* | whole | text -r | inplace -w",
     "goimports": "read* | whole | text -local | inplace -w",
     "shfmt": "read* | text -i -ln | inplace -w --write",
@@ -152,7 +158,7 @@ ROWS = {
     "pg_restore": "read | write -f --file | read -L --use-list | text -d -h -p -U -F -t -n -j -N"
     " --dbname --host --port --username --jobs --schema --table",
     "mysql": "text* | read --defaults-file --defaults-extra-file | text -e -h -u -P -D"
-    " | attached -p",
+    " | attached -p | write --tee",
     "mysqldump": "text* | write -r --result-file | read --defaults-file --defaults-extra-file",
     "openssl": "guess* | whole | read -in -key -inkey -CA -CAkey -CAfile -config -signkey"
     " -cert -certfile -extfile -signature -kfile | write -out -keyout -writerand"

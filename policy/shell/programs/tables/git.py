@@ -5,6 +5,7 @@ _HISTORY = (
     " --before --format --date --diff-filter --max-count --skip --exclude --glob"
     " --src-prefix --dst-prefix --line-prefix --word-diff-regex --ignore-matching-lines --anchored"
     " --decorate-refs --decorate-refs-exclude --grep-reflog --diff-algorithm --find-object"
+    " --output-indicator-new --output-indicator-old --output-indicator-context"
     " | write --output | read -O | by git.history.show"
 )
 _MESSAGE = "text -m --message | read -F --file"
@@ -43,9 +44,11 @@ ROWS = {
     " | by git.discard.checkout",
     "restore": f"text* | text -s --source | {_SPECS} | flags --staged --worktree"
     " | by git.discard.checkout",
-    "switch": "text* | text -c -C | flags --force --discard-changes | by git.discard.switch",
+    "switch": "text* | text -c -C --orphan | flags --force --discard-changes"
+    " | by git.discard.switch",
     "reset": f"text* | {_SPECS} | flags --hard --merge | by git.discard.reset",
-    "read-tree": "text* | write --index-output | flags --reset | by git.discard.reset",
+    "read-tree": "text* | write --index-output | text --prefix | flags --reset"
+    " | by git.discard.reset",
     "stash": f"text* | text -m --message | {_SPECS} | write --output"
     " | flags --all --include-untracked | by git.discard.stash",
     "clean": "text* | text -e --exclude | flags --force --dry-run | by git.discard.clean",
@@ -59,7 +62,8 @@ ROWS = {
         " | by git.commands.init",
     ),
     "clone": "text write | shell -u | text -b --branch --depth -o --origin -c --config -j --filter"
-    " | list --reference --template | write --separate-git-dir | by git.commands.clone",
+    " | list --reference --reference-if-able --template | write --separate-git-dir"
+    " | by git.commands.clone",
     "worktree": "text* | text -b -B --reason | by git.commands.worktree",
     "submodule": "text* | text -b --branch --name --depth -j --jobs --filter --ref-format"
     " | list --reference | by git.commands.submodule",
@@ -72,6 +76,8 @@ ROWS = {
     "for-each-repo": "command | text --config | by git.commands.for_each_repo",
     "repack": "text* | write --expire-to --filter-to",
     **dict.fromkeys(("commit-graph", "multi-pack-index"), "text* | write --object-dir"),
+    "hook": "text* | read --to-stdin",
+    "lfs": "text*",
     "verify-pack": "read*",
     "filter-repo": "text* | read --replace-text --replace-message --paths-from-file --mailmap"
     " --strip-blobs-with-ids | list --source | write --target --report-dir",
@@ -111,7 +117,10 @@ CHANGING = (
     " update-ref"
 )
 # The commonest of the rest. For a name that is not here either, git's settings are read.
-OTHERS = "branch check-ignore describe for-each-ref merge-base show-ref status"
+OTHERS = (
+    "branch check-attr check-ignore check-ref-format cherry count-objects describe for-each-ref"
+    " fsck help merge-base name-rev show-branch show-ref status symbolic-ref var version"
+)
 # Given with -c, the value of each of these is a command that git may run, or a file that it reads.
 # A `*` stands for a name of the user's choice, or for none.
 COMMAND_SETTINGS = (

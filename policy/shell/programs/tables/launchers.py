@@ -14,11 +14,11 @@ _PYTHON_RUN = "command | by launchers.python_or_program"
 ROWS = {
     # JavaScript.
     "npm": _PACKAGES,
-    "npm install": "guess* | write --prefix",
+    "npm install": "guess* | write --prefix --modules-dir --modules-folder | by launchers.install",
     **dict.fromkeys(("npm i", "npm ci", "npm add"), "=npm install"),
     **dict.fromkeys(("npm run", "npm run-script", "npm test"), "guess*"),
     "npx": _NPX + " | text -w --workspace | by launchers.package",
-    **dict.fromkeys(("npm exec", "npm x", "bunx", "pnpx", "bun x"), "=npx"),
+    **dict.fromkeys(("npm exec", "npm x", "bunx", "pnpx", "bun x", "nlx"), "=npx"),
     "pnpm": _PACKAGES + " | text -F | flags -w --workspace-root | by launchers.installed",
     "yarn": _PACKAGES + " | by launchers.installed",
     **{
@@ -26,6 +26,7 @@ ROWS = {
         for name in ("pnpm", "yarn")
         for word in ("install", "i", "ci", "add")
     },
+    "pnpm with": "text command | by launchers.same_program",
     "pnpm run": "guess*",
     "pnpm exec": "command | text --resume-from | by launchers.line_with_c",
     "pnpm dlx": "command | text --package --allow-build | by launchers.line_with_c",
@@ -41,6 +42,7 @@ ROWS = {
     "bun": "guess* | text -e --eval -p --print -F --filter | read --env-file | enter --cwd"
     " | flags -b --bun --watch --hot --silent | stops | sub | by launchers.bun",
     "bun run": "guess* | stops | by launchers.bun",
+    "bun build": "guess*",
     "bun exec": "shell",
     **dict.fromkeys(("deno run", "deno x"), "guess* | stops | by launchers.deno_run"),
     "npm explore": "guess* | starts --",
@@ -50,6 +52,7 @@ ROWS = {
     "nx exec": _AFTER_DASHES,
     "volta run": "command | text --node --npm --pnpm --yarn --env",
     "fnm exec": "command | text --using",
+    "nvm run": "command | by launchers.node_version",
     "nvm exec": "command | by launchers.after_version",
     **dict.fromkeys(("cross-env", "shx"), "command"),
     "cross-env-shell": "command | by wrappers.watch",
@@ -176,7 +179,7 @@ ROWS = {
     "perf": _SUB,
     "perf stat": "command | text -e -r -p -x | write -o --output | flags -a -d",
     "perf record": "command | text -e -F -p --call-graph | write -o --output | flags -a -g",
-    "gdb": "guess* | whole | text -ex | starts --args",
+    "gdb": "guess* | whole | text -ex | starts --args | by launchers.gdb",
     "lldb": _AFTER_DASHES,
     **dict.fromkeys(("ccache", "sccache", "distcc", "rlwrap", "eatmydata", "faketty"), "command"),
     **dict.fromkeys(("proxychains", "torsocks", "firejail", "dbus-run-session"), "command"),
@@ -207,6 +210,8 @@ ROWS = {
     "ip netns exec": "text command",
     # Other shells. What they share with Bash is read, and the rest is unresolved.
     **dict.fromkeys(("fish", "csh", "tcsh", "nu", "xonsh", "elvish"), _OTHER_SHELL),
+    **dict.fromkeys(("scan-build", "emconfigure", "emmake", "emcmake", "esy", "spring"), "command"),
+    "asciinema": "guess* | shell -c --command",
     "fzf": "text* | shell --preview",
     "sg": "guess* | shell -c",
     "sandbox-exec": "command | read -f | text -n -p -D",

@@ -36,19 +36,24 @@ ROWS = {
     " --password-file --read-batch --early-input | write --log-file --backup-dir --partial-dir -T"
     " --temp-dir --write-batch --only-write-batch"
     " | shell -e --rsh | text --include -f --filter --chmod --chown --rsync-path --port"
-    " --timeout --bwlimit --max-size --min-size --suffix --info --out-format --link-dest -B -@ -M"
+    " --timeout --bwlimit --max-size --min-size --suffix --info --out-format -B -@ -M"
+    " | guess --link-dest --compare-dest --copy-dest"
     " | recursive -r -a --recursive --archive | follow -L --copy-links --copy-unsafe-links -k"
     " | by rsync_scp.rsync",
     **dict.fromkeys(("ping", "dig", "nslookup", "host", "systemctl", "journalctl"), "text*"),
     **dict.fromkeys(("nc", "ncat"), "text* | shell -e --exec --sh-exec | write --output"),
     "socat": "text* | whole | by curl_wget.socat",
-    **dict.fromkeys(("redis-cli", "etcdctl", "vagrant", "fly", "flyctl"), "at*"),
+    **dict.fromkeys(("etcdctl", "vagrant", "fly", "flyctl"), "at*"),
+    "redis-cli": "at* | write --rdb --functions-rdb | read --eval",
+    "aria2c": "guess* | write -d --dir | read -i --input-file",
+    "sshfs": "text list | read -F | ssh -o | text -p",
+    "mosh": "text* | shell --ssh",
     "heroku": "at* | sub",
     # What follows their `--` runs somewhere else.
     **dict.fromkeys(
         ("lxc", "incus", "multipass", "limactl", "colima", "minikube"), "guess* | whole"
     ),
-    **dict.fromkeys(("az", "tsh", "mosh", "coder", "kamal", "pct", "adb"), "guess* | whole"),
+    **dict.fromkeys(("az", "tsh", "coder", "kamal", "pct", "adb"), "guess* | whole"),
     **dict.fromkeys(("modal", "eb", "dokku", "cf", "copilot", "nomad", "srun"), "guess* | whole"),
     **dict.fromkeys(("ddev", "lando", "sail", "devcontainer", "wp-env"), "guess* | whole"),
     **dict.fromkeys(("ansible", "salt", "lxc-attach", "crictl", "ctr"), "guess* | whole"),
@@ -122,6 +127,7 @@ ROWS = {
     " | list --project-directory | by docker.compose | stops",
     "docker-compose": "=docker compose",
     "docker compose run": "=docker run",
+    "docker compose config": "text* | write -o --output",
     "docker compose cp": "=docker cp",
     "kubectl": "text* | guess -f --filename -k --kustomize"
     " | read --kubeconfig --from-env-file --cert --key | guess --from-file | text -n --namespace"

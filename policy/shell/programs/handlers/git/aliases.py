@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from ...invocation import Invocation
 
 
-def use_setting(call: Invocation, setting: str) -> None:
+def use_setting(call: Invocation, setting: str, *, with_files: bool = True) -> None:
     """Judge one `key=value`."""
     key, _, value = setting.partition("=")
     section, name = key.lower().partition(".")[0], key.lower().rpartition(".")[2]
     keys = {key.lower(), f"{section}.*.{name}"}
     if section == "pager" or not keys.isdisjoint(COMMAND_SETTINGS.split()):
         call.use("shell", value.removeprefix("!"))
-    elif not keys.isdisjoint(FILE_SETTINGS.split()):
+    elif (with_files or section == "include") and not keys.isdisjoint(FILE_SETTINGS.split()):
         call.use("read", expand_home(value, call.shell.project.home))
 
 
@@ -40,9 +40,13 @@ def use_variables(call: Invocation) -> list[str]:
     return settings
 
 
-def use_settings(call: Invocation, words: list[str]) -> None:
-    """Judge the variables and what `-c` gives, then the alias that `words` may start with."""
-    alias = ""
+def use_settings(call: Invocation, words: list[str]) -> bool:
+    """Judge the settings that this command makes. True if `words` start with an alias."""
+    alias, done = "", memory(call)
+    # Each is judged once, as its command may itself be git.
+    waiting, done.settings = done.settings, []
+    for setting in waiting:
+        use_setting(call, setting, with_files=False)
     for setting in use_variables(call) + call.given.all("-c"):
         key, _, value = setting.partition("=")
         if key.lower() == f"alias.{words[0].lower()}":
@@ -51,6 +55,7 @@ def use_settings(call: Invocation, words: list[str]) -> None:
             use_setting(call, setting)
     if not is_built_in(words[0]) and (alias := alias or _stored(call, words[0])):
         _run(call, alias, words[1:])
+    return bool(alias)
 
 
 def _stored(call: Invocation, name: str) -> str:

@@ -21,10 +21,12 @@ def git(call: Invocation) -> None:
     if not words:
         return
     call.spellings.append(["git", *words])
-    if given.has("-c") or len(call.state.exported) > 1 or not is_built_in(words[0]):
+    has_settings = given.has("-c") or len(call.state.exported) > 1 or memory(call).settings
+    has_no_paths = is_built_in(words[0])
+    if has_settings or not has_no_paths:
         from .aliases import use_settings
 
-        use_settings(call, words)
+        has_no_paths |= use_settings(call, words)
     shows_stash = words[:2] in (["stash", "list"], ["stash", "show"])
     changes = words[0] in CHANGING.split() and not shows_stash
     for option, variable in (("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")):
@@ -37,7 +39,7 @@ def git(call: Invocation) -> None:
     if changes and (top := tree_top(call)):
         if not any(within(tree, top) for tree in call.shell.project.trees()):
             call.touch(WRITE, top)
-    row = Row(ROWS.get(words[0], "text*"))
+    row = Row(ROWS.get(words[0], "text*" if has_no_paths else "guess* | whole"))
     apply(call.hand_over(_with_whole_flags(words, row), row), "")
 
 
@@ -192,7 +194,7 @@ def remote(call: Invocation) -> None:
 
 def exchange(call: Invocation) -> None:
     call.use_options()
-    for url in call.given.operands[:1]:
+    for url in call.given.operands[: None if call.given.has("--multiple") else 1]:
         if url.startswith(("/", ".", "file://")):
             call.touch(WRITE if call.words[0] == "push" else READ, _local(url))
 
@@ -205,6 +207,7 @@ def config(call: Invocation) -> None:
     writes = not asks and (len(given.operands) > 1 or edits or given.operands == ["edit"])
     if writes and len(given.operands) > 1:
         memory(call).aliases[given.operands[-2].lower()] = given.operands[-1]
+        memory(call).settings.append("=".join(given.operands[-2:]))
     call.use("write" if writes else "read", given.last("-f", "--file"))
     if writes and given.has("--global", "--system"):
         home = join(call.shell.project.home, ".gitconfig")

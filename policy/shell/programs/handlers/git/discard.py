@@ -58,6 +58,8 @@ def checkout_index(call: Invocation) -> None:
 
 
 def switch(call: Invocation) -> None:
+    if call.given.has("--orphan") and (top := tree_top(call)):
+        _keep_only(call, top, [], "Use git checkout --orphan, which keeps the files.")
     if call.given.has("-f", "--force", "--discard-changes"):
         _discard(call, [], CHANGED)
 
@@ -66,6 +68,8 @@ def reset(call: Invocation) -> None:
     """Also `read-tree`."""
     call.use_options()
     given = call.given
+    if given.has("-u"):
+        call.use("write", given.last("--prefix"))
     if given.has("--hard") or (given.has("--reset") and given.has("-u")):
         _discard(call, [], CHANGED)
     elif given.has("--merge"):
@@ -133,8 +137,12 @@ def sparse_checkout(call: Invocation) -> None:
         patterns = patterns or ["/*", "!/*/"]
     else:
         patterns = _cone([call.real(each, follow=False)[len(top) :] for each in patterns])
-    call.cwd = top
     instead = "Name its folder too, or make the sparse checkout in a clone of its own."
+    _keep_only(call, top, patterns, instead)
+
+
+def _keep_only(call: Invocation, top: str, patterns: list[str], instead: str) -> None:
+    call.cwd = top
     for path in _left_out(files(call, []), patterns):
         walk = Walk(filters=[git_files(call, join(top, path))])
         call.touch(DELETE, path, follow=False, walk=walk, instead=instead)

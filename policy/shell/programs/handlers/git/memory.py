@@ -13,15 +13,17 @@ class GitMemory:
     added    the places that `git add` has been given
     staged   those of them that are not yet committed
     aliases  those that `git config` has set
+    settings what `git config` has set, and no later git has used yet
     indexes  by the top of its tree, each index that has been looked at
     """
 
-    __slots__ = ("added", "aliases", "indexes", "staged")
+    __slots__ = ("added", "aliases", "indexes", "settings", "staged")
 
     def __init__(self) -> None:
         self.added: list[str] = []
         self.staged: list[str] = []
         self.aliases: dict[str, str] = {}
+        self.settings: list[str] = []
         self.indexes: dict[str, Index] = {}
 
 
