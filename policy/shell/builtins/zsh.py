@@ -124,7 +124,8 @@ def _as_in_bash(shell: Interpreter, state: State, written: Assignment) -> Assign
     elif (at := position(shell, state, written.index, len(old or ()))) is None:
         return written
     else:
-        same.index, same.value = [Text(str(at), True)], written.value
+        same.index = [Text(str(at), True)]
+        same.value = written.value
     return same
 
 

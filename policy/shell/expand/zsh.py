@@ -157,7 +157,8 @@ def _take_modifiers(part: Parameter, rest: Word) -> None:
         letters.append(text[1])
         text = text[2:]
     if letters:
-        part.operator, part.operands = ":", [[Text(":".join(letters), False)]]
+        part.operator = ":"
+        part.operands = [[Text(":".join(letters), False)]]
         rest[-1] = Text(text, part.quoted)
 
 
