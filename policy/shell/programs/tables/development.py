@@ -19,7 +19,7 @@ ROWS = {
     **dict.fromkeys(("nodejs", "tsx", "ts-node"), "=node"),
     "deno": "guess* | sub",
     "deno fmt": "write* | text --ext --line-width --indent-width | read -c --config | dry --check",
-    "deno eval": "text* | stops | by inline.interpreters.deno",
+    "deno eval": "text* | read --env-file | stops | by inline.interpreters.deno",
     "php": "text* | text -r -R -B -E -d -S | read -f -F -c | list -t | stops"
     " | by inline.interpreters.php",
     "perl": "text* | text -e -E | attached -i -M -m -F -x -C | guess -I | replaces -i | stops"

@@ -39,6 +39,7 @@ def node(call: Invocation) -> None:
 
 
 def deno(call: Invocation) -> None:
+    call.use_options()
     _read_code(call, "javascript", "".join(call.given.operands[:1]), call.given.operands)
 
 
