@@ -19,6 +19,7 @@ from measure import seconds
 PAIRS = 5
 START_LIMIT, DISCARD_LIMIT = 1.3, 2.0
 GIT = "git -c user.name=a -c user.email=a@example.invalid -c gc.auto=0"
+GIT += " -c core.bigFileThreshold=1"  # One pack is much quicker to write than a file for each.
 
 Cost = tuple[float, float]  # Seconds on the clock, and of CPU.
 
@@ -69,7 +70,7 @@ def main(release: Path, files: int) -> bool:
         base = Account(root.with_name("base"), release, root)
         _make_tree(root, files)
         base.sh("git init -q && hedgerow install")
-        ours.sh(f"hedgerow install && git add -A && {GIT} commit -qm first")
+        ours.sh(f"hedgerow install && {GIT} add -A && {GIT} commit -qm first")
         base.sh("hedgerow accept")
         _first_sessions(ours, base, files)
         fits = [_later_starts(ours, base, root) <= START_LIMIT]
