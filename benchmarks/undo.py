@@ -18,8 +18,8 @@ from measure import seconds
 
 PAIRS = 5
 START_LIMIT, DISCARD_LIMIT = 1.3, 2.0
-GIT = "git -c user.name=a -c user.email=a@example.invalid -c gc.auto=0"
-GIT += " -c core.bigFileThreshold=1"  # One pack is much quicker to write than a file for each.
+# With the threshold, git writes one pack, which is much quicker than an object for each file.
+GIT = "git -c user.name=a -c user.email=a@example.invalid -c gc.auto=0 -c core.bigFileThreshold=1"
 
 Cost = tuple[float, float]  # Seconds on the clock, and of CPU.
 

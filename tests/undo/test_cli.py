@@ -1,0 +1,42 @@
+"""`diff` and `undo` as a person types them."""
+
+import os
+import pty
+import subprocess
+import sys
+
+from support.undo import picture
+
+
+def hedgerow(plot, *words, stdin=subprocess.DEVNULL, folder="."):
+    argv = [sys.executable, "-m", "hedgerow.cli", *words]
+    return subprocess.run(
+        argv, cwd=plot.root / folder, env=plot.env, stdin=stdin, capture_output=True
+    )
+
+
+def test_it_asks_at_a_terminal_and_takes_a_path_from_the_current_folder(plot):
+    plot.start()
+    plot.bash("git reset --hard; rm notes.txt")
+    plot.end()
+    for answer, code, text in ((b"\n", 1, "committed\n"), (b"y\n", 0, "a day's work\n")):
+        keyboard, terminal = pty.openpty()
+        os.write(keyboard, answer)
+        done = hedgerow(plot, "undo", "--path", "app.py", stdin=terminal, folder="src")
+        os.close(keyboard)
+        os.close(terminal)
+        assert (done.returncode, plot.text("src/app.py")) == (code, text), done.stderr
+    assert not (plot.root / "notes.txt").exists()
+
+
+def test_odd_names_are_put_back_and_cannot_control_the_terminal(plot):
+    plot.write("odd/\udcff\x1b[2J\nname", "work\n")
+    before = picture(plot.root)
+    plot.start()
+    plot.bash("rm -r odd")
+    plot.end()
+    for words in (["diff"], ["diff", "--stat"], ["undo"]):
+        done = hedgerow(plot, *words)
+        assert (done.returncode, b"name" in done.stdout) == (0, True), done.stderr
+        assert b"\x1b" not in done.stdout
+    assert picture(plot.root) == before
