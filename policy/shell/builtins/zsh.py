@@ -124,8 +124,7 @@ def _as_in_bash(shell: Interpreter, state: State, written: Assignment) -> Assign
     elif (at := position(shell, state, written.index, len(old or ()))) is None:
         return written
     else:
-        same.index = [Text(str(at), True)]
-        same.value = written.value
+        same.index, same.value = _quoted([str(at)])[0], written.value
     return same
 
 
