@@ -66,7 +66,7 @@ def propose(project: Project) -> ProposedScope:
             f"{project.root} uses the user-level scope. Run `hedgerow accept --user` for that,"
             " or `hedgerow install` to give the project its own."
         )
-    if in_force(project) and kept_for_old_commit(project):
+    if kept_for_old_commit(project):
         raise InstallError(
             "this commit is older than the scope, so there is no file to accept."
             " The accepted scope stays in force."

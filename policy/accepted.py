@@ -139,13 +139,13 @@ def read_source(project: Project) -> str:
 
 def kept_for_old_commit(project: Project) -> Compiled | None:
     """Return the accepted scope if its file is missing only because the commit is an old one."""
-    accepted = None if os.path.lexists(project.scope_file) else read_own(project)
-    if accepted is None:
+    accepted = read_compiled(project, project.accepted_file)
+    if accepted is None or os.path.lexists(project.scope_file):
         return None
     from .scope.old_commits import predates_scope
 
     _note_writable(project, accepted)  # Before git is looked for.
-    return accepted if predates_scope(project) else None
+    return accepted if predates_scope(project, project.root) else None
 
 
 def awaiting_accept(project: Project) -> list[Compiled]:

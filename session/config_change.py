@@ -112,12 +112,14 @@ def _fault_code(line: str) -> str | None:
 
 def _harmed_entry(wiring: Wiring, at_start: list[str] | None) -> str | None:
     """Name an entry that is gone or altered. One may stay as it was, or be brought up to date."""
-    for event, group in entries().items():
+    forms = (entries(), entries(first_form=True))
+    for event in forms[0]:
         earlier = {line for line in at_start or () if line.startswith(f"{event} ")}
-        up_to_date = _line(event, group.get("matcher", ""), group["hooks"][0])
+        groups = (form[event] for form in forms)
+        sound = {_line(event, group.get("matcher", ""), group["hooks"][0]) for group in groups}
         present = set(_entry_lines(wiring, event))
         # Of two entries with one command only one runs, so an altered copy is no better.
-        is_altered = bool(present - earlier - {up_to_date})
+        is_altered = bool(present - earlier - sound)
         was_there = event not in ADDED_LATER if at_start is None else bool(earlier)
         is_gone = was_there and not present
         if is_altered or is_gone:

@@ -41,14 +41,23 @@ _NOT_INSTALLED = (
     "This project is guarded by hedgerow, which is not installed for this user."
     " A person must run this in a clone of hedgerow: make install PROJECT=<this project>"
 )
+_NO_HOME = (
+    "hedgerow refuses every call: HOME is not set, so its hook cannot be found."
+    " A person must start the agent with HOME set."
+)
 
 
-def entries() -> dict[str, dict[str, Any]]:
-    """Return the group of hooks that `install` writes for each event."""
+def entries(*, first_form: bool = False) -> dict[str, dict[str, Any]]:
+    """Return the group of hooks that `install` writes for each event.
+
+    The `first_form` of the guard's command does not name an unset HOME, and is as good otherwise.
+    Claude Code would run both forms if it found both, so the first stays where it is in use.
+    """
+    home = "" if first_form else f" [ -n \"$HOME\" ] || {{ echo '{_NO_HOME}' >&2; exit 2; }};"
     guard = {
         "type": "command",
         "command": (
-            f"{_WRAPPER}; [ -s \"$h\" ] || {{ echo '{_NOT_INSTALLED}' >&2; exit 2; }};"
+            f"{_WRAPPER};{home} [ -s \"$h\" ] || {{ echo '{_NOT_INSTALLED}' >&2; exit 2; }};"
             ' "$h" pre-tool-use || exit 2'
         ),
         "timeout": TIMEOUT,
@@ -65,12 +74,14 @@ def entries() -> dict[str, dict[str, Any]]:
     return groups
 
 
-def served_entries(project: Project) -> dict[str, dict[str, Any]]:
+def served_entries(project: Project, *, first_form: bool = False) -> dict[str, dict[str, Any]]:
     """Return the entries that the installed wrapper serves. It may be from before an upgrade."""
     stated = re.search(r"(?m)^version=(\d+)$", read_text(project.wrapper))
     version = int(stated[1]) if stated else 1
     return {
-        event: group for event, group in entries().items() if ADDED_LATER.get(event, 1) <= version
+        event: group
+        for event, group in entries(first_form=first_form).items()
+        if ADDED_LATER.get(event, 1) <= version
     }
 
 

@@ -26,7 +26,7 @@ def folder_in(environ: Mapping[str, str]) -> str:
 
 def managed_entries(folder: str) -> dict[str, dict[str, Any]]:
     """Return our entries, changed to call the wrapper in `folder` and not the user's."""
-    groups = entries()
+    groups = entries(first_form=True)  # Root's wrapper is found without HOME.
     for group in groups.values():
         for hook in group["hooks"]:
             command = hook["command"].replace(f"$HOME/{WRAPPER_FILE}", f"${MANAGED_VARIABLE}/hook")

@@ -77,6 +77,12 @@ class Wiring:
         return next((folder_named_by(hook.command) for hook in self.ours(GUARD)), None)
 
     @property
+    def has_first_form(self) -> bool:
+        """Whether the guard is wired, and only with the command that the first release wrote."""
+        first = entries(first_form=True)[GUARD]["hooks"][0]["command"]
+        return {hook.command for hook in self.ours(GUARD)} == {first}
+
+    @property
     def fix(self) -> str:
         """What to run to write our entries again."""
         return _rewire(self.holders[-1]) if self.holders else "Run `hedgerow install`."
@@ -165,7 +171,11 @@ class Wiring:
             yield Finding(WARNING, "shell-prefix", message, "Unset it, unless you trust it.")
         if not self.ours(GUARD):
             return
-        wanted = managed_entries(self.managed) if self.managed else entries()
+        wanted = (
+            managed_entries(self.managed)
+            if self.managed
+            else entries(first_form=self.has_first_form)
+        )
         absent = [event for event in wanted if not self.ours(event)]
         if new := [event for event in absent if event in ADDED_LATER]:
             message = f"this hedgerow has a new entry for {', '.join(new)}, which is not wired yet."

@@ -23,7 +23,6 @@ from ...ledger.errors import LedgerError
 from ...ledger.read import last_entries
 from ...policy.accepted import kept_for_old_commit
 from ...policy.project import LOCAL_SETTINGS_FILE, MANAGED_VARIABLE, SETTINGS_FILE, Project
-from ..accept import in_force
 from ..probe import PROBE_PREFIX, call_fields, failed_proof, fire, not_ready
 from . import installation
 from .scope import scope_findings, uncommitted
@@ -67,17 +66,13 @@ def examine(
 
 def _wiring_findings(wiring: Wiring) -> list[Finding]:
     found = wiring.findings()
-    if not wiring.ours(GUARD) and _is_on_old_commit(wiring.project):
+    if not wiring.ours(GUARD) and kept_for_old_commit(wiring.project):
         fix = "This commit is older than the hooks. Run `hedgerow install --local`."
         return [replace(each, fix=fix) if each.check == "missing-entry" else each for each in found]
     if any(each.level == ERROR for each in found):
         return found
     files = ", ".join(source.file for source in wiring.holders)
     return [Finding(OK, "wiring", f"every entry is in {files}."), *found]
-
-
-def _is_on_old_commit(project: Project) -> bool:
-    return in_force(project) is not None and kept_for_old_commit(project) is not None
 
 
 def _start_folder_findings(project: Project, folder: str) -> Iterator[Finding]:

@@ -6,10 +6,12 @@ agent that forges the history wins only the accepted scope, which a person has r
 
 import os
 import subprocess
+from collections.abc import Mapping
 
 from ...common.git import run_git
 from ..fs.disk import repository
-from ..project import Project
+from ..fs.paths import join
+from ..project import SCOPE_FILE, Project
 
 # The stash is left out: `git stash -u` puts a scope that was never committed there.
 _REFS = ("--branches", "--tags", "--remotes", "--glob=refs/bisect/*")
@@ -17,13 +19,13 @@ _MOST_TRIED = 5
 _MOST_REFLOG = 2000
 
 
-def predates_scope(project: Project) -> bool:
-    """Whether the scope file is missing because the commit that is checked out is older than it."""
-    top = repository(project.disk, project.root)
-    if top is None or os.path.lexists(project.scope_file):
+def predates_scope(project: Project, tree: str) -> bool:
+    """Whether a tree of the project lacks the scope file because its commit is older than that."""
+    top, file = repository(project.disk, tree), join(tree, SCOPE_FILE)
+    if top is None or os.path.lexists(file):
         return False
     try:
-        return _ScopeHistory(project, top).comes_after_head()
+        return _ScopeHistory(top, os.path.relpath(file, top), project.environ).comes_after_head()
     except (OSError, subprocess.TimeoutExpired):
         return False
 
@@ -31,10 +33,9 @@ def predates_scope(project: Project) -> bool:
 class _ScopeHistory:
     """What git knows of the scope file. Each walk ends where the histories meet."""
 
-    def __init__(self, project: Project, top: str) -> None:
-        self._environ, self._top = project.environ, top
-        self._name = os.path.relpath(project.scope_file, top)
-        self._path = f":(literal){self._name}"
+    def __init__(self, top: str, name: str, environ: Mapping[str, str]) -> None:
+        self._top, self._environ = top, environ
+        self._path = f":(literal){name}"
 
     def comes_after_head(self) -> bool:
         if self._git("ls-files", "--", self._path) != "" or self._is_in("HEAD"):

@@ -5,8 +5,11 @@ from base64 import urlsafe_b64encode
 from hashlib import sha256
 from pathlib import Path
 
-from ...common.git import commit_of
-from ...policy.fs.disk import read_text
+from ...common.git import commit_of, lines
+from ...policy.fs.disk import read_text, repository
+from ...policy.fs.paths import join
+from ...policy.project import SCOPE_FILE, SETTINGS_FILE, Project
+from ...policy.scope.old_commits import predates_scope
 from .commits import blobs_in, others_blobs
 from .fingerprints import is_one_of
 from .inventory import Inventory
@@ -19,6 +22,26 @@ def checked_out(before: Inventory, now: Inventory, paths: list[str]) -> set[str]
         return set()
     blobs, files = _committed_by_others(before, now), now.all_files
     return {path for path in paths if is_one_of(path, files.get(path), blobs.get(path, ()))}
+
+
+def left_by_old_commit(
+    project: Project, tree: str, before: Inventory, now: Inventory, changed: list[str]
+) -> set[str]:
+    """Return the scope and the settings, if a visit to a commit from before the scope changed them.
+
+    It is a visit while a branch or a bisect still holds the commit at which the run began.
+    """
+    top, scope = repository(project.disk, tree), join(tree, SCOPE_FILE)
+    if scope not in changed or not top or not before.heads.get(top):
+        return set()
+    holders = ("for-each-ref", "--contains", before.heads[top], "refs/heads", "refs/bisect")
+    if not predates_scope(project, tree) or not lines(top, *holders):
+        return set()
+    settings = join(tree, SETTINGS_FILE)
+    blob = commit_of(top, f"HEAD:{os.path.relpath(settings, top)}")
+    found = now.own.get(settings)
+    is_as_committed = is_one_of(settings, found, {blob}) if blob else found is None
+    return {scope, settings} if is_as_committed else {scope}
 
 
 def _committed_by_others(before: Inventory, now: Inventory) -> dict[str, set[str]]:

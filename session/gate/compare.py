@@ -11,7 +11,7 @@ from ...ledger.mask import mask
 from ...policy.fs.paths import within
 from ..changes.baseline import Baseline
 from ..changes.commits import new_commits, subjects_of
-from ..changes.exemptions import checked_out, is_installers_pth
+from ..changes.exemptions import checked_out, is_installers_pth, left_by_old_commit
 from ..changes.fingerprints import CONTENT, STAMP, Fingerprinter, Fingerprints, differing
 from ..changes.inventory import Inventory, Part, take_inventory
 from ..changes.list_files import status_of
@@ -159,6 +159,7 @@ class _TreeChanges:
         # A checkout may change an own file, but not remove it: the next run would be unguarded.
         still_there = [path for path in own if path in self.now.own]
         exempt = self.excused | checked_out(self.before, self.now, [*read_only, *still_there])
+        exempt |= left_by_old_commit(run.project, self.tree, self.before, self.now, own)
         for what, paths in (("the guard's own files", own), ("read-only files", read_only)):
             if tampered := [path for path in paths if path not in exempt]:
                 yield f"{what} changed: {_first_few(_shown(self.tree, tampered))}"

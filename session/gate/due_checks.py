@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import NamedTuple
 
+from ...policy import accepted
 from ..context import CurrentRun
 from .check_command import launcher
 from .checks import Ran, run_check
 from .compare import Comparison, compare_with_baseline
-from .rules import Check
+from .rules import Check, checks_for
 from .turn import made_no_call
 
 
@@ -68,6 +69,28 @@ def run_due_checks(
             record |= {"result": "passed", "state": _state(check, tree, proven)}
         results.records.append(record)
     return results, after
+
+
+def checks_awaiting_accept(
+    run: CurrentRun, checks: list[Check], comparison: Comparison
+) -> list[str]:
+    """Name the checks that would have been due, had the scope file been accepted."""
+    idle = made_no_call(run)
+
+    def due(candidates: list[Check]) -> dict[str, str]:
+        return {
+            check["run"]: check["name"]
+            for check in candidates
+            for tree in _trees_to_check(run, comparison)
+            if not _why_not_due(check, tree, comparison, set(), idle)
+        }
+
+    wanted: dict[str, str] = {}
+    for scope in accepted.awaiting_accept(run.project):
+        rules = scope["scopes"].get(run.agent, scope["scopes"][""])["stop"]
+        wanted |= due(checks_for(rules, subagent=run.subagent is not None))
+    covered = due(checks)
+    return [name for command, name in wanted.items() if command not in covered]
 
 
 def _trees_to_check(run: CurrentRun, comparison: Comparison) -> list[str]:

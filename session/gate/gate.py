@@ -24,7 +24,7 @@ from ..history import BLOCKED, FAILED, PASSED, UNPROVEN
 from . import replies
 from .check_command import SandboxError
 from .compare import Comparison, compare_with_baseline
-from .due_checks import CheckResults, run_due_checks
+from .due_checks import CheckResults, checks_awaiting_accept, run_due_checks
 from .rules import Check, StopRules, checks_for, stop_rules
 from .turn import changed_in_turn, last_turns_verdict
 
@@ -41,6 +41,7 @@ class Evidence:
     results: CheckResults = field(default_factory=CheckResults)
     quiet_turn: bool = False  # A person is present, and the agent changed nothing in this turn.
     waiting: bool = False  # Background work goes on, so the turn has not ended.
+    unaccepted: list[str] = field(default_factory=list[str])  # Checks that wait for `accept`.
 
     def ledger_fields(self) -> dict[str, object]:
         fields: dict[str, object] = {
@@ -70,6 +71,8 @@ def judge(project: Project, agent: str | None, payload: Mapping[str, object]) ->
     evidence.waiting = bool(pending)
     if block := _send_back(run, rules, evidence):
         return block
+    if not run.attended and not obstacles:
+        evidence.unaccepted = checks_awaiting_accept(run, checks, evidence.comparison)
     verdict, why = _let_go(run, evidence)
     # With background work pending, the agent will stop again when that ends.
     if verdict == PASSED or (verdict == UNPROVEN and pending):
@@ -136,6 +139,8 @@ def _let_go(run: CurrentRun, evidence: Evidence) -> tuple[str, str]:
     blocks, doubts = _blocks_so_far(run), list(evidence.obstacles)
     if failing := evidence.results.failing:
         doubts.append(f"{_STILL_FAILING} after {counted(blocks, 'block')}: {failing}")
+    if names := ", ".join(evidence.unaccepted):
+        doubts.append(f"not run until a person runs `{run.project.accept_command}`: {names}")
     doubts += evidence.comparison.doubts
     if problems := evidence.comparison.problems:
         verdict, why = FAILED, "; ".join(problems)

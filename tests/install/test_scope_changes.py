@@ -55,6 +55,16 @@ CHANGES = [
     ({}, {"undo": False}, "~ undo: not set -> false  (loosens)"),
     ({}, {"undo": {"keep_days": 1}}, "~ undo.keep_days: not set -> 1"),
     ({"ledger": {"anchor": "cat"}}, {}, '~ ledger.anchor: "cat" -> not set  (loosens)'),
+    (
+        {},
+        {"attended": {"read_outside": True}},
+        "~ attended.read_outside: not set -> true  (loosens)",
+    ),
+    (
+        checks(CHECK),
+        checks(CHECK | {"attended": False}),
+        "~ stop.checks[tests].attended: not set -> false  (loosens)",
+    ),
     ({}, {"agents": {}}, "~ agents: not set -> {}"),
     ({}, {"agents": {"ci": {"write": ["/srv"]}}}, "~ agents.ci: not set -> {write: [/srv]}"),
     (
