@@ -71,7 +71,7 @@ def _differences(at: str, key: str, old: Any, new: Any) -> Iterator[tuple[str, b
         for inner in old | new:
             sides = (side.get(inner, _MISSING) for side in (old, new))
             yield from _differences(f"{at}.{inner}" if at else inner, inner, *sides)
-    elif key == "except":
+    elif key == "except" and (is_array(old) or is_array(new)):
         yield from _list_differences(at, key, *([] if s is _MISSING else s for s in (old, new)))
     else:
         loosens = (None if new is _MISSING else new) in _LOOSE_VALUES.get(key, ())
