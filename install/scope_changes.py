@@ -124,7 +124,7 @@ def _name_of(entry: Any) -> str:
     key = next((key for key in _NAMING if key in entry), None)
     if key is None:
         return json.dumps(entry)
-    return entry[key] if key in ("path", "name") else f"{key} {entry[key]}"
+    return str(entry[key]) if key in ("path", "name") else f"{key} {entry[key]}"
 
 
 def _details(entry: Any) -> dict[str, Any]:

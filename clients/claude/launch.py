@@ -120,7 +120,8 @@ def merged_settings(wiring: Wiring, agent: str | None) -> dict[str, Any]:
 def _add_hook_entries(settings: dict[str, Any], wiring: Wiring) -> None:
     """Add each of our entries that the user's --settings lack."""
     given = given_settings(wiring)
-    for event, group in served_entries(wiring.project).items():
+    served = served_entries(wiring.project, first_form=wiring.has_first_form)
+    for event, group in served.items():
         if not any(hook.source is given for hook in wiring.ours(event)):
             hooks = settings.setdefault("hooks", {})
             groups = hooks.get(event)
