@@ -78,10 +78,9 @@ def _programs(top: str, path: str) -> list[str]:
 def _may_be_planted(program: str, top: str) -> bool:
     """Whether the program, or any folder on the way to it, is where an agent may write."""
     places = [os.path.realpath(program)]
-    while program != "/":
-        folder, name = os.path.split(program)
-        places.append(os.path.join(os.path.realpath(folder), name))
-        program = folder if folder.strip("/") else "/"
+    names = program.split("/")
+    for count, name in enumerate(names[1:], 1):
+        places.append(os.path.join(os.path.realpath("/".join(names[:count]) or "/"), name))
     folders = tuple(f"{folder.rstrip('/')}/" for folder in (top, *WRITABLE_FOLDERS))
     return any(place.startswith(folders) for place in places)
 
