@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..access import DELETE, ENTER, LIST, READ, WRITE
-from ..fs.disk import FOLDER, MISSING
+from ..fs.disk import FOLDER, MISSING, repository
 from ..fs.paths import is_known, last_name
 from ..judge import CLOSED, OUTSIDE, Ruling, judge
 from ..scope.path_rule import ClosedRule, first_covering
@@ -58,7 +58,20 @@ def _lets_pass(ruling: Ruling, call: Call, effects: Effects, home: str) -> bool:
         return False
     if rule.run and (is_activated(access, effects) or is_script(access, effects)):
         return True
-    return is_loaded(access, effects, home)
+    return is_loaded(access, effects, home) or _is_empty_diff(access, named)
+
+
+def _is_empty_diff(access: Access, place: str) -> bool:
+    """Whether it is a plain `git diff` of one file that git does not track, which shows nothing."""
+    command = access.command
+    if command is None or command.variables or access.disk.is_changed(place):
+        return False
+    if [word for word in command.spellings[0] if word != "--"] != ["git", "diff", access.path]:
+        return False
+    from ...common.git import git
+
+    top = repository(access.disk, access.cwd)
+    return top is not None and git(top, "ls-files", "--", f":(literal,icase){place}") == ""
 
 
 def _passes_while_missing(rule: ClosedRule, access: Access) -> bool:

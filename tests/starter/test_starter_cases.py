@@ -100,6 +100,7 @@ def test_a_refused_worktree_is_told_where_to_go(project):
         ("source secrets/db.env", True),
         ("python3 secrets/db.env", True),
         ("cat .env.test", True),
+        ("git diff .env.test", True),
         ("echo > package-lock.json", True),
     ],
 )
