@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ..ledger.append import append
 from ..ledger.entries import name
-from ..policy.presence import RUN_VARIABLE, is_confirmed, is_supervised
+from ..policy.presence import RUN_VARIABLE, is_confirmed
 from ..policy.project import Project
 from .changes.baseline import BaselineStore
 from .history import History, entries_after
@@ -35,11 +35,6 @@ class CurrentRun:
     @cached_property
     def attended(self) -> bool:
         return is_confirmed(self.project.environ, self.payload)
-
-    @property
-    def supervised(self) -> bool:
-        """Whether a person is there, and has not left the agent to itself in bypassPermissions."""
-        return is_supervised(self.project.environ, self.payload)
 
     def record(self, verdict: str, why: str, **more: object) -> None:
         """Append a verdict to the ledger, with `more` as further fields."""

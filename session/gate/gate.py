@@ -65,7 +65,7 @@ def judge(project: Project, agent: str | None, payload: Mapping[str, object]) ->
         obstacles.append(f"{counted(pending, 'background task')} had not finished")
 
     run = CurrentRun(project, agent, payload)
-    checks = checks_for(rules, subagent=is_subagent, attended=run.supervised)
+    checks = checks_for(rules, subagent=is_subagent, attended=run.attended)
     previous = last_turns_verdict(run) or {}
     evidence = _gather_evidence(run, checks, obstacles, sandbox=rules.get("sandbox", False))
     evidence.waiting = bool(pending)
@@ -119,7 +119,7 @@ def _is_worth_another_turn(run: CurrentRun, evidence: Evidence) -> bool:
 def _send_back(run: CurrentRun, rules: StopRules, evidence: Evidence) -> dict[str, str] | None:
     """Record a block and return its reply, if the agent has more to do and a block is left."""
     number, most = _blocks_so_far(run) + 1, rules["max_blocks"]
-    if run.supervised:
+    if run.attended:
         most = min(most, 1)  # After that, the person can say what is to be done.
     if number > most or not _is_worth_another_turn(run, evidence):
         return None

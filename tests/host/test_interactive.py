@@ -22,6 +22,12 @@ def bash(command):
     return {"name": "Bash", "input": {"command": command}}
 
 
+def call_entries(site):
+    """The client's calls, without those by which `install` tried the guard."""
+    calls = (entry for entry in site.entries() if entry["kind"] == "call")
+    return [entry for entry in calls if entry["session"] != "hedgerow-install"]
+
+
 def grant_entries(site):
     return [(e["change"], e["source"]) for e in site.entries() if e["kind"] == "grant"]
 
@@ -66,7 +72,7 @@ def test_a_headless_client_that_an_attended_agent_starts_gets_nothing(site, repo
     with Session(site, *ALLOW) as session:
         session.wait_for("hedgerow is on")
         session.say("Ask another.", read(report), bash("sh nested.sh"), read(report), "Refused.")
-    reads = [e for e in site.entries() if e["kind"] == "call" and e["tool"] == "Read"]
+    reads = [e for e in call_entries(site) if e["tool"] == "Read"]
     assert [entry["answer"] for entry in reads] == ["silent", "deny"]
     assert reads[0]["session"] != reads[1]["session"]
 
@@ -78,8 +84,7 @@ def test_add_dir_opens_a_folder_until_the_client_ends(site):
         session.wait_for("hedgerow is on")
         session.say("Before.", bash(f"touch {folder}/before"))
         session.type(f"/add-dir {folder}")
-        session.wait_for("Yes")
-        session.press("Down", "Enter")
+        session.choose("1. Yes, for this session")
         session.wait_for("is open in this session")
         session.say("After.", bash(f"touch {folder}/after"))
         session.type("/clear")
@@ -96,7 +101,7 @@ def test_a_read_outside_is_left_to_the_clients_own_prompt(site, report):
         session.play(read(report))
         session.type("Read the report.")
         assert "hedgerow refused" not in session.wait_for("Do you want to")
-    assert [e["let_through"] for e in site.entries() if e["kind"] == "call"] == [["read_outside"]]
+    assert [e["let_through"] for e in call_entries(site)] == [["read_outside"]]
 
 
 def test_a_question_runs_no_check_and_a_change_is_sent_back_once(site):

@@ -80,12 +80,12 @@ def test_a_check_can_be_kept_for_unattended_runs(yard):
     assert yard.stop()["verdict"] == "blocked"
 
 
-def test_in_bypass_mode_a_change_gets_every_check_and_block(yard):
-    begun(yard, "false", attended=False).call()
+def test_a_person_in_bypass_mode_gets_one_block_too(yard):
+    begun(yard, "false").call()
     yard.write("new")
     bypass = {"permission_mode": "bypassPermissions"}
-    verdicts = [stop(yard, stop_hook_active=n > 0, **bypass)["verdict"] for n in range(4)]
-    assert verdicts == ["blocked"] * 3 + ["unproven"]
+    verdicts = [stop(yard, stop_hook_active=n > 0, **bypass)["verdict"] for n in range(2)]
+    assert verdicts == ["blocked", "unproven"]
 
 
 def test_an_unattended_run_that_made_no_call_is_not_sent_back(yard):

@@ -101,6 +101,19 @@ class Session:
         assert self.screen, "the client has ended"
         return self.screen
 
+    def choose(self, option):
+        """Pick an option of a dialog, which ignores keys just after it opens or moves."""
+        self.wait_for(option)
+        for key, is_done in (
+            ("Down", lambda: f"❯ {option}" in self.screen),  # noqa: RUF001
+            ("Enter", lambda: option not in self.screen),
+        ):
+            deadline = time.monotonic() + WAIT_SECONDS
+            while not is_done():
+                assert time.monotonic() < deadline, self.screen.strip()
+                self.press(key)
+                time.sleep(1.5)
+
     def play(self, *steps):
         with self.queue.open("a") as queue:
             queue.write("".join(json.dumps(step) + "\n" for step in steps))
