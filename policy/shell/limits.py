@@ -13,7 +13,7 @@ MAX_STEPS = 50_000  # Commands interpreted, counting each pass of a loop.
 MAX_GLOBBED = 1_000_000  # Names that one glob matches.
 
 # Past these the call is not refused: the rest is summed up, and marked as unresolved. What the
-# scope restricts is never lost in the sum: see `policy/sample.py`.
+# scope restricts is never lost in the sum: see `policy/sampling/`.
 MAX_PASSES = 2000  # Passes of loops that are followed one by one.
 MAX_MATCHES = 1000  # Names from one glob.
 MAX_STATES = 12  # Ways through the branches that are kept apart.

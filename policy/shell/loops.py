@@ -42,7 +42,7 @@ def one_by_one(shell: Interpreter, items: list[str]) -> Iterator[str]:
 
 def _summed_up(shell: Interpreter, items: list[str]) -> list[str]:
     """Return the items that the scope may restrict, and a stand-in for each folder's worth."""
-    from ..sample import telling
+    from ..sampling.of_list import telling
 
     commands = shell.effects.commands
     cwd = commands[-1].cwd if commands else shell.project.root

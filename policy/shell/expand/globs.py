@@ -106,7 +106,8 @@ def _expand_piece(
             raise LimitError(f"a glob matches more than {MAX_GLOBBED:,} names")
     if len(found) <= MAX_MATCHES:
         return found
-    from ...sample import LARGE_SHARE, SHARE, thinned
+    from ...sampling.of_list import thinned
+    from ...sampling.regions import LARGE_SHARE, SHARE
 
     return thinned(effects.scopes, disk, cwd, found, share=LARGE_SHARE if end else SHARE)
 

@@ -194,7 +194,7 @@ def _thin(call: Invocation, names: list[str]) -> list[str]:
 
     if len(names) <= MAX_MATCHES:
         return names
-    from .....sample import thinned
+    from .....sampling.of_list import thinned
 
     return thinned(call.shell.effects.scopes, call.state.disk, call.cwd, names)
 
@@ -202,7 +202,7 @@ def _thin(call: Invocation, names: list[str]) -> list[str]:
 def _untracked(call: Invocation, specs: list[str], wanted: WalkFilter) -> list[str]:
     from .....fs.disk import FOLDER
     from .....fs.filters import Pathspecs
-    from .....sample import Question, sample_below
+    from .....sampling.of_tree import Question, sample_below
 
     disk = call.state.disk
     walk = Walk(filters=[Pathspecs(_plain(call, specs), disk, call.cwd), wanted])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from .....fs.disk import FILE, FOLDER, LINK
 from .....fs.gitignore import IgnoreFiles
 from .....fs.paths import UNKNOWN, glob_match, is_known, join, last_name, parent
-from .....sample import Question
+from .....sampling.of_tree import Question
 from ....loops import one_by_one
 from ...notation import read_arguments
 from .ls import depth, found_below, under, visible

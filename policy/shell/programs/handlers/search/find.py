@@ -6,7 +6,7 @@ from .....access import DELETE, Walk
 from .....fs.disk import FILE, FOLDER, MISSING
 from .....fs.find_terms import Pruned, Visit, VisitBelow, VisitUnnamed, name_patterns
 from .....fs.paths import UNKNOWN, is_known, join, last_name, parent
-from .....sample import Question, sample_below
+from .....sampling.of_tree import Question, sample_below
 from ....loops import one_by_one
 from .find_expression import Expression
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from .....access import Walk
-    from .....sample import Question
+    from .....sampling.of_tree import Question
     from ...invocation import Invocation
 
 
@@ -66,7 +66,7 @@ def found_below(
     scopes, disk, top = call.shell.effects.scopes, call.state.disk, call.real(path)
 
     def found() -> list[str]:
-        from .....sample import sample_below
+        from .....sampling.of_tree import sample_below
 
         is_folder = is_known(top) and disk.find(top).kind == FOLDER
         return sample_below(scopes, disk, top, walk, question) if is_folder else [UNKNOWN]
@@ -76,7 +76,7 @@ def found_below(
 
 def print_files(call: Invocation, path: str, walk: Walk, *, prefix: str) -> None:
     """Print the files that a walk from `path` comes to, each after `prefix`."""
-    from .....sample import Question
+    from .....sampling.of_tree import Question
 
     if call.find(path).kind == FILE:
         call.state.print(path + "\n")
