@@ -1,5 +1,6 @@
 """How every benchmark measures: each run of ours beside a run of its baseline."""
 
+import resource
 import statistics
 import subprocess
 import sys
@@ -20,9 +21,23 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - begun
 
 
-def paired(label: str, ours: Callable[[], object], base: Callable[[], object], pairs: int) -> float:
+def child_cpu_seconds(work: Callable[[], object]) -> float:
+    """Return the CPU time of the processes that `work` runs. A busy machine changes it little."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    work()
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def paired(
+    label: str,
+    ours: Callable[[], object],
+    base: Callable[[], object],
+    pairs: int,
+    clock: Callable[[Callable[[], object]], float] = seconds,
+) -> float:
     """Print and return the median ratio."""
-    times = [(seconds(ours), seconds(base)) for _ in range(pairs)]
+    times = [(clock(ours), clock(base)) for _ in range(pairs)]
     ratio = statistics.median(a / b for a, b in times)
     medians = (statistics.median(column) * 1000 for column in zip(*times, strict=True))
     print("{}: {:.2f}x ({:.3f} ms against {:.3f} ms)".format(label, ratio, *medians))

@@ -26,7 +26,8 @@ FILE_NAME = "listings-1.cache"
 
 _WORTH_A_FILE = 500  # To read fewer entries than this is quicker than to load or save the file.
 _BIG_FOLDER = 16 << 10  # Bytes of the folder itself.
-_MOST_KEPT = 100_000  # Folders. Past this, only those that the last call used are kept.
+MOST_BYTES = 32 << 20  # Of the file. The folders that the last call used have the first claim.
+_BYTES_A_FOLDER, _BYTES_A_TEXT = 64, 5  # What the file needs beside the texts themselves.
 _SECOND = 10**9
 # How old a change must be, by whether the file system keeps fractions of a second.
 _SETTLED, _SETTLED_IF_COARSE = _SECOND // 10, 3 * _SECOND
@@ -73,13 +74,20 @@ class Listings:
         if not self._file or self._unsaved <= _WORTH_A_FILE:
             return
         self._unsaved = 0
-        known = self._seen if len(self._kept) > _MOST_KEPT else self._kept | self._seen
-        untrusted = _untrusted_mounts()
-        kept = {
+        # A folder that is gone would stay for ever, and slow each load.
+        unused = {
             folder: listing
-            for folder, listing in known.items()
-            if listing[STAMP] and not f"{folder}/".startswith(untrusted)
+            for folder, listing in self._kept.items()
+            if folder not in self._seen and os.path.isdir(folder)
         }
+        untrusted, room = _untrusted_mounts(), MOST_BYTES
+        kept: dict[str, Listing] = {}
+        for folder, listing in (self._seen | unused).items():
+            if listing[STAMP] and not f"{folder}/".startswith(untrusted):
+                room -= _size(folder, listing)
+                if room < 0:
+                    break
+                kept[folder] = listing
         if kept:
             _store(self._file, kept)
 
@@ -125,6 +133,13 @@ def clue_of(pattern: str) -> str:
     return max(whole.replace("?", "*").split("*"), key=len)
 
 
+def _size(folder: str, listing: Listing) -> int:
+    """Return no fewer bytes than a listing takes in the file."""
+    texts = [folder, listing[NAMES], *listing[FOLDERS], *listing[LINKS]]
+    size = len("".join(texts).encode("utf-8", "surrogatepass"))
+    return size + _BYTES_A_TEXT * len(texts) + _BYTES_A_FOLDER
+
+
 def _checksum(data: bytes | memoryview) -> bytes:
     from zlib import crc32
 
@@ -141,10 +156,15 @@ def _load(file: str) -> dict[str, Listing]:
 
 
 def _store(file: str, listings: dict[str, Listing]) -> None:
-    """Replace the file in one step, so that another hook reads the old one or the new."""
-    data, draft = marshal.dumps(listings, 4), f"{file}.{os.getpid()}"
+    """Replace the file in one step, so that another hook reads the old one or the new.
+
+    All hooks share one draft, so those that are killed leave no pile. If two write it at once,
+    the checksum fails and the tree is read again.
+    """
+    data, draft = marshal.dumps(listings, 4), f"{file}.draft"
+    flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW | os.O_NONBLOCK
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
+        with open(os.open(draft, flags, 0o600), "wb") as stream:
             stream.write(_checksum(data) + data)
         os.replace(draft, file)
     except OSError:

@@ -38,6 +38,8 @@ class Survey:
     __slots__ = (
         "_deadline",
         "_entered",
+        "_holding",
+        "_left_out",
         "_start",
         "complete",
         "disk",
@@ -49,15 +51,16 @@ class Survey:
 
     @classmethod
     def of(cls, disk: Disk, top: str, walk: Walk) -> Survey:
-        """Return the survey below a resolved folder. An equal one that was made before is reused.
+        """Return the survey below a resolved folder. An earlier one that covers it is reused.
 
         So to judge many calls on one tree, judge them with one `Project`.
         """
         made = disk.memory.surveys.setdefault(top, [])
         for survey in made:
-            if isinstance(survey, cls) and survey._is_of(disk, walk):
-                return survey
+            if isinstance(survey, cls) and (reused := survey._reused_for(disk, walk)):
+                return reused
         survey = cls(disk, top, walk)
+        survey._fill()
         made[:] = [survey, *made[: _MOST_REMEMBERED - 1]]
         return survey
 
@@ -69,11 +72,10 @@ class Survey:
         self.entries = 0
         self._start = len(top.rstrip("/")) + 1
         self._entered = {top: True}
+        self._left_out: list[str] = []
+        self._holding: dict[object, dict[str, list[str]]] = {}
         self._deadline = time.monotonic() + MAX_SECONDS
-        try:
-            self.complete = self._go_down(thorough=False) or self._go_down(thorough=True)
-        except OSError:
-            self.complete = False
+        self.complete = False
 
     def relative(self, place: str) -> str:
         return place[self._start :]
@@ -99,6 +101,8 @@ class Survey:
 
         With `fold`, clues and names are compared as it spells them.
         """
+        if (key := (*patterns, fold)) in self._holding:
+            return self._holding[key]
         texts = [listing[NAMES] for listing in self.folders.values()]
         clues = [clue_of(pattern) for pattern in patterns]
         if fold:
@@ -110,6 +114,7 @@ class Survey:
                 for folder, text in zip(self.folders, texts, strict=True):
                     if clue in text:
                         found.setdefault(folder, []).append(clue)
+        self._holding[key] = found
         return found
 
     def names_with(
@@ -153,9 +158,24 @@ class Survey:
                 sizes[name] = sizes.get(name, 0) + listing[COUNT]
         return max(sizes, key=sizes.__getitem__, default="")
 
-    def _is_of(self, disk: Disk, walk: Walk) -> bool:
-        same_way = (self.walk.depth, self.walk.filters) == (walk.depth, walk.filters)
-        return self.disk is disk and same_way
+    def _reused_for(self, disk: Disk, walk: Walk) -> Survey | None:
+        """Return this survey as that of another walk, if it has every folder that one enters."""
+        if self.disk is not disk or self.walk.depth != walk.depth:
+            return None
+        if self.walk.filters == walk.filters:
+            return self
+        other = Survey(disk, self.top, walk)
+        if not self.complete or any(map(other.enters, self._left_out)):
+            return None
+        other.folders, other.entries, other.complete = self.folders, self.entries, True
+        other._holding = self._holding
+        return other
+
+    def _fill(self) -> None:
+        try:
+            self.complete = self._go_down(thorough=False) or self._go_down(thorough=True)
+        except OSError:
+            self.complete = False
 
     def _go_down(self, *, thorough: bool) -> bool:
         """Fill `folders`. Return False at a limit.
@@ -175,6 +195,7 @@ class Survey:
         level, entries = [self.top], 0
         for _ in range(self.walk.depth):
             if self.walk.filters and (thorough or len(level) <= _MOST_FILTERED):
+                self._left_out += [folder for folder in level if not self.enters(folder)]
                 level = list(filter(self.enters, level))
             deeper: list[str] = []
             for folder in level:
