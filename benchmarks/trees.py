@@ -14,11 +14,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from hooks import BARE, Site
 from measure import child_cpu_seconds, paired
-from refusals import HEDGEROW, result
 
 from hedgerow.policy.fs.listings import FILE_NAME
+from hooks import BARE, Site
+from refusals import HEDGEROW, result
 
 SEARCHES = [
     "grep -rn KEY .",

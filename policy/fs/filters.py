@@ -68,29 +68,43 @@ class GrepRules(WalkFilter):
 class UgrepGlobs(WalkFilter):
     """ugrep's `--include`, `--exclude` and `--exclude-dir`. An exclusion outranks an inclusion.
 
-    A pattern with a slash, or one that starts with `!` or `^`, is taken to leave nothing out.
-    With `files_only`, no folder is entered.
+    A pattern with a slash leaves out only the path that it spells, from the operand `under` on.
+    One that starts with `!` or `^` leaves nothing out. With `files_only`, no folder is entered.
     """
 
-    __slots__ = ("excluded", "files_only", "folders", "included")
+    __slots__ = ("excluded", "files_only", "folders", "included", "under")
 
     def __init__(
-        self, included: list[str], excluded: list[str], folders: list[str], *, files_only: bool
+        self,
+        included: list[str],
+        excluded: list[str],
+        folders: list[str],
+        under: str,
+        *,
+        files_only: bool,
     ) -> None:
         plain = not any("/" in glob or glob.startswith(("!", "^")) for glob in included)
         self.included = included if plain else []
         self.excluded = [] if any(glob.startswith(("!", "^")) for glob in excluded) else excluded
         self.folders = [] if any(glob.startswith(("!", "^")) for glob in folders) else folders
         self.files_only = files_only
+        self.under = "" if under in ("", ".", "./") else under.rstrip("/") + "/"
 
     def skips(self, relative: str, is_folder: bool) -> bool:
-        name = last_name(relative)
+        name, path = last_name(relative), self.under + relative
+        if path in (self.folders if is_folder else self.excluded) and _is_plain(path):
+            return True
         if is_folder:
             named = any(glob_match(glob.rstrip("/"), name) for glob in self.folders)
             return self.files_only or named
         if any(glob_match(glob, name) for glob in self.excluded):
             return True
         return bool(self.included) and not any(glob_match(glob, name) for glob in self.included)
+
+
+def _is_plain(path: str) -> bool:
+    """Whether a path, taken as one of ugrep's patterns, fits itself."""
+    return not path.startswith((".", "/")) and not set(path) & set("[\\")
 
 
 class ZipExcludes(WalkFilter):

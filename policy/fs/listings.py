@@ -50,24 +50,32 @@ class Listings:
         self._loaded = not file
         self._read = self._unsaved = 0
 
-    def of(self, folder: str) -> Listing:
-        """Return the listing of a resolved folder. Raise OSError if there is no telling."""
-        listing = self._seen.get(folder)
-        if listing is None:
+    def of(self, folders: list[str]) -> dict[str, Listing]:
+        """Return the listing of each resolved folder. Raise OSError if there is no telling.
+
+        The loop runs for each of thousands of folders, so it calls as little as it can.
+        """
+        found: dict[str, Listing] = {}
+        seen, lstat = self._seen, os.lstat
+        for folder in folders:
+            if folder in seen:
+                found[folder] = seen[folder]
+                continue
             try:
-                status = os.lstat(folder)
+                status = lstat(folder)
                 if not self._loaded and (
                     self._read > _WORTH_A_FILE or status.st_size > _BIG_FOLDER
                 ):
                     self._kept, self._loaded = _load(self._file), True
                 stamp = (status.st_ctime_ns, status.st_mtime_ns, status.st_ino)
-                listing = self._kept.get(folder)
-                if listing is None or listing[STAMP] != stamp:
+                listing = self._kept.get(folder, EMPTY)
+                if listing[STAMP] != stamp:
                     listing = self._list(folder, stamp)
             except (FileNotFoundError, NotADirectoryError, PermissionError, ValueError):
                 listing = EMPTY  # The call runs as the same user, so it finds nothing here either.
-            self._seen[folder] = listing
-        return listing
+            found[folder] = listing
+        seen |= found
+        return found
 
     def save(self) -> None:
         """Keep the listings for later calls, if that would spare them much. Only hooks do this."""

@@ -24,6 +24,7 @@ MAX_ENTRIES = 2_000_000
 MAX_SECONDS = 6  # The hook is stopped at 10, and could then neither explain nor keep its work.
 # Filters are slow. Past this many folders of a level, they are asked only about what is found.
 _MOST_FILTERED = 200
+_AT_ONCE = 50  # Folders that are read between two looks at the limits.
 _MOST_REMEMBERED = 8  # Surveys of one folder.
 
 
@@ -105,15 +106,23 @@ class Survey:
             return self._holding[key]
         texts = [listing[NAMES] for listing in self.folders.values()]
         clues = [clue_of(pattern) for pattern in patterns]
+        whole = "\0".join(texts)
         if fold:
-            texts, clues = list(map(fold, texts)), list(map(fold, clues))
+            clues = list(map(fold, clues))
+            if (folded := fold(whole)) != whole:
+                whole, texts = folded, folded.split("\0")
         found: dict[str, list[str]] = {}
-        whole = "".join(texts)
-        for clue in dict.fromkeys(clues):
-            if clue in whole:
-                for folder, text in zip(self.folders, texts, strict=True):
-                    if clue in text:
-                        found.setdefault(folder, []).append(clue)
+        absent: list[str] = []
+        for clue in sorted(dict.fromkeys(clues), key=len):
+            # `/.env` is looked for, not `/.env/`, as its absence also rules out `/.env.local/`.
+            if any(each in clue for each in absent):
+                continue
+            if clue.rstrip("/") not in whole:
+                absent.append(clue.rstrip("/"))
+                continue
+            for folder, text in zip(self.folders, texts, strict=True):
+                if clue in text:
+                    found.setdefault(folder, []).append(clue)
         self._holding[key] = found
         return found
 
@@ -190,28 +199,33 @@ class Survey:
             return False
         if self.disk.is_changed(self.top):
             changed.add(self.top)
-        real, clock, deadline = memory.listings.of, time.monotonic, self._deadline
-        folders = self.folders = {}
-        level, entries = [self.top], 0
+        self.folders, self.entries = {}, 0
+        level = [self.top]
         for _ in range(self.walk.depth):
             if self.walk.filters and (thorough or len(level) <= _MOST_FILTERED):
                 self._left_out += [folder for folder in level if not self.enters(folder)]
                 level = list(filter(self.enters, level))
             deeper: list[str] = []
-            for folder in level:
-                listing = self._as_changed(folder, changed) if folder in changed else real(folder)
-                folders[folder] = listing
-                entries += listing[COUNT]
-                if listing[FOLDERS]:
-                    start = join(folder, "")
-                    deeper += [start + name for name in listing[FOLDERS]]
-                if entries > MAX_ENTRIES or clock() > deadline:
-                    self.entries = entries
+            for start in range(0, len(level), _AT_ONCE):
+                deeper += self._take_in(level[start : start + _AT_ONCE], memory.listings, changed)
+                if self.entries > MAX_ENTRIES or time.monotonic() > self._deadline:
                     return False
             if not (level := deeper):
                 break
-        self.entries = entries
         return True
+
+    def _take_in(self, folders: list[str], real: Listings, changed: set[str]) -> list[str]:
+        """Add the listings of these folders, and return the folders in them."""
+        found = real.of(folders)
+        for folder in changed.intersection(folders):
+            found[folder] = self._as_changed(folder, changed)
+        self.folders |= found
+        self.entries += sum([listing[COUNT] for listing in found.values()])
+        return [
+            f"{folder}/{name}" if folder != "/" else f"/{name}"
+            for folder, listing in found.items()
+            for name in listing[FOLDERS]
+        ]
 
     def _as_changed(self, folder: str, changed: set[str]) -> Listing:
         """Return the listing of a folder that the call itself has changed."""

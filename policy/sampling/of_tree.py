@@ -75,7 +75,7 @@ def sample_below(
 class _Sampler:
     """Takes the sample of one tree, which the path `way` leads to."""
 
-    __slots__ = ("_follow", "_question", "_scopes", "_survey", "_way")
+    __slots__ = ("_clues", "_follow", "_question", "_scopes", "_survey", "_way")
 
     def __init__(
         self, scopes: Sequence[Scope], survey: Survey, question: Question, way: str, follow: bool
@@ -85,6 +85,8 @@ class _Sampler:
         self._question = question
         self._way = way
         self._follow = follow
+        names = question.names
+        self._clues = None if names is None else survey.holding(names, str.lower)
 
     def paths(self) -> list[str]:
         survey = self._survey
@@ -92,30 +94,25 @@ class _Sampler:
             found = list(filter(None, self._tried(self._candidates())))
             return [self._spelt(place) for place in found]
         regions = Regions(self._scopes, survey)
-        by_region: dict[str, dict[str, list[str] | None]] = {}
-        for folder, clues in self._candidates().items():
-            by_region.setdefault(regions.of(folder), {})[folder] = clues
         found = []
-        for region, folders in by_region.items():
+        for region, folders in regions.divided(self._candidates()).items():
             found += self._share(region, folders, regions.is_free(region))
         found += self._marked(regions)
         if not survey.complete:
             found += [*regions.unseen, join(survey.top, UNKNOWN)]
         return [self._spelt(place) for place in dict.fromkeys(found)]
 
-    def _candidates(self) -> dict[str, list[str] | None]:
-        """Return the folders that may hold a wanted name, with the clues to it if there are any."""
-        if self._question.names is None:
-            return dict.fromkeys(self._survey.folders)
-        return dict(self._survey.holding(self._question.names, str.lower))
+    def _candidates(self) -> Iterable[str]:
+        """Return the folders that may hold a wanted name."""
+        return self._survey.folders if self._clues is None else self._clues
 
-    def _tried(self, folders: dict[str, list[str] | None]) -> Iterator[str | None]:
+    def _tried(self, folders: Iterable[str]) -> Iterator[str | None]:
         """Try each candidate in these folders. Yield its place if it is wanted, and else None."""
         survey = self._survey
-        for folder, clues in folders.items():
+        for folder in folders:
             if not survey.enters(folder):
                 continue
-            listing = survey.folders[folder]
+            listing, clues = survey.folders[folder], self._clues and self._clues[folder]
             names = survey.names_with(folder, clues, str.lower) if clues else names_in(listing)
             yield from self._tried_in(folder, names)
 
@@ -128,7 +125,7 @@ class _Sampler:
                 kind = self._survey.disk.find(place).kind
             yield place if self._question.wants(self._spelt(place), kind) else None
 
-    def _share(self, region: str, folders: dict[str, list[str] | None], is_free: bool) -> list[str]:
+    def _share(self, region: str, folders: Iterable[str], is_free: bool) -> list[str]:
         """Return the first wanted places of a region, and its stand-in if there may be more."""
         start = parent(region)
         if is_known(start) and not self._question.may_want_below(self._spelt(join(start, ""))):

@@ -10,7 +10,7 @@ from ..scope.patterns import Patterns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from ..scope.path_rule import Rule
     from ..scope.scope import Scope
@@ -54,6 +54,19 @@ class Regions:
         for place in below:
             self._of[place] = region
         return region
+
+    def divided(self, folders: Iterable[str]) -> dict[str, list[str]]:
+        """Return the folders of each region. It is `of` for thousands, most of them siblings."""
+        found: dict[str, list[str]] = {}
+        above, siblings = None, list[str]()
+        for folder in folders:
+            if folder in self.starts:
+                found.setdefault(self.starts[folder], []).append(folder)
+                continue
+            if (each := folder.rpartition("/")[0]) != above:
+                above, siblings = each, found.setdefault(self.of(folder), [])
+            siblings.append(folder)
+        return found
 
     def is_free(self, region: str) -> bool:
         """Whether anything may be done in a region, so that its stand-in is never refused."""

@@ -38,7 +38,7 @@ def redirected(
         for target in fields(shell, state, [redirect.target]):
             if redirect.operator.endswith("&") and _is_descriptor(target):
                 if _is_stdin(redirect):
-                    state.stdin = UNKNOWN
+                    state.stdin, state.piped = UNKNOWN, False
                 elif _is_stdout(redirect) and target != "1":
                     file, state.out = "", None
             elif target.startswith(_SOCKETS):
@@ -48,7 +48,7 @@ def redirected(
                 if _is_stdout(redirect) and target != "/dev/stdout":
                     state.out = (_kept_text(shell, state, redirect, target),)
                     file = state.disk.real(target, state.cwd)
-    changed_stdin = state.stdin is not stdin
+    changed_stdin = state.stdin is not stdin or state.piped != piped
     results = body(state)
     for result in results:
         if file:
@@ -56,13 +56,18 @@ def redirected(
         if file is not None:
             result.out = out
         if changed_stdin:
-            result.stdin = stdin
-        result.piped = piped
+            result.stdin, result.piped = stdin, piped
     return results
 
 
+def keep_redirections(state: State, redirects: list[Redirect]) -> None:
+    """Note that a bare `exec` has made these last, so that the earlier input is gone."""
+    if any(map(_is_stdin, redirects)):
+        state.stdin, state.piped = UNKNOWN, False
+
+
 def _is_stdin(redirect: Redirect) -> bool:
-    return redirect.operator[0] == "<" and redirect.descriptor in ("", "0")
+    return redirect.descriptor == "0" or (redirect.operator[0] == "<" and not redirect.descriptor)
 
 
 def _is_stdout(redirect: Redirect) -> bool:

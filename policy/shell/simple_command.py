@@ -6,7 +6,7 @@ from ..fs.paths import UNSET
 from .expand.words import fields, string
 from .programs.dispatch import launch
 from .programs.record import record_of
-from .redirects import redirected
+from .redirects import keep_redirections, redirected
 from .syntax.parser import DECLARERS
 from .syntax.tree import Assignment, Text, literal
 
@@ -62,7 +62,10 @@ def run(shell: Interpreter, state: State, command: Simple) -> list[State]:
                 result.exported = (result.exported - set(names)) | exported
         return results
 
-    return redirected(shell, state, command.redirects, with_assignments)
+    results = redirected(shell, state, command.redirects, with_assignments)
+    for result in results if words == ["exec"] else ():
+        keep_redirections(result, command.redirects)
+    return results
 
 
 def dispatch(

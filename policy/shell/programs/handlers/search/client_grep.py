@@ -8,7 +8,9 @@ from __future__ import annotations
 
 from .....access import ANY_DEPTH, READ, Walk
 from .....fs.disk import FOLDER
-from .....fs.paths import is_known, last_name
+from .....fs.filters import HiddenNames, UgrepGlobs
+from .....fs.paths import UNKNOWN, is_known, last_name
+from .grep import is_plain_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ _OLDEST_MEASURED = (2, 1, 250)
 _TOOL_FLAGS = ("--allowedTools", "--allowed-tools", "--tools")
 _RUNTIMES = ("node", "nodejs", "bun")  # A release that needs one has no ugrep built in.
 _SKIPPED_FOLDERS = [".git", ".svn", ".hg", ".bzr", ".jj", ".sl"]
+_CHOOSING = ("--include", "--include-dir", "--include-from", "-g", "--glob", "--iglob", "-O", "-t")
 # The function hands over to the system's grep if any word, even a pattern, has one of these.
 _FOR_THE_SYSTEM = ("-decompress", "-fuzzy", "-hexdump", "-filter", "-pager", "-view", "-config")
 
@@ -88,7 +91,10 @@ def read_as_client(call: Invocation, paths: list[str], exclusion: Exclusion | No
     """Note what ugrep reads. Without `-r`, it still reads the files directly in a folder."""
     given = call.given
     depth = _depth(call)
-    for path in paths or (["."] if depth > 1 else []):
+    listed = [name for file in given.all("--from") for name in call.lines_of(file) or [UNKNOWN]]
+    for path in [*paths, *listed] or (["."] if depth > 1 else []):
+        if is_plain_folder(call, path) and _globs(call, "").skips(last_name(path), True):
+            continue
         if call.find(path).kind == FOLDER or not is_known(path):
             call.touch(READ, path, walk=_walk(call, path, depth, exclusion) if depth else None)
         elif path != "-" and not _walk(call, path, 0, None).skips(last_name(path), False):
@@ -103,6 +109,9 @@ def _depth(call: Invocation) -> int:
     actions = given.all("-d", "--directories")
     by_path = any("/" in glob for glob in given.all("--include", "-g", "--glob", "--iglob"))
     numbered = any(option[1:].isdecimal() for option in given.options)
+    most = given.last("--depth").rpartition(",")[2]
+    if most.isdecimal() and len(most) < 4 and not numbered:
+        return max(int(most), 2)
     if (
         given.has("-r", "-R", "--recursive", "--dereference-recursive", "--depth", "--include-dir")
         or any("rec" in action for action in actions)
@@ -117,30 +126,45 @@ def _depth(call: Invocation) -> int:
 
 
 def _walk(call: Invocation, path: str, depth: int, exclusion: Exclusion | None) -> Walk:
-    from .....fs.filters import UgrepGlobs
-
     given = call.given
     follow = given.has("-R", "--dereference-recursive", "-S", "--dereference-files")
     follow |= any(action.startswith("deref") for action in given.all("-d", "--directories"))
     walk = Walk(follow=follow, depth=depth, exclusion=exclusion)
     if given.has("--all"):
         return walk
-    # These add to the files that `--include` names.
-    widened = given.has("-g", "--glob", "--iglob", "-O", "-t", "-M", "--include-from")
-    widened |= any(option.startswith(("--file-", "--glob-")) for option in given.options)
-    globs = UgrepGlobs(
-        [] if widened else given.all("--include"),
-        given.all("--exclude") + excluded_by_file(call),
-        given.all("--exclude-dir") + _SKIPPED_FOLDERS,
-        files_only=depth == 1,
-    )
+    globs = _globs(call, path if depth else "", files_only=depth == 1)
     walk.filters = (globs,)
+    # A glob that starts with a dot brings hidden files back.
+    if given.has("--no-hidden") and not given.has("--hidden", "-.", *_CHOOSING):
+        walk.filters += (HiddenNames(),)
     if depth and not given.has("--no-ignore-files"):
         from .....fs.ugrep import UgrepIgnores
 
         here = path in (".", "./")
         walk.filters += (UgrepIgnores(call.state.disk, call.real(path), starts_here=here),)
     return walk
+
+
+def _globs(call: Invocation, under: str, *, files_only: bool = False) -> UgrepGlobs:
+    """Return the filter for the options that choose files by name, below the operand `under`."""
+    given = call.given
+    included, excluded = given.all("--include"), given.all("--exclude") + excluded_by_file(call)
+    folders = given.all("--exclude-dir") + _SKIPPED_FOLDERS
+    for option, value in given.items:
+        if option not in ("-g", "--glob", "-O"):
+            continue
+        # A comma in brackets or braces may divide nothing, so such a list is taken to fit all.
+        for item in ["*"] if "," in value and set(value) & set("[{\\") else value.split(","):
+            negated = item.startswith(("!", "^"))
+            glob = ("*." if option == "-O" and item != "*" else "") + item[negated:]
+            if not negated:
+                included.append(glob)
+            else:
+                (folders if glob.endswith("/") else excluded).append(glob)
+    # These add files in ways that we do not follow.
+    widened = given.has("--iglob", "-t", "-M", "--include-from")
+    widened |= any(option.startswith(("--file-", "--glob-")) for option in given.options)
+    return UgrepGlobs([] if widened else included, excluded, folders, under, files_only=files_only)
 
 
 def excluded_by_file(call: Invocation) -> list[str]:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from ...invocation import Invocation
 
 _LEADING_OPTIONS = ("-H", "-L", "-P", "-E", "-X", "-s", "-x", "-d", "-O2", "-O3", "--")
+_FORMATS = {"-print": "%p\n", "-print0": "%p\0"}
+_ESCAPES = {"\\n": "\n", "\\0": "\0", "\\t": "\t", "\\\\": "\\", "%%": "%"}
 
 
 def find(call: Invocation) -> None:
@@ -43,7 +45,7 @@ def find(call: Invocation) -> None:
         call.use("write", file)
     for action in expression.actions:
         name = action.words[0]
-        if name in ("-print", "-print0"):
+        if name in ("-print", "-print0", "-printf"):
             _print_found(call, search, roots, action)
         elif name == "-delete" or len(action.words) > 1:
             # With no match now, there may be one by the time it runs.
@@ -56,8 +58,31 @@ def find(call: Invocation) -> None:
 
 
 def _print_found(call: Invocation, search: _Search, roots: list[str], action: Term) -> None:
-    end = "\0" if action.words[0] == "-print0" else "\n"
-    call.state.print(lambda: "".join(path + end for path in search.found(roots, action)))
+    form = _FORMATS.get(action.words[0], action.words[-1])
+
+    def text() -> str:
+        found = ((root, path) for root in roots for path in search.found([root], action))
+        return "".join(_formatted(form, root, path) for root, path in found)
+
+    call.state.print(text)
+
+
+def _formatted(form: str, root: str, path: str) -> str:
+    """Return what `-printf` prints for a path. All but its name and plain text is UNKNOWN."""
+    if form[:2] == "%p" and form[2:] in ("\n", "\0"):
+        return path + form[2]
+    parts = {"%p": path, "%P": path[len(root) :].lstrip("/"), "%f": last_name(path), "%H": root}
+    parts |= {"%h": path.rpartition("/")[0] or ".", **_ESCAPES}
+    pieces: list[str] = []
+    at = 0
+    while at < len(form):
+        if form[at] not in "%\\":
+            pieces.append(form[at])
+            at += 1
+        else:
+            pieces.append(parts.get(form[at : at + 2], UNKNOWN))
+            at += 3 if form[at : at + 2] in ("%A", "%B", "%C", "%T") else 2
+    return "".join(pieces)
 
 
 def _act(call: Invocation, action: Sequence[str], paths: list[str]) -> None:

@@ -99,7 +99,7 @@ class Expression:
                 del words[-1:]  # Its format.
             return Term("-true", [""])
         if word in ("-print", "-print0", "-printf", "-ls", "-delete"):
-            return self._action([word])
+            return self._action([word, value] if word == "-printf" else [word])
         if word.endswith("depth") and value.isdecimal() and len(value) < 5:
             if word == "-maxdepth":
                 self.max_depth = int(value)

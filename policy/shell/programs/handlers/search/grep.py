@@ -24,7 +24,7 @@ def grep(call: Invocation) -> None:
         or last_name(call.words[0]) == "rgrep"
     )
     # The two greps differ only in what they do with a folder, which may be the working one.
-    if recursive or _may_search_a_folder(call, paths):
+    if recursive or given.has("--from") or _may_search_a_folder(call, paths):
         from .client_grep import CLIENT, SYSTEM, grep_in_force, read_as_client
 
         exclusion = Exclusion(call.words, ["--exclude={name}"], ["--exclude-dir={name}"])
@@ -59,8 +59,16 @@ def _read_as_system(call: Invocation, paths: list[str], recursive: Exclusion | N
     for path in ["."] if recursive and not paths else paths:
         # The rules for files also apply to one that is named.
         is_skipped = walk.skips(path, False) and call.find(path).kind != FOLDER
+        if recursive and is_plain_folder(call, path):
+            is_skipped = walk.skips(path, True)
         if path != "-" and not is_skipped:
             call.touch(READ, path, walk=walk if recursive else None)
+
+
+def is_plain_folder(call: Invocation, path: str) -> bool:
+    """Whether a folder is named so that `--exclude-dir` applies to the operand itself."""
+    is_plain = is_known(path) and path.rpartition("/")[2] not in ("", ".", "..")
+    return is_plain and call.state.disk.find(path, call.cwd, follow=False).kind == FOLDER
 
 
 def _file_rules(call: Invocation) -> list[tuple[str, str]]:

@@ -22,6 +22,7 @@ def ripgrep(call: Invocation) -> None:
     paths = given.operands if call.is_on("given") else given.operands[1:]
     # It reads a pipe or a file. /dev/null, which is all that empty text can be here, it does not.
     has_input = state.stdin != "" and (state.piped or state.stdin is not UNKNOWN)
+    has_input = has_input and "-" not in given.all("-f", "--file")  # The patterns use it up.
     reads_input = not paths and has_input and not given.has("--files")
     if reads_input or given.has("--type-list", "--version", "--help"):
         return
