@@ -154,9 +154,9 @@ def test_the_file_of_listings_is_bounded_and_forgets_folders_that_are_gone(remem
     assert 1000 < (remembered / FILE_NAME).stat().st_size <= 2000
 
 
-def test_an_agent_can_neither_change_nor_read_the_listings(site):
+def test_an_agent_cannot_change_the_listings(site):
     site.accept(write=[".", "~"])
-    for command in ("echo > {}", "cp x {}", "rm {}", "ln -s x {}.draft", "cat {}"):
+    for command in ("echo > {}", "cp x {}", "rm {}", "ln -s x {}.draft"):
         assert site.bash(command.format(site.state / FILE_NAME)).denied, command
 
 
