@@ -51,30 +51,9 @@ class Listings:
         self._read = self._unsaved = 0
 
     def of(self, folders: list[str]) -> dict[str, Listing]:
-        """Return the listing of each resolved folder. Raise OSError if there is no telling.
-
-        The loop runs for each of thousands of folders, so it calls as little as it can.
-        """
-        found: dict[str, Listing] = {}
-        seen, lstat = self._seen, os.lstat
-        for folder in folders:
-            if folder in seen:
-                found[folder] = seen[folder]
-                continue
-            try:
-                status = lstat(folder)
-                if not self._loaded and (
-                    self._read > _WORTH_A_FILE or status.st_size > _BIG_FOLDER
-                ):
-                    self._kept, self._loaded = _load(self._file), True
-                stamp = (status.st_ctime_ns, status.st_mtime_ns, status.st_ino)
-                listing = self._kept.get(folder, EMPTY)
-                if listing[STAMP] != stamp:
-                    listing = self._list(folder, stamp)
-            except (FileNotFoundError, NotADirectoryError, PermissionError, ValueError):
-                listing = EMPTY  # The call runs as the same user, so it finds nothing here either.
-            found[folder] = listing
-        seen |= found
+        """Return the listing of each resolved folder. Raise OSError if there is no telling."""
+        found = self._if_unchanged(folders) or {folder: self._of_one(folder) for folder in folders}
+        self._seen |= found
         return found
 
     def save(self) -> None:
@@ -98,6 +77,32 @@ class Listings:
                 kept[folder] = listing
         if kept:
             _store(self._file, kept)
+
+    def _if_unchanged(self, folders: list[str]) -> dict[str, Listing] | None:
+        """Return the remembered listings if all still hold. It is the usual case, made quick."""
+        if folders[0] in self._seen:
+            return None
+        try:
+            kept = list(map(self._kept.__getitem__, folders))
+            stamps = [(s.st_ctime_ns, s.st_mtime_ns, s.st_ino) for s in map(os.lstat, folders)]
+        except (KeyError, OSError):
+            return None
+        if stamps != [listing[STAMP] for listing in kept]:
+            return None
+        return dict(zip(folders, kept, strict=True))
+
+    def _of_one(self, folder: str) -> Listing:
+        if folder in self._seen:
+            return self._seen[folder]
+        try:
+            status = os.lstat(folder)
+            if not self._loaded and (self._read > _WORTH_A_FILE or status.st_size > _BIG_FOLDER):
+                self._kept, self._loaded = _load(self._file), True
+            stamp = (status.st_ctime_ns, status.st_mtime_ns, status.st_ino)
+            listing = self._kept.get(folder, EMPTY)
+            return listing if listing[STAMP] == stamp else self._list(folder, stamp)
+        except (FileNotFoundError, NotADirectoryError, PermissionError, ValueError):
+            return EMPTY  # The call runs as the same user, so it finds nothing here either.
 
     def _list(self, folder: str, stamp: tuple[int, int, int]) -> Listing:
         changed = stamp[0]

@@ -224,6 +224,7 @@ class Survey:
         return [
             f"{folder}/{name}" if folder != "/" else f"/{name}"
             for folder, listing in found.items()
+            if listing[FOLDERS]
             for name in listing[FOLDERS]
         ]
 
