@@ -112,7 +112,7 @@ class _Sampler:
         for folder in folders:
             if not survey.enters(folder):
                 continue
-            listing, clues = survey.folders[folder], self._clues and self._clues[folder]
+            listing, clues = survey.folders[folder], (self._clues or {}).get(folder)
             names = survey.names_with(folder, clues, str.lower) if clues else names_in(listing)
             yield from self._tried_in(folder, names)
 
