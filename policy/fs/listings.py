@@ -163,7 +163,7 @@ def _load(file: str) -> dict[str, Listing]:
     try:
         with open(os.open(file, os.O_RDONLY | os.O_NONBLOCK), "rb") as stream:
             data = memoryview(stream.read() or b"")
-        return marshal.loads(data[4:]) if data[:4] == _checksum(data[4:]) else {}
+        return marshal.loads(data[4:]) if bytes(data[:4]) == _checksum(data[4:]) else {}
     except (OSError, ValueError, EOFError):
         return {}
 

@@ -161,7 +161,8 @@ class Survey:
 
     def biggest_folder(self) -> str:
         """Return the name of the folder in the top that holds the most entries, if there is one."""
-        sizes: dict[str, int] = {}
+        top = self.folders.get(self.top)
+        sizes = dict.fromkeys(top[FOLDERS] if top else (), 0)
         for folder, listing in self.folders.items():
             if name := self.relative(folder).partition("/")[0]:
                 sizes[name] = sizes.get(name, 0) + listing[COUNT]

@@ -91,10 +91,9 @@ class _Sampler:
     def paths(self) -> list[str]:
         survey = self._survey
         if survey.complete and survey.entries <= SMALL_TREE:
-            found = list(filter(None, self._tried(self._candidates())))
-            return [self._spelt(place) for place in found]
+            return [self._spelt(place) for place in self._tried(self._candidates()) if place]
         regions = Regions(self._scopes, survey)
-        found = []
+        found: list[str] = []
         for region, folders in regions.divided(self._candidates()).items():
             found += self._share(region, folders, regions.is_free(region))
         found += self._marked(regions)
