@@ -85,6 +85,7 @@ def test_add_dir_opens_a_folder_until_the_client_ends(site):
         session.say("Before.", bash(f"touch {folder}/before"))
         session.type(f"/add-dir {folder}")
         session.choose("1. Yes, for this session")
+        session.choose("Yes, add it")
         session.wait_for("is open in this session")
         session.say("After.", bash(f"touch {folder}/after"))
         session.type("/clear")
