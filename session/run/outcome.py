@@ -40,6 +40,7 @@ Sessions = dict[Who, list[Entry]]
 
 @dataclass
 class RunOutcome:
+    run_id: str
     calls: int = 0
     refusals: Counter[str] = field(default_factory=Counter[str])  # By who refused.
     verdict: str = UNPROVEN
@@ -47,7 +48,6 @@ class RunOutcome:
     changed: dict[str, Any] | None = None
     files: FileCounts | None = None
     discarded: int | None = None  # In how many files it threw away uncommitted work.
-    undo_ids: list[str] = field(default_factory=list[str])  # What to undo to get that back.
     sent: list[str] = field(default_factory=list[str])  # The calls that acted on another machine.
     starts: list[Entry] = field(default_factory=list[Entry])  # Of each of its sessions.
     unguarded: str | None = None  # How we know that the guard was not running.
@@ -126,9 +126,9 @@ class RunOutcome:
 
     def _discarded(self) -> Iterator[str]:
         if self.discarded:
-            commands = " and ".join(f"`hedgerow undo {each}`" for each in self.undo_ids)
+            command = f"`hedgerow undo {self.run_id}`"
             files = counted(self.discarded, "file")
-            yield f"discarded uncommitted work in {files} (to get it back: {commands})"
+            yield f"discarded uncommitted work in {files} (to get it back: {command})"
 
 
 def _files(count: int, paths: list[str]) -> str:
@@ -154,7 +154,7 @@ def outcome_of(
 
     A script has no stream. Nothing then shows that it failed before it started a client.
     """
-    outcome = RunOutcome(limit=limit)
+    outcome = RunOutcome(run_id, limit=limit)
     if stream is None:
         outcome.program, stream = _SCRIPT, Stream()
         stream.began = True
@@ -209,7 +209,7 @@ def _read_ledger(
     outcome.files = sum_of_counts(map(file_counts, verdicts, ends))
     if len(sessions) > 1 and not any(each.get("excused") for each in verdicts):
         _count_files_once(outcome, project, sessions, ends)
-    _take_discarded(outcome, run_id, [str(session) for session, *_ in sessions], ends)
+    outcome.discarded = _discarded_in(ends)
     if (outcome.failure or outcome.limit) and outcome.verdict == PASSED:
         what = "it was ended" if outcome.limit else f"{outcome.program} failed"
         outcome.verdict, outcome.why = UNPROVEN, f"{what} after the gate's last pass"
@@ -281,13 +281,10 @@ def _count_files_once(
             outcome.files = FileCounts(*(counts[how] for how in FileCounts._fields))
 
 
-def _take_discarded(outcome: RunOutcome, run_id: str, names: list[str], ends: list[Entry]) -> None:
-    """Note the uncommitted work that was thrown away. Each session has an undo of its own."""
+def _discarded_in(ends: list[Entry]) -> int | None:
+    """Return in how many files uncommitted work was thrown away, if the sessions' ends tell."""
     counts = [end.get("discarded") for end in ends]
-    if any(counts) or (counts and None not in counts):
-        outcome.discarded = sum(filter(None, counts))
-    losers = [name for name, count in zip(names, counts, strict=True) if count]
-    outcome.undo_ids = [run_id] if len(names) == 1 else losers[::-1]
+    return sum(filter(None, counts)) if any(counts) or (counts and None not in counts) else None
 
 
 def _call_id(call: RecordedCall) -> str:

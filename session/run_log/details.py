@@ -19,7 +19,7 @@ Row = dict[str, Any]
 KEYS = (
     *("id", "agent", "started", "seconds", "cost_usd", "verdict", "exit", "refusals"),
     *("added", "edited", "deleted", "commits", "changed", "discarded", "sends", "status"),
-    *("session", "project"),
+    *("session", "project", "limit"),
 )
 _PROMPT_LINES, _PROMPT_LIMIT, _ANSWER_LIMIT = 5, 1000, 20_000
 
@@ -33,6 +33,7 @@ def summary(run: Run, project: str) -> Row:
         run.changed("commits"),
         sum(files) if files else run.changed("files"),
         *(run.discarded, run.sends, run.status, next(iter(run.sessions), None), project),
+        run.ending.get("limit"),
     )
     return dict(zip(KEYS, values, strict=True))
 

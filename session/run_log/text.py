@@ -93,6 +93,7 @@ def page(row: Row, width: int, here: str | None) -> Iterator[str]:
         "Cost": _or_unknown(_money(row["cost_usd"])),
         "Verdict": _verdict_in_words(row),
         "Exit": "" if row["exit"] is None else str(row["exit"]),
+        "Ended by": row["limit"] and f"--{row['limit']}",
     }
     for label, value in facts.items():
         if value:

@@ -42,12 +42,14 @@ def span_of(project: Project, store: Store, wanted: str | None, before: int | No
         ids = chain.from_iterable((run.id, str(run.start.get("session"))) for run in runs)
         if len(matching) == 1 and not any(each.startswith(wanted) for each in ids):
             return _of_undo(store, matching[0])
-    run = _find(runs, wanted)
-    entries = list(run.entries(project.state))
+    parts = _parts(runs, _find(runs, wanted), wanted)
+    run = _joined(parts)
+    own = chain.from_iterable(part.entries(project.state) for part in parts)
+    entries = sorted(own, key=lambda entry: entry["seq"])
     calls = call_snapshots(store, entries)
     span = _of_run(project, store, run, runs, entries, calls)
     span.missing |= _failed_copies(span, entries)
-    span.hints += [*_newer_work(span, calls), *_earlier_part(run, runs)]
+    span.hints += [*_newer_work(span, calls), *_earlier_part(parts[0], runs)]
     return span
 
 
@@ -55,6 +57,20 @@ def _find(runs: list[LedgerRun], wanted: str | None) -> LedgerRun:
     """The parts of a resumed session share its id, so a first snapshot's id names one too."""
     named = (run for run in runs if wanted and run.start.get("snapshot") == wanted)
     return next(named, None) or find_run(runs, wanted)
+
+
+def _parts(runs: list[LedgerRun], found: LedgerRun, wanted: str | None) -> list[LedgerRun]:
+    """Return every session of a `hedgerow run`, as a script has several, unless one was named."""
+    run_id = found.start.get("run_id")
+    if not run_id or not run_id.startswith(wanted or ""):
+        return [found]
+    return [run for run in runs if run.start.get("run_id") == run_id]
+
+
+def _joined(parts: list[LedgerRun]) -> LedgerRun:
+    """Return the run from the first start to the last end. It has none if a part began later."""
+    ends = (part.end for part in parts if part.end and part.end["seq"] > parts[-1].start["seq"])
+    return LedgerRun(parts[0].start, max(ends, key=lambda end: end["seq"], default=None))
 
 
 def _of_undo(store: Store, entry: Entry) -> Span:
