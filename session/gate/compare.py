@@ -19,6 +19,7 @@ from ..changes.watch import Watch, tree_of
 from ..changes.worktree import worktree_inventories
 from ..context import CurrentRun
 from ..history import damage
+from .shared_commits import commits_by_others
 from .shared_tree import changed_by_others
 
 _EDITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
@@ -125,6 +126,8 @@ class _TreeChanges:
         self.edited = changed - self.excused
         self.problems = list(self._tampering(run, own, read_only))
         self.commits = self._new_commits()
+        self._has_changed = bool(self.edited or self.commits)
+        self._leave_out_others_commits(run)
 
     @property
     def is_partial(self) -> bool:
@@ -133,7 +136,7 @@ class _TreeChanges:
 
     def needs_checks(self) -> bool:
         moved = any(self.now.heads.get(top) != head for top, head in self.before.heads.items())
-        return bool(self.edited or self.commits or moved or self.is_partial)
+        return self._has_changed or moved or self.is_partial
 
     def doubts(self) -> Iterator[str]:
         for part in ("own", "read_only"):
@@ -173,6 +176,14 @@ class _TreeChanges:
             if top in before.heads or within(self.tree, top)
         }
         return {top: commits for top, commits in found.items() if commits}
+
+    def _leave_out_others_commits(self, run: CurrentRun) -> None:
+        """This rests on a guess, so it takes credit away and spares the run no check."""
+        for top, commits in self.commits.items():
+            not_own = commits_by_others(run, self.tree, top, commits)
+            commits -= not_own.commits
+            self.excused |= self.edited & not_own.files
+            self.edited -= not_own.files
 
     def missing_from(self, inventory: Inventory) -> set[str]:
         """Return the edited files that were not there at the time of `inventory`."""

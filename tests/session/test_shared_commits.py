@@ -42,6 +42,7 @@ def test_a_call_that_began_before_this_run_counts_and_the_checks_still_run(yard)
     yard.sh("git commit -qam scope")
     call(yard, "s2", f"sleep 9; {COMMIT}")
     yard.start()
+    yard.call(tool="Edit", paths=[])
     yard.sh(COMMIT)
     done = {"session": "s2", "tool_use_id": "s2", "tool": "Bash", "outcome": "ran"}
     append(str(yard.state), "outcome", done)
