@@ -51,6 +51,7 @@ env A=T cat R; sudo -u me rm W; timeout 5 cat R; nice -n 1 cat R; env time -o W 
 flock x cat R; watch cat R; xargs -a R echo; echo W | xargs rm; parallel cat ::: R; bash R; source R
 uv run cat R; npx cat R; poetry run rm W; conda run -n x cat R; bundle exec cat R; mise x -- cat R
 hedgerow check T; hedgerow lint R; hedgerow refusals --html W; hedgerow run -- cat R
+hedgerow run --timeout T --max-cost T --daily-cost T --max-repeats T --script cat R
 """
 COMMANDS = [command for line in LINES.strip().split("\n") for command in line.split("; ")]
 MARK = re.compile(r"(?<![\w-])[RWLT]\b")
