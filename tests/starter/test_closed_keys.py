@@ -4,9 +4,11 @@ import json
 
 import pytest
 
+from hedgerow.policy.accepted import Policy
 from hedgerow.policy.errors import ScopeError
 from hedgerow.policy.project import Project
 from hedgerow.policy.scope.compile import compile_scope
+from hedgerow.session.snapshots.closed import ClosedFiles
 from support.predict import predict
 
 VAULT = {"path": "vault", "except": ["vault/README.md", "vault/public"]}
@@ -59,7 +61,7 @@ def test_without_the_keys_an_entry_refuses_loading_copying_and_folders(fresh):
         assert predict(fresh, command, closed=["**/.env"]).denied
 
 
-def test_a_key_does_not_hide_a_file_in_a_big_tree(fresh):
+def test_a_closed_file_is_found_in_a_big_tree_and_an_excepted_one_passes(fresh):
     make(fresh, "mkdir big; cd big; seq 3000 | xargs touch; touch 9.key 9.pub.key")
     closed = [{"path": "**/*.key", "files_only": True, "except": ["**/*.pub.key"]}]
     commands = ("cat big/*", "grep -r a big", "find big -type f -exec cat {} +")
@@ -103,3 +105,13 @@ def test_the_briefing_names_exceptions_and_loading(site):
     site.accept(closed=[{**VAULT, "load": True}])
     told = site.run("hedgerow", "brief").stdout
     assert "Excepted: vault/README.md, vault/public." in told and "--env-file" in told
+
+
+def test_snapshots_leave_out_a_file_that_may_be_loaded_but_not_an_exception(fresh):
+    make(fresh, "mkdir -p a/.env.venv; touch a/.env.prod a/.env.example")
+    entry = {"path": "**/.env.*", "load": True, "files_only": True, "except": ["**/*.example"]}
+    project = Project(str(fresh.project), fresh.env)
+    compiled = compile_scope(project, json.dumps({**fresh.scope, "closed": [entry]}))
+    closed = ClosedFiles(Policy(project, None, compiled))
+    names = [".env.venv", ".env.prod", ".env.example"]
+    assert closed.among(f"{fresh.project}/a", names) == [".env.prod"]
