@@ -50,6 +50,10 @@ def run_claude(
             "--script", help="Run an Agent SDK job or script as it is. It gets HEDGEROW_SETTINGS."
         ),
     ] = False,
+    sandbox: Annotated[
+        bool,
+        typer.Option("--sandbox", help="Hold scripts and checks to the scope, in the kernel."),
+    ] = False,
 ) -> None:
     """Run Claude Code headless, for cron and CI, with an exit code that tells the truth.
 
@@ -78,6 +82,7 @@ def run_claude(
         require_change=require_change,
         exclusive=exclusive,
         script=script,
+        sandbox=sandbox,
     )
     raise typer.Exit(run(command or [], options, os.environ, _tell))
 

@@ -1,6 +1,7 @@
 """`hedgerow sandbox`."""
 
 import dataclasses
+import os
 import sys
 from enum import Enum
 from typing import Annotated
@@ -25,17 +26,23 @@ def sandbox(
         list[str] | None,
         typer.Option("--allow-domain", metavar="HOST", help="Open the network to it. Repeatable."),
     ] = None,
+    added: Annotated[
+        list[str] | None,
+        typer.Option("--add-dir", metavar="DIR", help="As claude will be given it. Repeatable."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print both and the gaps.")] = False,
 ) -> None:
     """Print the scope as settings for Claude Code's sandbox and for sandbox-runtime.
 
     A sandbox also stops what a script does. Each rule that it cannot express is listed.
+    `hedgerow run --sandbox` turns it on in one step.
 
     Examples: hedgerow sandbox; hedgerow sandbox --for runtime > ~/srt.json
     """
     from ..install.sandbox.export import export
 
-    made = export(current_project(), agent, domains or ())
+    claude_args = [f"--add-dir={os.path.abspath(folder)}" for folder in added or ()]
+    made = export(current_project(), agent, domains or (), claude_args)
     lines = (f"  {printable(gap.rule)}: {gap.why}" for gap in made.not_expressed)
     gaps = "\n".join(["Not expressed:", *lines])
     if target:

@@ -41,7 +41,11 @@ fix='run `hedgerow install` in the project'
 case $1 in
 pre-tool-use) ;;
 post-tool-use | post-tool-use-failure | post-tool-batch | permission-denied | session-end)
-    (run "$1") >/dev/null 2>&1
+    if [ -z "$HEDGEROW_SANDBOX" ]; then
+        (run "$1") >/dev/null 2>&1
+    else # The agent may be told what the sandbox refused.
+        { said=$(run "$1") && printf %s "$said"; } 2>/dev/null
+    fi
     exit 0
     ;;
 stop | subagent-stop)

@@ -8,6 +8,8 @@ if TYPE_CHECKING:
 
 # `hedgerow run` sets this to the id under which it keeps the run.
 RUN_VARIABLE = "HEDGEROW_RUN"
+# And this with `--sandbox`. The wrapper knows the name too.
+SANDBOX_VARIABLE = "HEDGEROW_SANDBOX"
 ATTENDED_VARIABLE = "CLAUDE_CODE_SESSION_ATTENDED"
 SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
 _ATTENDED_CLIENTS = ("cli", "claude-vscode", "claude-desktop")
@@ -42,3 +44,8 @@ def is_confirmed(environ: Mapping[str, str], payload: Mapping[str, object]) -> b
 
 def _is_print_flag(word: str) -> bool:
     return word == "--print" or (word.startswith("-") and word[1:].isalpha() and "p" in word)
+
+
+def is_sandboxed(environ: Mapping[str, str]) -> bool:
+    """Whether this is a session of `hedgerow run --sandbox`."""
+    return bool(environ.get(SANDBOX_VARIABLE))

@@ -5,10 +5,8 @@ is fired, since that would run the scope's checks and leave a verdict.
 """
 
 import os
-import re
 import shlex
 import shutil
-import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -23,8 +21,10 @@ from ...ledger.errors import LedgerError
 from ...ledger.read import last_entries
 from ...policy.accepted import kept_for_old_commit
 from ...policy.project import LOCAL_SETTINGS_FILE, MANAGED_VARIABLE, SETTINGS_FILE, Project
+from ..client_version import dotted, version_of
 from ..probe import PROBE_PREFIX, call_fields, failed_proof, fire, not_ready
 from . import installation
+from .sandbox import sandbox_findings
 from .scope import scope_findings, uncommitted
 
 PROBE_SESSION = f"{PROBE_PREFIX}doctor"
@@ -56,7 +56,10 @@ def examine(
     failed = {each.check for each in found if each.level == ERROR}
     if wiring.ours(GUARD) and failed.isdisjoint(("scope", "wrapper", "run-bit")):
         found += _probe_findings(as_hook_sees, on_disk)
-    found += _client_findings(environ)
+    program = shutil.which("claude", path=environ.get("PATH", ""))
+    version = version_of([program], environ) if program else None
+    found += _client_findings(program, version)
+    found += sandbox_findings(as_hook_sees, version, claude_args)
     found += _other_hook_findings(wiring)
     found += _trust_findings(project, claude_args)
     if any(source.level == PROJECT for source in wiring.holders):
@@ -121,51 +124,28 @@ def _wired_commands(wiring: Wiring, event: str) -> list[str]:
     return commands
 
 
-def _client_findings(environ: dict[str, str]) -> Iterator[Finding]:
-    program = shutil.which("claude", path=environ.get("PATH", ""))
-    version = _version_of(program, environ) if program else None
+def _client_findings(program: str | None, version: tuple[int, ...] | None) -> Iterator[Finding]:
     if version is None:
         cause = f"{program} gave no version" if program else "claude is not on PATH"
         message = f"{cause}, so it is not known whether the client is new enough."
         yield Finding(WARNING, "client", message, "Run doctor with the agent's PATH.")
         return
-    named = f"Claude Code {_dotted(version)}"
+    named = f"Claude Code {dotted(version)}"
     fix = "Run `claude update`."
     if version < OLDEST_CLIENT:
         message = (
-            f"{named} is older than {_dotted(OLDEST_CLIENT)}. Old clients drop all the hooks of a"
+            f"{named} is older than {dotted(OLDEST_CLIENT)}. Old clients drop all the hooks of a"
             " file that names an event they do not know."
         )
         yield Finding(ERROR, "client", message, fix)
     elif version < FAILS_CLOSED_FROM:
         message = (
-            f'{named} has no "onFailure" (new in {_dotted(FAILS_CLOSED_FROM)}), so a call runs if'
+            f'{named} has no "onFailure" (new in {dotted(FAILS_CLOSED_FROM)}), so a call runs if'
             " the client cannot start the hook at all."
         )
         yield Finding(WARNING, "client", message, fix)
     else:
         yield Finding(OK, "client", f"{named}.")
-
-
-def _version_of(program: str, environ: dict[str, str]) -> tuple[int, ...] | None:
-    try:
-        done = subprocess.run(
-            [program, "--version"],
-            env=environ,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=10,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    # A launcher may first print versions of its own.
-    number = rb"(\d+)\.(\d+)\.(\d+)"
-    found = re.search(number + rb"\S* \(Claude", done.stdout) or re.search(number, done.stdout)
-    return tuple(map(int, found.groups())) if found else None
-
-
-def _dotted(version: tuple[int, ...]) -> str:
-    return ".".join(map(str, version))
 
 
 def _other_hook_findings(wiring: Wiring) -> Iterator[Finding]:

@@ -7,24 +7,28 @@ reported as a gap.
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ...policy.access import Walk
 from ...policy.fs.disk import FILE, FOLDER, LINK
 from ...policy.fs.paths import join, parent, within
 from ...policy.fs.survey import Survey
+from ...policy.presence import RUN_VARIABLE
 from ...policy.project import Project
-from ...policy.scope.autorun import AUTORUN
+from ...policy.scope.autorun import AUTORUN, AutorunRule
 from ...policy.scope.builtin import PROCESS_SECRETS
 from ...policy.scope.path_rule import ClosedRule, Rule
 from ...policy.scope.patterns import Patterns
 from ...policy.scope.scope import Scope
+from ..default_paths import TEMP_FOLDERS
 
 HOME_FOLDERS = ("/home", "/Users")
 # What git reads by itself, which the guard never sees it do.
 GIT_SETTINGS = (".gitconfig", ".config/git/config", ".config/git/ignore", ".config/git/attributes")
 MOST_NAMES = 200_000  # Looked at in the search for what one pattern matches.
+# In a project's state folder. They hold what an agent read and wrote.
+KEPT_RUNS = ("runs", "run-snapshots")
 _PATTERN_SIGNS = frozenset("*?[]")
 
 
@@ -37,46 +41,114 @@ class Gap:
 
 
 class SandboxPlan:
-    """The paths that all of `scopes` open, and those that any closes. `gaps` grows with use."""
+    """The paths that all of `scopes` open, and those that any closes.
+
+    gaps       grows with use
+    spared     what a closed pattern matches, and an exception leaves open
+    surprises  those of the gaps that a run warns of, since few scopes have them
+    """
 
     def __init__(self, project: Project, scopes: list[Scope]) -> None:
         self.project = project
         self.gaps = [gap for scope in scopes for gap in _gaps_beyond_paths(scope)]
+        self.surprises: list[Gap] = []
+        if any(scope.observing for scope in scopes):
+            self._surprise("mode observe", "has no counterpart: the sandbox enforces")
         self.closed = [r for scope in scopes for r in scope.closed if r not in PROCESS_SECRETS]
         self.writable = _common([self._paths_of(scope.write) for scope in scopes])
         self.readable = _common([self._paths_of(s.write + s.read + _read_only(s)) for s in scopes])
         self.own = scopes[0].own.bases
         fixed = [rule for scope in scopes for rule in _read_only(scope) if not rule.generated]
         self.read_only = self._paths_of(fixed)
+        if project.environ.get(RUN_VARIABLE):  # Only then is it certain that nobody is present.
+            self.read_only += _autorun_files(project, scopes)
+        self.spared = [at for at in self._spared() if _inside(at, self.readable)]
 
-    def filesystem(self, also_readable: list[str]) -> dict[str, list[str]]:
-        """Return the `filesystem` section of a sandbox's settings."""
+    def for_runtime(self) -> dict[str, list[str]]:
+        """Return the `filesystem` section for sandbox-runtime."""
         writable = self._without_closed(self.writable)
+        return {
+            "allowWrite": self._literal_only(writable),
+            "denyWrite": self._literal_only(self._protected(writable)),
+            **self._reading(writable, []),
+        }
+
+    def for_client(self, working: Sequence[str], also_readable: list[str]) -> dict[str, list[str]]:
+        """Return the `filesystem` section for Claude Code, which opens its `working` folders.
+
+        allowWrite stays empty: Claude Code would let `rm` and `cp` run there without an allow rule.
+        """
+        writable = self._without_closed(self.writable)
+        temps = [*TEMP_FOLDERS, self.project.environ.get("TMPDIR") or "/tmp"]
+        for place in writable:
+            if _inside(place, working):
+                continue
+            why = "cannot be written by a command, unless claude is given it with --add-dir"
+            if place in map(self.project.disk.real, temps):
+                self.gaps.append(Gap(place, "cannot be written by a command; $TMPDIR can"))
+            else:
+                self._surprise(place, why)
+        opened = [*writable, *working]
+        fenced = [part for folder in working for part in self._unwritable_parts(folder, writable)]
+        return {
+            "allowWrite": [],
+            "denyWrite": self._literal_only(_outermost([*self._protected(opened), *fenced])),
+            **self._reading(opened, also_readable, working),
+        }
+
+    def _protected(self, writable: list[str]) -> list[str]:
+        """Return the read-only, closed and own places that meet a writable one."""
+        closed = [base for rule in self.closed if not rule.pattern for base in rule.bases]
+        return [
+            place
+            for place in _outermost([*self.read_only, *closed, *self.own])
+            if any(within(place, top) or within(top, place) for top in writable)
+        ]
+
+    def _unwritable_parts(self, place: str, writable: list[str]) -> Iterator[str]:
+        """Yield what the scope does not let be written in `place`. A denial has no exceptions."""
+        if _inside(place, writable):
+            return
+        if not any(within(each, place) for each in writable):
+            yield place
+            return
+        self._surprise(place, "is writable only in part, so a script can add files directly in it")
+        for name, kind in sorted(self.project.disk.children(place).items()):
+            if kind != LINK and name != ".git":  # What may be written may be committed.
+                yield from self._unwritable_parts(join(place, name), writable)
+
+    def _reading(
+        self, writable: list[str], also_readable: list[str], working: Sequence[str] = ()
+    ) -> dict[str, list[str]]:
+        """Return denyRead and allowRead."""
+        project, real = self.project, self.project.disk.real
+        states = real(project.states)
         readable = self._without_closed([*self.readable, *self._always_needed(also_readable)])
-        homes = _outermost(map(self.project.disk.real, (self.project.home, *HOME_FOLDERS)))
+        homes = _outermost(map(real, (project.home, *HOME_FOLDERS)))
         hidden = [
             home
             for home in homes
             if home != "/" and os.path.isdir(home) and not _inside(home, readable)
         ]
-        closed = [base for rule in self.closed if not rule.pattern for base in rule.bases]
-        unwritable = [
-            place
-            for place in _outermost([*self.read_only, *closed, *self.own])
-            if any(within(place, top) or within(top, place) for top in writable)
-        ]
+        for folder in working:
+            if not _inside(folder, readable):
+                self._surprise(folder, "is outside the scope, but claude lets commands read it")
         shown: list[str] = []
         for place in readable:
-            if _inside(place, hidden):
+            if _inside(place, hidden) and not within(place, states):
                 shown += self._readable_parts(place, writable)
-        opened = [*self.readable, *self.writable]
-        spared = [at for at in self._spared() if _inside(at, opened)]
+        # Every project's kept runs lie in `states`. A pattern would slow down each command.
+        state = real(project.state)
+        shown += [state, join(states, "user"), join(states, ".accepted")]
+        kept = [_as_pattern(place) for place in (states, *(join(state, n) for n in KEPT_RUNS))]
         return {
-            "allowWrite": self._literal_only(writable),
-            "denyWrite": self._literal_only(unwritable),
-            "denyRead": list(dict.fromkeys([*hidden, *self._closed_patterns()])),
-            "allowRead": self._literal_only([*self._without_closed(shown), *spared]),
+            "denyRead": list(dict.fromkeys([*hidden, *kept, *self._closed_patterns()])),
+            "allowRead": self._literal_only([*self._not_closed(shown), *self.spared]),
         }
+
+    def _surprise(self, rule: str, why: str) -> None:
+        self.gaps.append(Gap(rule, why))
+        self.surprises.append(Gap(rule, why))
 
     def _always_needed(self, more: list[str]) -> list[str]:
         """Return the paths that commands need though no scope names it, such as PATH's folders."""
@@ -95,9 +167,10 @@ class SandboxPlan:
 
         In a scope a closed entry beats an opening. In a sandbox it is the other way round.
         """
-        return _outermost(
-            at for at in places if not any(rule.covers(at, False) for rule in self.closed)
-        )
+        return _outermost(self._not_closed(places))
+
+    def _not_closed(self, places: list[str]) -> list[str]:
+        return [at for at in places if not any(rule.covers(at, False) for rule in self.closed)]
 
     def _readable_parts(self, place: str, writable: list[str]) -> Iterator[str]:
         """Yield `place`, or its parts if it holds a writable folder.
@@ -136,7 +209,7 @@ class SandboxPlan:
                     folders.append(place)
             if seen > MOST_NAMES:
                 why = f"was searched for among only the first {MOST_NAMES:,} names"
-                self.gaps.append(Gap(_named(rule), why))
+                self._surprise(_named(rule), why)
                 return
 
     def _spared(self) -> list[str]:
@@ -159,7 +232,7 @@ class SandboxPlan:
         """Return the places that are there now and that a rule names, other than links."""
         disk, places = self.project.disk, list(rule.bases)
         if rule.pattern:
-            places = []
+            places = list[str]()
             for top in (base for base in rule.bases if disk.find(base).kind == FOLDER):
                 patterns = Patterns([rule], top, False)
                 survey = Survey.of(disk, top, patterns.narrowed(Walk()))
@@ -173,26 +246,37 @@ class SandboxPlan:
                 self.gaps.append(Gap(_named(rule), why))
             if rule.run:
                 why = "cannot be run without being read, so it stays closed; to let it run, name it"
-                self.gaps.append(Gap(_named(rule), f"{why} in sandbox.excludedCommands"))
+                self._surprise(_named(rule), f"{why} in sandbox.excludedCommands")
             if rule.pattern and "/" in rule.bases:
-                self.gaps.append(Gap(_named(rule), "starts with a pattern, which Linux skips"))
+                self._surprise(_named(rule), "starts with a pattern, which Linux skips")
             elif rule.pattern:
                 why = "on Linux covers only the files that are there when a command starts"
                 self.gaps.append(Gap(_named(rule), why))
             for base in rule.bases:
-                # Brackets cannot be escaped, but `?` matches them.
-                whole = join(base, "/".join(rule.pattern)) if rule.pattern else base
-                yield whole.replace("[", "?").replace("]", "?")
+                yield _as_pattern(join(base, "/".join(rule.pattern)) if rule.pattern else base)
 
     def _literal_only(self, places: list[str]) -> list[str]:
         why = "has * ? [ or ] in its name, which the sandbox would take for a pattern"
-        self.gaps += [Gap(place, why) for place in places if _PATTERN_SIGNS & set(place)]
+        for place in places:
+            if _PATTERN_SIGNS & set(place):
+                self._surprise(place, why)
         return [place for place in places if not _PATTERN_SIGNS & set(place)]
 
 
 def _read_only(scope: Scope) -> list[Rule]:
     """Return the scope's own read-only rules. A sandbox cannot tell whether a person is present."""
     return [rule for rule in scope.read_only if rule.name != AUTORUN]
+
+
+def _autorun_files(project: Project, scopes: list[Scope]) -> list[str]:
+    """Return the files that a client would run next time. The gate sees to those that are new."""
+    rules = [rule for s in scopes for rule in s.read_only if isinstance(rule, AutorunRule)]
+    return [at for rule in rules for at in rule.places_in("/", project.disk) if os.path.exists(at)]
+
+
+def _as_pattern(place: str) -> str:
+    """Brackets cannot be escaped, but `?` matches them."""
+    return place.replace("[", "?").replace("]", "?")
 
 
 def _gaps_beyond_paths(scope: Scope) -> Iterator[Gap]:
@@ -204,12 +288,10 @@ def _gaps_beyond_paths(scope: Scope) -> Iterator[Gap]:
     for rule in scope.read_only:
         if rule.generated:
             yield Gap(_named(rule), "is generated, so it stays writable for the program's sake")
-    if scope.observing:
-        yield Gap("mode observe", "has no counterpart: the sandbox enforces")
     if scope.refuses_unresolved:
         yield Gap("unresolved deny", "has no counterpart: the kernel sees the path that is opened")
     if any(rule.instead for rule in (*scope.closed, *_read_only(scope)) if rule.name != "process"):
-        yield Gap("instead", "is not shown: a script just finds the file missing or read-only")
+        yield Gap("instead", "is shown for a script's failure only under `hedgerow run --sandbox`")
     yield Gap("outside", "is never written, but is hidden from reading only in home folders")
 
 

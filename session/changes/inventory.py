@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ...common.git import commit_of
+from ...install.sandbox.placeholders import Placeholders
 from ...policy.fs.disk import Disk, repository
 from ...policy.fs.paths import join, star_match, within
 from ...policy.project import Project
@@ -67,10 +68,13 @@ def take_inventory(
     now = Inventory(rules=before.rules if before else {})
     fingerprinter = Fingerprinter(known, fill=before is None)
     lister = _Lister(project, watch, now.rules, learn=before is None)
+    placeholders = Placeholders(project.state)
     for part in PARTS:
         files = now.files_in(part)
         now.unseen[part] = dict(before.unseen[part]) if before else {}
         for path, status in lister.files(part, now.unseen[part]):
+            if not status.st_size and placeholders.is_file(path, status):
+                continue
             files[path] = fingerprinter.of(path, status)
             if modes is not None:
                 modes[path] = status.st_mode

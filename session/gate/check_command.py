@@ -2,13 +2,12 @@
 
 import json
 import shlex
-import shutil
 import tempfile
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 
 from ...common.errors import HedgerowError
-from ...policy.fs.paths import within
+from ...policy.presence import is_sandboxed
 from ...policy.project import Project
 from .checks import run_check
 
@@ -27,10 +26,14 @@ def launcher(
     if not sandbox:
         yield lambda command: ["/bin/sh", "-c", command]
         return
-    from ...install.sandbox.export import runtime_settings
+    from ...install.sandbox.export import cache_variables, runtime_settings
+    from ...install.sandbox.needs import runtime_problem, runtime_program
 
+    asked = "--sandbox was given" if is_sandboxed(project.environ) else "stop.sandbox is set"
     settings = runtime_settings(project, agent)
-    runtime = _runtime(project, settings["filesystem"])
+    if problem := runtime_problem(project, settings["filesystem"]):
+        raise SandboxError(f"{asked}, and {problem.message}, so no check can run. {problem.fix}")
+    runtime = project.disk.real(runtime_program(project))
     project.make_state()
     with (
         tempfile.NamedTemporaryFile("w", dir=project.state, prefix="sandbox-") as file,
@@ -41,8 +44,10 @@ def launcher(
         json.dump(settings, file)
         file.flush()
 
+        variables = [f"{k}={v}" for k, v in {"TMPDIR": temp, **cache_variables(temp)}.items()]
+
         def words(command: str) -> list[str]:
-            inner = shlex.join(["/usr/bin/env", f"TMPDIR={temp}", "/bin/sh", "-c", command])
+            inner = shlex.join(["/usr/bin/env", *variables, "/bin/sh", "-c", command])
             return [runtime, "--settings", file.name, "-c", inner]
 
         # A runtime that cannot start fails as a check does, and the agent could not fix that.
@@ -50,27 +55,7 @@ def launcher(
         if probe.problem or "42" not in probe.output.split():
             said = probe.output.rpartition("\n")[2][:300] or probe.problem or "it ran nothing"
             raise SandboxError(
-                f"stop.sandbox is set, and {runtime} does not work ({said}), so no check can run."
+                f"{asked}, and {runtime} does not work ({said}), so no check can run."
                 " On Linux it needs bubblewrap, socat and ripgrep."
             )
         yield words
-
-
-def _runtime(project: Project, paths: dict[str, list[str]]) -> str:
-    """Return the real path of `srt`, provided that the agent cannot replace it."""
-    found = shutil.which("srt", path=project.environ.get("PATH"))
-    if found is None:
-        raise SandboxError(
-            "stop.sandbox is set, and `srt` is not on PATH, so no check can run."
-            " Run `npm install -g @anthropic-ai/sandbox-runtime`."
-        )
-    real = project.disk.real(found)
-    for place in (project.disk.real(found, follow=False), real):
-        allowed = any(within(place, top) for top in paths["allowWrite"])
-        denied = any(within(place, top) for top in paths["denyWrite"])
-        if allowed and not denied:
-            raise SandboxError(
-                f"stop.sandbox is set, and the agent may replace {place}, so no check can run."
-                ' Install the runtime outside "write", or list its folder in "read_only".'
-            )
-    return real

@@ -5,6 +5,7 @@ from typing import Any
 
 from ...policy import accepted
 from ...policy.errors import ScopeError
+from ...policy.presence import is_sandboxed
 from ...policy.project import Project
 
 StopRules = Mapping[str, Any]
@@ -17,7 +18,9 @@ def stop_rules(project: Project, agent: str | None) -> StopRules:
     if scope is None:
         raise ScopeError(f"{project.scope_file} was never accepted. Run `hedgerow accept`.")
     accepted.Policy(project, agent, scope)  # Raises for an agent that the scope lacks.
-    return scope["scopes"][agent if agent and scope["named_agents"] else ""]["stop"]
+    rules = scope["scopes"][agent if agent and scope["named_agents"] else ""]["stop"]
+    # A check runs the agent's code, which would otherwise be a way out of the sandbox.
+    return {**rules, "sandbox": True} if is_sandboxed(project.environ) else rules
 
 
 def checks_for(rules: StopRules, *, subagent: bool, attended: bool = False) -> list[Check]:

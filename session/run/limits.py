@@ -43,6 +43,7 @@ class RunOptions:
     require_change: bool = False
     exclusive: bool = False
     script: bool = False
+    sandbox: bool = False
 
     def __post_init__(self) -> None:
         for name, value in ((MAX_COST, self.max_cost), (DAILY_COST, self.daily_cost)):
@@ -51,6 +52,11 @@ class RunOptions:
                     f"--{name} cannot work with --script, which adds no flags to the command."
                     " Set the budget in the job: the Agent SDK has max_budget_usd."
                 )
+        if self.script and self.sandbox:
+            raise InputError(
+                "--sandbox cannot work with --script, whose client and flags are not known."
+                " Give the job the settings that `hedgerow sandbox --for claude` prints."
+            )
         if self.max_repeats is not None and self.max_repeats < 2:
             raise InputError(f"--{MAX_REPEATS} must be 2 or more: it counts the first call too.")
 

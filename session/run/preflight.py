@@ -12,10 +12,12 @@ from ...clients.claude.wiring import GUARD, Wiring
 from ...common.errors import HedgerowError
 from ...install.probe import not_ready
 from ...policy import accepted
+from ...policy.presence import is_sandboxed
 from ...policy.project import SCOPE_FILE, Project
 from ..gate.check_command import SandboxError, launcher
 from ..gate.rules import StopRules, stop_rules
 from ..history import damage, position
+from .sandboxed import RunSandbox, prepare
 
 COULD_NOT_START, UNGUARDED = 2, 5
 # These choose among the settings files. Ours come with --settings, which they leave alone.
@@ -36,6 +38,7 @@ class RunPlan:
     settings_in_file: bool  # As the user's were: a file may hold what `ps` should not show.
     max_blocks: int
     warnings: list[str]
+    sandbox: RunSandbox | None
 
 
 def plan(command: Command, agent: str | None, folder: str, environ: Mapping[str, str]) -> RunPlan:
@@ -55,7 +58,14 @@ def plan(command: Command, agent: str | None, folder: str, environ: Mapping[str,
     warnings = _check_wiring(project, command, folder)
     if failure := not_ready(project, agent):
         raise NotStarted(failure)
-    _check_sandbox(project, agent, rules)
+    try:
+        has_checks = bool(rules["checks"])
+        wanted = is_sandboxed(environ)
+        sandbox = prepare(project, policy, command, has_checks=has_checks) if wanted else None
+        _try_runtime(project, agent, rules)
+    except SandboxError as error:
+        raise NotStarted(str(error)) from None
+    warnings += sandbox.warnings if sandbox else []
 
     settings = merged_settings(wiring, agent)
     final = Wiring(wiring.project, command.arguments(json.dumps(settings)), folder=folder)
@@ -68,16 +78,13 @@ def plan(command: Command, agent: str | None, folder: str, environ: Mapping[str,
     if broken := damage(project.state, position(project.state)):
         warnings.append(f"{broken}. The gate will fail this run; see `ledger verify`.")
     in_file = given is not None and given.file != "--settings"
-    return RunPlan(project, agent, settings, in_file, rules["max_blocks"], warnings)
+    return RunPlan(project, agent, settings, in_file, rules["max_blocks"], warnings, sandbox)
 
 
-def _check_sandbox(project: Project, agent: str | None, rules: StopRules) -> None:
-    """Try the sandbox now, if the checks will need it."""
-    try:
-        with launcher(project, agent, bool(rules.get("sandbox") and rules["checks"])):
-            pass
-    except SandboxError as error:
-        raise NotStarted(str(error)) from None
+def _try_runtime(project: Project, agent: str | None, rules: StopRules) -> None:
+    """Start the sandbox runtime now, if the checks will need it."""
+    with launcher(project, agent, bool(rules.get("sandbox") and rules["checks"])):
+        pass
 
 
 def _scope_warnings(project: Project, agent: str | None, policy: accepted.Policy) -> list[str]:

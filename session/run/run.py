@@ -27,7 +27,7 @@ from ...clients.claude.transcript import dollars
 from ...common.process import output_of
 from ...ledger.format import now
 from ...ledger.read import Entry
-from ...policy.presence import RUN_VARIABLE
+from ...policy.presence import RUN_VARIABLE, SANDBOX_VARIABLE
 from ...policy.scope.store import write_whole
 from ..at_work import one_start_at_a_time
 from ..history import Position, position
@@ -37,6 +37,7 @@ from .admission import admit
 from .limits import CostCap, RunOptions
 from .outcome import RunOutcome, outcome_of, record_limit
 from .preflight import NotStarted, RunPlan, plan
+from .sandboxed import about_inferred, in_force
 from .supervisor import Supervisor
 
 _FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
@@ -53,9 +54,10 @@ def run(
     _fill_standard_descriptors()
     command = Command.script(words) if options.script else Command.parse(words)
     run_id = secrets.token_hex(4)
+    marks = {RUN_VARIABLE: run_id, SANDBOX_VARIABLE: "1" if options.sandbox else ""}
     with ExitStack() as stack:
         try:
-            planned = plan(command, options.agent, os.getcwd(), {**environ, RUN_VARIABLE: run_id})
+            planned = plan(command, options.agent, os.getcwd(), {**environ, **marks})
             state = planned.project.state
             start = position(state)
             with one_start_at_a_time(state):
@@ -64,7 +66,10 @@ def run(
             for warning in planned.warnings:
                 tell(f"warning: {warning}")
             command = command.with_budget(budget.dollars) if budget else command
-            settings = stack.enter_context(_settings(planned, command))
+            whole = stack.enter_context(
+                in_force(planned.project, planned.sandbox, planned.settings)
+            )
+            settings = stack.enter_context(_settings(planned, command, json.dumps(whole)))
             signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # A reader that leaves must not end it.
             supervisor = Supervisor(options, budget, state, run_id)
             client = _start(command, settings, planned, environ, file)
@@ -127,6 +132,8 @@ def _sum_up(
     if limit:
         session = outcome.starts[-1]["session"] if outcome.starts else None
         outcome.warnings += record_limit(project, planned.agent, session, run_id, limit)
+    if planned.sandbox:
+        outcome.warnings += about_inferred(project, start, [s["session"] for s in outcome.starts])
     if pids := ", ".join(map(str, supervisor.left_running)):
         outcome.warnings.append(f"these processes of the run could not be ended: {pids}.")
     return outcome
@@ -191,10 +198,10 @@ def _fill_standard_descriptors() -> None:
 
 
 @contextmanager
-def _settings(planned: RunPlan, command: Command) -> Generator[str]:
+def _settings(planned: RunPlan, command: Command, text: str) -> Generator[str]:
     """Yield the value for --settings: the JSON itself, or a private file that holds it."""
-    text = json.dumps(planned.settings)
-    if not planned.settings_in_file and not command.is_script:
+    # A sandbox's lists of paths can outgrow what one argument may hold.
+    if not (planned.settings_in_file or command.is_script or planned.sandbox):
         yield text
         return
     file = Path(planned.project.state, f"settings-{planned.project.environ[RUN_VARIABLE]}.json")

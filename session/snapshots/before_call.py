@@ -7,6 +7,7 @@ import stat
 import time
 from subprocess import TimeoutExpired
 
+from ...install.sandbox.placeholders import Placeholders
 from ...policy.access import IGNORED, UNTRACKED, Walk
 from ...policy.fs.paths import join, last_name, parent
 from ...policy.losses import BUILD_FOLDERS, Loss, undo_limits
@@ -99,6 +100,7 @@ class Listing:
         self.discarded: list[str] = []
         self._losses, self._deadline = losses, deadline
         self._closed = ClosedFiles(losses.policy)
+        self._placeholders = Placeholders(losses.project.state)
         self._in_the_way: list[Loss] = []  # Untracked files, which a checkout seldom overwrites.
         for discard in losses.discards:
             self._add_discard(discard)
@@ -137,7 +139,7 @@ class Listing:
                 status = os.lstat(path)
                 if stat.S_ISDIR(status.st_mode):
                     pending += self._enter(loss, path, status)
-                else:
+                elif not self._placeholders.is_file(path, status):
                     self._add_file(loss, path, status)
             except FileNotFoundError:
                 self.found[path] = versions.ABSENT  # A checkout would bring it back.

@@ -8,6 +8,7 @@ import os
 import stat
 from collections.abc import Collection, Iterable
 
+from ...install.sandbox.placeholders import Placeholders
 from ...policy.fs.paths import join, last_name, parent, within
 from ...policy.losses import BUILD_FOLDERS
 from . import versions
@@ -24,7 +25,14 @@ class Scan:
     skipped  folders that are never entered
     """
 
-    def __init__(self, files: Versions, closed: ClosedFiles, skipped: Collection[str]) -> None:
+    def __init__(
+        self,
+        files: Versions,
+        closed: ClosedFiles,
+        skipped: Collection[str],
+        placeholders: Placeholders,
+    ) -> None:
+        self._placeholders = placeholders
         self.found: Versions = {}
         self._files, self._closed, self._skipped = files, closed, skipped
         self._holding = _folders_above(files)
@@ -35,7 +43,8 @@ class Scan:
         known = self.found.get(root)
         if known and versions.is_saved(known):
             return
-        if not os.path.lexists(root) or os.path.realpath(parent(root)) != parent(root):
+        is_there = os.path.lexists(root) and not self._placeholders.covers(root)
+        if not is_there or os.path.realpath(parent(root)) != parent(root):
             if whole and root not in self.found:
                 self.found[root] = ABSENT
         elif self._closed.covers(root):
@@ -56,11 +65,14 @@ class Scan:
         try:
             status = os.lstat(folder)
             if not stat.S_ISDIR(status.st_mode):
-                self.found[folder] = IGNORED
+                if not self._placeholders.is_file(folder, status):
+                    self.found[folder] = IGNORED
                 return []
             names = os.listdir(folder)
         except OSError:
             self.found[folder] = versions.UNREADABLE if holds_files else IGNORED
+            return []
+        if not holds_files and self._placeholders.is_folder(folder, names):
             return []
         if holds_files or is_root:
             self._names_left = _MOST_UNWATCHED_NAMES
@@ -72,7 +84,8 @@ class Scan:
         found, files, start = self.found, self._files, join(folder, "")
         found[folder] = versions.of_folder(status)
         for name in self._closed.among(folder, names):
-            found[start + name] = CLOSED
+            if not self._placeholders.covers(start + name):
+                found[start + name] = CLOSED
             names.remove(name)
         others: list[str] = []
         for name in names:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Mapping
 
 from ...common.git import lines
+from ...install.sandbox.placeholders import Placeholders
 from ...policy.accepted import Policy
 from ...policy.fs.paths import join, parent, within
 from ...policy.losses import RunNotes, undo_limits
@@ -33,6 +34,7 @@ class WholeTree:
         branches = {top: branch_of(top) for top in inventory.heads}
         self._about = {"watch": vars(watch), "heads": inventory.heads, "branches": branches}
         self._closed = ClosedFiles(policy)
+        self._placeholders = Placeholders(policy.scopes[0].project.state)
         self._unseen = inventory.unseen["work"] | inventory.unseen["read_only"]
         settings = join(watch.tree, ".claude")
         own = {path: each for path, each in inventory.own.items() if within(path, settings)}
@@ -78,7 +80,7 @@ class WholeTree:
         return {"snapshot": snapshot.id, **unsaved_fields(unsaved)}
 
     def _scan(self) -> Versions:
-        scan = Scan(self._files, self._closed, self._watch.skipped)
+        scan = Scan(self._files, self._closed, self._watch.skipped, self._placeholders)
         for bases, pattern in (*self._watch.work, *self._watch.read_only):
             for base in bases:
                 if base in self._unseen:
@@ -90,6 +92,8 @@ class WholeTree:
     def _first_look(self, path: str) -> str:
         if os.path.realpath(parent(path)) != parent(path):
             return versions.ABSENT  # A folder on the way has become a link.
+        if self._placeholders.covers(path):
+            return versions.ABSENT
         return versions.CLOSED if self._closed.covers(path) else _NOT_READ
 
 

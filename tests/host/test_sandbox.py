@@ -123,9 +123,10 @@ def test_the_starter_scope_can_be_worked_in(fresh, programs):
 
 
 def test_claude_codes_own_sandbox_stops_it_too_and_approves_nothing(scoped_site, programs):
-    before, settings = contents(scoped_site, UNCHANGED), exported(scoped_site, "claude")
+    added = ["--add-dir", str(place(scoped_site, "~/scratch"))]
+    before, settings = contents(scoped_site, UNCHANGED), exported(scoped_site, "claude", *added)
     steps = [{"name": "Bash", "input": {"command": c}} for c in ("node try.js", "awk 1 src/a")]
-    flags = ["--settings", str(settings), "--allowedTools", "Bash(node *)"]
+    flags = [*added, "--settings", str(settings), "--allowedTools", "Bash(node *)"]
     seen = host.run(
         scoped_site.project, steps, flags, home=scoped_site.home, env={"PATH": programs}
     )

@@ -89,10 +89,34 @@ def test_settings_go_to_stdout_alone_and_approve_nothing(installed):
     sandbox = json.loads(said.out)["sandbox"]
     assert sandbox["enabled"] is sandbox["failIfUnavailable"] is True
     assert sandbox["autoAllowBashIfSandboxed"] is sandbox["allowUnsandboxedCommands"] is False
-    assert sandbox["network"] == {"allowedDomains": ["example.com"]}
+    assert sandbox["network"] == {"allowedDomains": ["example.com"], "strictAllowlist": True}
     assert "closed[0] **/.env" in said.err
     everything = json.loads(installed.do("sandbox", "--json"))
     assert everything["runtime"] == json.loads(installed.do("sandbox", "--for", "runtime"))
+
+
+def for_claude(place, *options):
+    settings = place.do("sandbox", "--for", "claude", *options).replace(str(place.home), "~")
+    return json.loads(settings)["sandbox"]["filesystem"]
+
+
+def test_claude_is_given_nothing_to_write_and_its_working_folders_follow_the_scope(bare):
+    for name in ("src/a", "docs/a", "~/out/a", "~/other/a"):
+        bare.write(name)
+    bare.accept(write=["~/out"], read=["."])
+    made = for_claude(bare, "--add-dir", f"{bare.home}/out", "--add-dir", f"{bare.home}/other")
+    assert (made["allowWrite"], made["denyWrite"]) == ([], ["~/app", "~/other"])
+    bare.accept(write=["src"], read=["."])
+    denied = set(for_claude(bare)["denyWrite"])
+    assert "~/app/docs" in denied and denied.isdisjoint(("~/app", "~/app/src", "~/app/.git"))
+
+
+def test_kept_runs_are_hidden_even_in_a_readable_home(bare):
+    bare.accept(read=["~"])
+    state = bare.project.state.replace(str(bare.home), "~")
+    for made in (lists(bare), for_claude(bare)):
+        hidden = {"~/.local/state/hedgerow", f"{state}/runs", f"{state}/run-snapshots"}
+        assert hidden <= set(made["denyRead"]) and state in made["allowRead"]
 
 
 def test_an_unaccepted_scope_is_not_exported(bare):

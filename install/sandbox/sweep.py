@@ -1,0 +1,127 @@
+"""Remove a run's placeholders when it ends, however it ends. Claude Code leaves them if killed.
+
+Invariant: they are removed only under the list's exclusive lock. To remove one that another run's
+command has mounted over would take that mount away.
+"""
+
+import fcntl
+import os
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import BinaryIO
+
+from ...common.git import lines
+from ...policy.fs.disk import repository
+from ...policy.fs.paths import join, parent
+from ...policy.project import Project
+from .placeholders import (
+    CLIENTS_FOLDER,
+    CLIENTS_NAMES,
+    Placeholders,
+    has_the_shape,
+    lists_folder,
+    paths_in,
+)
+
+
+def expected(project: Project, working: list[str], protected: list[str]) -> list[str]:
+    """Return where placeholders may appear: at each missing protected path, and above it."""
+    places = [join(folder, name) for folder in working for name in (*CLIENTS_NAMES, CLIENTS_FOLDER)]
+    if top := repository(project.disk, project.named):  # A worktree's settings are elsewhere.
+        shared = lines(top, "rev-parse", "--git-common-dir")
+        places += [join(project.disk.real(each, top), "config.lock") for each in shared]
+    present = Placeholders(project.state)  # Those of a run that is still at work.
+    found: dict[str, None] = {}
+    for place in (*places, *protected):
+        while not os.path.lexists(place) or present.covers(place):
+            found[place] = None
+            place = parent(place)
+    return list(found)
+
+
+def sweep_leftovers(project: Project) -> None:
+    """Remove those of a run that was killed together with its sweeper."""
+    with suppress(FileNotFoundError), open(_list_of(project), "r+b", 0) as listed:
+        _sweep_if_last(listed)
+
+
+@contextmanager
+def swept(project: Project, places: list[str]) -> Generator[None]:
+    """List `places` for the length of the block, and then remove the placeholders there."""
+    file = _list_of(project)
+    file.parent.mkdir(0o700, exist_ok=True)
+    with open(file, "a+b", 0) as listed:
+        fcntl.flock(listed, fcntl.LOCK_SH)
+        listed.write(b"".join(os.fsencode(place) + b"\0" for place in places))
+        try:
+            with _sweeper(listed):
+                yield
+        finally:
+            _sweep_if_last(listed)
+
+
+def remove_clients_folders(folders: Iterable[str]) -> None:
+    """Remove the empty folders that Claude Code leaves wherever a command started."""
+    for folder in folders:
+        with suppress(OSError):
+            os.rmdir(join(folder, CLIENTS_FOLDER))
+            os.rmdir(parent(join(folder, CLIENTS_FOLDER)))
+
+
+def _list_of(project: Project) -> Path:
+    name = sha256(os.fsencode(project.named)).hexdigest()[:16]
+    return Path(lists_folder(project.state), f"{name}.paths")
+
+
+def _sweep_if_last(listed: BinaryIO) -> None:
+    fcntl.flock(listed, fcntl.LOCK_UN)
+    try:
+        fcntl.flock(listed, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return
+    listed.seek(0)
+    for place in _deepest_first(paths_in(listed.read())):
+        with suppress(OSError):  # It is gone, or is a folder that has come to hold something.
+            if has_the_shape(os.lstat(place)):
+                os.unlink(place)
+            else:
+                os.rmdir(place)
+    listed.truncate(0)
+
+
+def _deepest_first(places: list[str]) -> Iterator[str]:
+    """Yield those that no link leads to: a script may have put one on the way."""
+    for place in sorted(set(places), reverse=True):
+        if os.path.realpath(parent(place)) == parent(place):
+            yield place
+
+
+@contextmanager
+def _sweeper(listed: BinaryIO) -> Generator[None]:
+    """Keep a process in a session of its own, which sweeps if we are killed.
+
+    It waits on a pipe that the client holds too, so it does nothing while that is at work.
+    """
+    waiting, held = os.pipe()
+    sweeper = os.fork()
+    if not sweeper:
+        try:
+            os.setsid()
+            low, high = sorted((waiting, listed.fileno()))
+            for first, end in ((0, low), (low + 1, high), (high + 1, os.sysconf("SC_OPEN_MAX"))):
+                os.closerange(first, end)
+            if not os.read(waiting, 1):
+                _sweep_if_last(listed)
+        finally:
+            os._exit(0)
+    os.set_inheritable(held, True)
+    try:
+        yield
+    finally:
+        os.write(held, b".")
+        os.close(held)
+        os.close(waiting)
+        with suppress(ChildProcessError):
+            os.waitpid(sweeper, 0)
