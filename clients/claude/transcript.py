@@ -25,8 +25,9 @@ def usual_path(environ: Mapping[str, str], cwd: str, session: str) -> str:
 
 def dollars(value: object) -> float | None:
     """Return `value` if it can be a cost."""
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    return float(value) if is_number and 0 <= value < 1e9 else None
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return float(value) if 0 <= value < 1e9 else None
 
 
 def text_of(record: Mapping[str, Any]) -> str:

@@ -172,9 +172,9 @@ def record_limit(
     project: Project, agent: str | None, session: str | None, run_id: str, limit: ReachedLimit
 ) -> list[str]:
     """Put the limit in the ledger, and write a checkpoint. Return what went wrong with that."""
-    names = {"agent": agent, "session": session, "run_id": run_id}
+    names: dict[str, object] = {"agent": agent, "session": session, "run_id": run_id}
     try:
-        append(project.state, "limit", names | {"limit": limit.name, "why": limit.why}, sync=True)
+        append(project.state, "limit", {**names, "limit": limit.name, "why": limit.why}, sync=True)
         return checkpoint(project.state, ledger_options(project), project.root).problems
     except (HedgerowError, OSError) as error:
         return [f"the ledger may lack the limit: {error}"]
@@ -194,7 +194,7 @@ def _read_ledger(
     late_ends = _conclude_killed(project, _sessions(project, run_id, start, stream))
     if outcome.limit:  # We killed them, so we give them the end that names their last snapshot.
         for (session, agent, _), fields in late_ends.items():
-            names = {"agent": agent, "session": session, "cwd": None, "reason": KILLED}
+            names: Entry = {"agent": agent, "session": session, "cwd": None, "reason": KILLED}
             append(project.state, "session-end", names | fields)
     sessions = _sessions(project, run_id, start, stream)  # Again, for the verdicts just recorded.
     recorded = [call for entries in sessions.values() for call in calls(entries)]
@@ -266,7 +266,8 @@ def _conclude_killed(project: Project, sessions: Sessions) -> dict[Who, Entry]:
 
 
 def _end_in(entries: list[Entry]) -> Entry:
-    return next((entry for entry in reversed(entries) if entry["kind"] == "session-end"), {})
+    ends = [entry for entry in entries if entry["kind"] == "session-end"]
+    return ends[-1] if ends else {}
 
 
 def _count_files_once(

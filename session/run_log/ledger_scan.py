@@ -112,7 +112,7 @@ def _archived(segments: dict[int, str], warn: Callable[[str], None]) -> dict[int
     while unread and 1 not in found:  # The record of an archiving may be archived in its turn.
         named = {str(entry.get("to")) for entry in read.archive_entries(unread)} - folders
         folders |= named
-        unread = []
+        unread.clear()
         for folder in sorted(named):
             if not os.access(folder, os.R_OK):
                 warn(
