@@ -80,8 +80,9 @@ class SandboxPlan:
         """
         writable = self._without_closed(self.writable)
         temps = [*TEMP_FOLDERS, self.project.environ.get("TMPDIR") or "/tmp"]
+        trees = self.project.trees()
         for place in writable:
-            if _inside(place, working):
+            if _inside(place, working) or _inside(place, trees):  # Another worktree is no loss.
                 continue
             why = "cannot be written by a command, unless claude is given it with --add-dir"
             if place in map(self.project.disk.real, temps):

@@ -188,7 +188,7 @@ def test_git_pytest_pip_uv_and_npm_work_and_no_placeholder_is_kept(site, run):
         touch a.mine first && git add -A && git commit -qm first && echo all done
     """
     ledger = site.run("ledger", "path").stdout.strip()
-    until_stop = f"touch waiting; until grep -q 'not finished' {ledger}; do sleep 0.2; done"
+    until_stop = f"touch waiting; until grep -q verdict {ledger}; do sleep 0.2; done"
     beside = "touch second && git add -A && git commit -qm second && echo all done"
     steps = [
         script(site, "work", work),
