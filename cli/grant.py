@@ -40,7 +40,7 @@ def grant(
     Examples: hedgerow grant ../api --write --for 2h; hedgerow grant git-remote/force-push;
     hedgerow grant --revoke ../api
     """
-    from ..session.grants import store  # It loads filelock.
+    from ..session.grants import store
 
     if show and (revoke or what is not None):
         fail("--list takes no path, and does not go with --revoke.")

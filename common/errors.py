@@ -7,3 +7,7 @@ class HedgerowError(Exception):
 
 class InputError(HedgerowError):
     """Text that a person wrote, such as a JSON file or a time, cannot be read."""
+
+
+class LockHeld(HedgerowError):
+    """Another process kept a lock for too long. The message names both."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import signal
 
+from ..common.errors import LockHeld
 from ..session.gate.gate import GATE_SECONDS, judge
 from .event import Event, reply
 
@@ -25,4 +26,7 @@ def _run_gate(event: Event, name: str) -> None:
     signal.alarm(GATE_SECONDS)
     payload = event.payload | {"hook_event_name": name}
     event.project.make_state()
-    reply(judge(event.project, event.agent, payload))
+    try:
+        reply(judge(event.project, event.agent, payload))
+    except LockHeld as error:  # To record a crash would only wait for the same lock again.
+        reply({"systemMessage": f"hedgerow: unproven, and not recorded: {error}"})

@@ -6,16 +6,16 @@ are slow and happen outside the ledger's lock; a second lock keeps the notes in 
 
 from __future__ import annotations
 
-import fcntl
 import os
 from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ..common import process
+from ..common import locks, process
+from ..common.errors import LockHeld
 from . import layout
 from .append import Writer, append
-from .errors import LedgerError
+from .errors import LedgerError, LedgerLocked
 from .format import NO_HASH, now
 from .head import Head
 from .integrity import signing
@@ -24,6 +24,7 @@ from .integrity.note import Note, note_files, project_name, read_note
 ANCHOR_SECONDS = 20
 # The longest that `checkpoint` waits for other programs.
 LONGEST_SECONDS = signing.SECONDS + ANCHOR_SECONDS
+WAIT_SECONDS = 2 * signing.SECONDS  # For another checkpoint, which may be signing.
 
 _STEPS = {
     "sign": "the note is not signed: ssh-keygen {}. Check `ledger.signing_key` in the scope.",
@@ -79,10 +80,10 @@ def checkpoint(
 def exclusively(state: str) -> Generator[None]:
     """Hold the lock that checkpoints, archiving and setting aside take turns on."""
     try:
-        fd = os.open(f"{state}/checkpoints.lock", os.O_RDWR | os.O_CREAT, 0o600)
-        with open(fd, "rb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locks.held(f"{state}/checkpoints.lock", "the checkpoints", WAIT_SECONDS):
             yield
+    except LockHeld as error:
+        raise LedgerLocked(str(error)) from None
     except OSError as error:
         raise LedgerError(
             f"{error.filename or state}: {error.strerror or error}. "

@@ -10,10 +10,14 @@ from __future__ import annotations
 import fcntl
 import os
 
+from ..common.errors import LockHeld
+from .errors import LedgerLocked
 from .format import NO_HASH
 from .layout import head_path
 
 NO_IDENTITY = "0" * 32
+# A writer needs under a millisecond. The guard must have time left to say why it refuses.
+WAIT_SECONDS = 5
 
 
 class Head:
@@ -39,11 +43,23 @@ def lock(state: str, *, shared: bool = False) -> int:
     flags = os.O_RDONLY if shared else os.O_RDWR | os.O_CREAT
     fd = os.open(head_path(state), flags | os.O_NONBLOCK, 0o600)
     try:
-        fcntl.flock(fd, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
+        try:
+            fcntl.flock(fd, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+        except BlockingIOError:
+            _wait(fd, state, shared)
     except BaseException:
         os.close(fd)
         raise
     return fd
+
+
+def _wait(fd: int, state: str, shared: bool) -> None:
+    from ..common.locks import take
+
+    try:
+        take(fd, head_path(state), "the ledger", WAIT_SECONDS, shared=shared)
+    except LockHeld as error:
+        raise LedgerLocked(str(error)) from None
 
 
 def read(fd: int) -> Head | None:

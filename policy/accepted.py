@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 
+from ..common.errors import LockHeld
 from ..common.writable import WRITABLE_FOLDERS
 from .errors import ScopeError
 from .fs.paths import join, parent
@@ -105,15 +106,28 @@ def load_and_record(
     for drift in _drifts(project, accepted, is_own):
         in_force.append(drift.compiled)
         if drift.is_new:
-            from .scope import store
-
-            policy = Policy(project, agent, *in_force)
-            with store.locked(project):  # The hooks of one batch run together.
-                if not store.holds(drift.kept_in, drift.compiled):
-                    if not store.same_meaning(accepted, drift.compiled):
-                        record_drift(drift.source, policy)
-                    store.save(drift.kept_in, drift.compiled)
+            _keep(project, accepted, drift, Policy(project, agent, *in_force), record_drift)
     return Policy(project, agent, *in_force)
+
+
+def _keep(
+    project: Project,
+    accepted: Compiled,
+    drift: _Drift,
+    policy: Policy,
+    record_drift: Callable[[str, Policy], None],
+) -> None:
+    """Record and save a changed scope, once: the hooks of one batch run together."""
+    from .scope import store
+
+    try:
+        with store.locked(project, in_hook=True):
+            if not store.holds(drift.kept_in, drift.compiled):
+                if not store.same_meaning(accepted, drift.compiled):
+                    record_drift(drift.source, policy)
+                store.save(drift.kept_in, drift.compiled)
+    except LockHeld as error:
+        raise ScopeError(str(error)) from None
 
 
 def read_accepted(project: Project) -> Compiled | None:

@@ -4,34 +4,19 @@ Each holds a lock on a file in `<state>/at-work/`, which bears its id and names 
 kernel frees the lock however the run ends, so a killed run blocks nobody.
 """
 
-import fcntl
 import os
 from collections.abc import Generator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from ..common import locks
 
-from ..common.errors import HedgerowError
-
-_WAIT_SECONDS = 60
+WAIT_SECONDS = 60
 
 
-@contextmanager
-def one_start_at_a_time(state: str) -> Generator[None]:
-    """Hold the lock under which a run looks at the others and adds itself to them."""
-    lock = FileLock(Path(state, "run-start.lock"), timeout=_WAIT_SECONDS, mode=0o600)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise HedgerowError(
-            f"another `hedgerow run` has held {lock.lock_file} for {_WAIT_SECONDS} seconds."
-            " Is it stopped?"
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
+def one_start_at_a_time(state: str) -> AbstractContextManager[None]:
+    """Return the lock under which a run looks at the others and adds itself to them."""
+    return locks.held(Path(state, "run-start.lock"), "starting a run", WAIT_SECONDS)
 
 
 @contextmanager
@@ -44,7 +29,7 @@ def at_work(state: str, run_id: str, checkout: str) -> Generator[None]:
             file.unlink(missing_ok=True)  # Its run was killed.
     try:
         with open(folder / run_id, "xb", 0) as own:
-            fcntl.flock(own, fcntl.LOCK_EX)
+            locks.take(own.fileno(), folder / run_id, "the new run", WAIT_SECONDS)
             own.write(os.fsencode(checkout))
             yield
     finally:
@@ -60,8 +45,6 @@ def runs_at_work(state: str, checkout: str) -> list[str]:
 def _checkout_of(file: Path) -> str | None:
     """Return where the run of this file works, or None if it has ended."""
     with suppress(FileNotFoundError), open(file, "rb") as opened:
-        try:
-            fcntl.flock(opened, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not locks.try_to_take(opened.fileno(), shared=True):
             return os.fsdecode(opened.read())
     return None

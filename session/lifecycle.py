@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Generator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from ..clients.claude.hook_entries import TIMEOUTS
 from ..clients.claude.parent_process import client_args
@@ -39,8 +39,9 @@ def begin(project: Project, agent: str | None, payload: dict[str, object]) -> No
     store = BaselineStore(project, agent, name(payload.get("session_id")))
     with _noting_errors(fields):
         fields["permissions"] = load_permissions(project, client_args(project.environ)).digest
-    with store.locked():
+    with ExitStack() as stack:
         with _noting_errors(fields):
+            stack.enter_context(store.locked())
             policy = accepted.load(project, agent)
             fields["policy"] = sha256_hex(policy.identity)
             if payload.get("source") != "compact":

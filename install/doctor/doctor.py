@@ -54,7 +54,7 @@ def examine(
         found += installation.code_findings(as_hook_sees, wiring.fix)
     found += installation.ledger_findings(as_hook_sees)  # Before the probes add to it.
     failed = {each.check for each in found if each.level == ERROR}
-    if wiring.ours(GUARD) and failed.isdisjoint(("scope", "wrapper", "run-bit")):
+    if wiring.ours(GUARD) and failed.isdisjoint(("scope", "wrapper", "run-bit", "lock")):
         found += _probe_findings(as_hook_sees, on_disk)
     program = shutil.which("claude", path=environ.get("PATH", ""))
     version = version_of([program], environ) if program else None

@@ -14,7 +14,7 @@ from dateutil.parser import isoparse
 from ...common.findings import ERROR, OK, WARNING, Finding
 from ...common.text import counted
 from ...ledger import layout
-from ...ledger.errors import LedgerError
+from ...ledger.errors import LedgerError, LedgerLocked
 from ...ledger.read import Entry, last_entries
 from ...ledger.verify import verify
 from ...policy.fs.disk import read_text
@@ -84,7 +84,7 @@ def ledger_findings(project: Project) -> Iterator[Finding]:
     try:
         report = verify(project.state)
     except LedgerError as error:
-        yield Finding.from_error(error, "ledger")
+        yield Finding.from_error(error, "lock" if isinstance(error, LedgerLocked) else "ledger")
         return
     if report.intact:
         yield Finding(OK, "ledger", f"{counted(report.entries, 'entry', 'entries')}, intact.")

@@ -12,6 +12,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
 
+from ...common import locks
 from ...common.git import lines
 from ...policy.fs.disk import repository
 from ...policy.fs.paths import join, parent
@@ -24,6 +25,8 @@ from .placeholders import (
     lists_folder,
     paths_in,
 )
+
+WAIT_SECONDS = 20  # For another run's sweep.
 
 
 def expected(project: Project, working: list[str], protected: list[str]) -> list[str]:
@@ -53,7 +56,7 @@ def swept(project: Project, places: list[str]) -> Generator[None]:
     file = _list_of(project)
     file.parent.mkdir(0o700, exist_ok=True)
     with open(file, "a+b", 0) as listed:
-        fcntl.flock(listed, fcntl.LOCK_SH)
+        locks.take(listed.fileno(), file, "the sandbox's placeholders", WAIT_SECONDS, shared=True)
         listed.write(b"".join(os.fsencode(place) + b"\0" for place in places))
         try:
             with _sweeper(listed):
@@ -77,9 +80,7 @@ def _list_of(project: Project) -> Path:
 
 def _sweep_if_last(listed: BinaryIO) -> None:
     fcntl.flock(listed, fcntl.LOCK_UN)
-    try:
-        fcntl.flock(listed, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
+    if not locks.try_to_take(listed.fileno()):
         return
     listed.seek(0)
     for place in _deepest_first(paths_in(listed.read())):

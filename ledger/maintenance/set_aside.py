@@ -12,7 +12,7 @@ from .. import layout
 from ..append import Writer
 from ..checkpoint import exclusively
 from ..entries import PATH_LIMIT
-from ..errors import LedgerError
+from ..errors import LedgerError, LedgerLocked
 from ..integrity.findings import Damage, VerifyReport
 from ..mask import mask
 from ..verify import verify
@@ -62,6 +62,6 @@ def _examine(state: str, anchors: Sequence[str]) -> VerifyReport:
     try:
         return verify(state, anchors)
     except LedgerError as error:
-        if anchors:
+        if anchors or isinstance(error, LedgerLocked):
             raise
         return VerifyReport(findings=[Damage("missing", None, str(error))])

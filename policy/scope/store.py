@@ -4,19 +4,24 @@ import json
 import os
 import tempfile
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from filelock import BaseFileLock, FileLock
-
+from ...common.locks import held
 from ..project import Project
 from .read import DRIFT_FILE
 
+WAIT_SECONDS = 20
+# A hook must have time left to wait for the ledger, and to say why it refuses.
+HOOKS_WAIT_SECONDS = 4
 
-def locked(project: Project) -> BaseFileLock:
+
+def locked(project: Project, *, in_hook: bool = False) -> AbstractContextManager[None]:
     """Return the lock that is held while a project's state or settings are edited."""
     project.make_state()
-    return FileLock(Path(project.state, "edit.lock"), mode=0o600)
+    seconds = HOOKS_WAIT_SECONDS if in_hook else WAIT_SECONDS
+    return held(Path(project.state, "edit.lock"), "the scope and the settings", seconds)
 
 
 def save_accepted(project: Project, compiled: Mapping[str, Any]) -> None:

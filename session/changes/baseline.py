@@ -6,7 +6,6 @@ cannot alter it unseen. That of the last run which ended stays behind, to save t
 reading every file again.
 """
 
-import fcntl
 import json
 import os
 import time
@@ -16,6 +15,7 @@ from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
 
+from ...common.locks import held
 from ...ledger.layout import publish
 from ...policy.accepted import Policy
 from ...policy.project import Project
@@ -25,6 +25,7 @@ from .watch import Watch, watch_of
 
 FORMAT = 1
 KEPT_DAYS = 30  # For the baseline of a run that was killed.
+WAIT_SECONDS = 90  # For the same hook's other entry, which may be copying a large tree.
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,7 @@ class BaselineStore:
         """Hold this run's lock: hook entries that differ between two files both fire, at once."""
         self._project.make_state()
         self._folder.mkdir(0o700, exist_ok=True)
-        with open(os.open(self._lock, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with held(self._lock, "this session's baseline", WAIT_SECONDS):
             yield
 
     def make(

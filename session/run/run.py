@@ -9,7 +9,6 @@ A kept run is `<state>/runs/<YYYYMMDDTHHMMSSZ>-<id>.jsonl`. Its format is a prom
 Later releases may add keys to the first line and the last.
 """
 
-import fcntl
 import json
 import os
 import re
@@ -24,12 +23,13 @@ from ...clients.claude.launch import SETTINGS_VARIABLE, Command
 from ...clients.claude.stream import Stream, lines_of, message_on
 from ...clients.claude.stream_output import Outlet, Output, json_line
 from ...clients.claude.transcript import dollars
+from ...common import locks
 from ...common.process import output_of
 from ...ledger.format import now
 from ...ledger.read import Entry
 from ...policy.presence import RUN_VARIABLE, SANDBOX_VARIABLE
 from ...policy.scope.store import write_whole
-from ..at_work import one_start_at_a_time
+from ..at_work import WAIT_SECONDS, one_start_at_a_time
 from ..history import Position, position
 from ..run_log.details import first_lines
 from ..run_log.runs import cost_of, transcript_of
@@ -108,7 +108,7 @@ def _keep(
     descriptor = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     kept = Outlet(stack.enter_context(open(descriptor, "wb", 0)))  # noqa: SIM115
     with suppress(OSError):  # By this lock, `hedgerow runs` tells at work from killed.
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        locks.take(descriptor, file, "the new run", WAIT_SECONDS)
     header = {
         "type": "hedgerow_run",
         "v": 1,

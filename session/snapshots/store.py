@@ -16,10 +16,9 @@ from __future__ import annotations
 import fcntl
 import os
 import sqlite3
-import time
 import zlib
 
-from ...common.errors import HedgerowError
+from ...common.errors import HedgerowError, LockHeld
 from ...common.git import blob_id
 from ...common.lean import dumps, loads
 from ...policy.losses import snapshots_folder
@@ -29,6 +28,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 FORMAT = 1
+_WHAT = "the snapshots"
 _BATCH_BYTES = 8 << 20  # Other sessions wait while a batch is written.
 _LARGEST_COMPRESSED = 16 << 20  # A hook has no time to compress more.
 _TABLES = f"""
@@ -143,16 +143,16 @@ class Store:
         self._batch, self._batch_bytes = {}, 0
 
     def _take_lock(self) -> None:
-        kind = fcntl.LOCK_EX if self._exclusive else fcntl.LOCK_SH
-        deadline = time.monotonic() + self._wait
-        while True:
+        fd, shared = self._lock, not self._exclusive
+        try:
+            fcntl.flock(fd, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+        except BlockingIOError:
+            from ...common.locks import take  # A call's hook loads this only if it has to wait.
+
             try:
-                fcntl.flock(self._lock, kind | fcntl.LOCK_NB)
-                return
-            except BlockingIOError:
-                if time.monotonic() >= deadline:
-                    raise StoreError("another process is using the snapshots") from None
-                time.sleep(0.02)
+                take(fd, f"{self.folder}/lock", _WHAT, self._wait, shared=shared)
+            except LockHeld as error:
+                raise StoreError(str(error)) from None
 
     def _connect(self) -> None:
         if not os.path.exists(self._file):  # SQLite would make it readable to all.
@@ -167,6 +167,10 @@ class Store:
     def _reword(self, error: BaseException | None) -> None:
         """Raise an error of SQLite's as one of ours."""
         if isinstance(error, sqlite3.OperationalError):
+            if "database is locked" in str(error):
+                from ...common.locks import about_holders
+
+                raise StoreError(about_holders(self._file, _WHAT, max(self._wait, 1))) from error
             raise StoreError(f"{self._file}: {error}") from error
         if isinstance(error, sqlite3.Error):
             raise StoreError(f"{self._file} is damaged ({error}); move it aside") from error
