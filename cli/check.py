@@ -10,7 +10,7 @@ from ..common.text import decode
 from ..policy.decision import DENY, OBSERVE, SILENT
 from ..policy.presence import ATTENDED_VARIABLE
 from ..policy.tools.call import call_from
-from .console import current_project, printable, say, say_json
+from .console import current_project, fail, printable, say, say_json
 from .options import Agent, AsJson, ClaudeFlags, checked_permissions, with_claude_flags
 
 if TYPE_CHECKING:
@@ -46,6 +46,8 @@ def check(
     from ..clients.claude.explain import explain  # pydantic is slow to load.
 
     text = decode(sys.stdin.buffer.read(), "replace") if command == "-" else command
+    if "\0" in text:
+        fail("standard input is not UTF-8 text. Save it as UTF-8.")
     project = current_project()
     if attended:
         project.environ = {**project.environ, ATTENDED_VARIABLE: "1"}

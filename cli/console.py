@@ -15,6 +15,7 @@ from ..common.errors import HedgerowError
 from ..common.text import printable as printable
 from ..policy.errors import ScopeError
 from ..policy.project import SCOPE_FILE, Project
+from .streams.output import checked_output
 
 
 def current_project() -> Project:
@@ -52,9 +53,10 @@ def run(app: typer.Typer) -> None:
     """Run a command. An expected failure is a message and exit 2."""
     signal.signal(signal.SIGPIPE, _end_if_unread)
     try:
-        command = get_command(app)
-        _hide_types_of_flags(command)
-        command()
+        with checked_output():
+            command = get_command(app)
+            _hide_types_of_flags(command)
+            command()
     except HedgerowError as error:
         fail(str(error))
     except OSError as error:

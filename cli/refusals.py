@@ -8,6 +8,7 @@ import typer
 
 from .console import fail, printable
 from .options import AsJson, ClaudeFlags, with_claude_flags
+from .streams.progress import progress_bar
 
 Paths = Annotated[
     list[str] | None,
@@ -78,6 +79,7 @@ def refusals(
     claude -p 'Update the site' --output-format json | hedgerow refusals - --max 0
     """
     from ..refusals.count import Selection, count, past_limit
+    from ..refusals.read.files import some_lines
     from ..refusals.render import formats
 
     if as_json + as_csv + as_markdown > 1:
@@ -85,7 +87,8 @@ def refusals(
     formats.check_targets(html, append)
     chosen = Selection(paths or (), scope, since, until, agents or ())
     claude_args = flags.arguments()
-    report = count(chosen, split or (), claude_args, habits, listed)
+    with progress_bar() as progress:
+        report = count(chosen, split or (), claude_args, habits, listed, progress)
     if html:
         formats.write_page(report, html)
     if append:
@@ -106,6 +109,8 @@ def refusals(
     for verb, file in (("Wrote", html), ("Added this count to", append)):
         if file:
             print(printable(f"{verb} {file}."), file=sys.stderr)
+    if report.errors:
+        fail(some_lines(report.errors))
     if most is not None and (why := past_limit(report, most)):
         print(f"hedgerow: {why}", file=sys.stderr)
         raise typer.Exit(1)

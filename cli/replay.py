@@ -4,9 +4,10 @@ import dataclasses
 
 import typer
 
-from .console import say, say_json
+from .console import fail, say, say_json
 from .options import AsJson
 from .refusals import Agents, Paths, Scope, Since, Until
+from .streams.progress import progress_bar
 
 
 def replay(
@@ -29,12 +30,17 @@ def replay(
     """
     from ..refusals import replay as replaying
     from ..refusals.count import Selection
+    from ..refusals.read.files import some_lines
 
-    found = replaying.replay(Selection(paths or (), scope, since, until, agents or ()))
+    chosen = Selection(paths or (), scope, since, until, agents or ())
+    with progress_bar() as progress:
+        found = replaying.replay(chosen, progress)
     if as_json:
         say_json(dataclasses.asdict(found))
     else:
         say("\n".join(replaying.lines(found)))
+    if found.errors:
+        fail(some_lines(found.errors))
     raise typer.Exit(bool(found.changes))
 
 

@@ -13,6 +13,8 @@ def parse(text: str, file: str) -> Any:
     """Return the JSON value in `text`. `file` is for the message of an InputError."""
     if not text.strip():
         raise InputError(f"{file} is empty. Restore it, or delete it and run `hedgerow install`.")
+    if "\0" in text:
+        raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.")
     try:
         value = json.loads(text)
     except json.JSONDecodeError as error:

@@ -10,12 +10,15 @@ from ..common.times import moment
 from ..policy.fs.paths import as_sent
 from ..policy.project import SCOPE_FILE, Project
 from .advice.fixes import ALLOW, Adviser
+from .progress import Progress, unwatched
 from .read import files, policy_changes, times
-from .read.files import Collected, ReportError, SourceFile
+from .read.files import Collected
 from .read.runs import FILE_DATE, RECORDS, RecordedRun
+from .read.sources import ReportError, SourceFile, files_in, files_of_state
 from .rejudge import Rejudger, find_project
 from .render.model import RefusalReport, build
 
+FIND_ARCHIVE = "To count an archive that has moved, give its folder and the ledger's as paths."
 _MOST_NAMED = 5
 
 
@@ -31,7 +34,7 @@ class Selection:
 
     def source_files(self, project: Project) -> list[SourceFile]:
         """Return the files to read: those given, or else the project's ledger and kept runs."""
-        found = files.files_in(self.paths) if self.paths else files.files_of_state(project.state)
+        found = files_in(self.paths) if self.paths else files_of_state(project.state)
         if not found:
             where = ", ".join(self.paths) or f"the ledger and kept runs of {project.root}"
             raise ReportError(
@@ -60,6 +63,7 @@ def count(
     claude_args: Sequence[str] = (),
     habits: int = 5,
     listed: bool = False,
+    progress: Progress = unwatched,
 ) -> RefusalReport:
     """Read the chosen runs, judge their refusals, and return the report."""
     gc.set_threshold(100_000)  # Nearly all that is made is kept, so sweeping often finds nothing.
@@ -68,7 +72,7 @@ def count(
     project, notes = find_project(chosen.scope), list[str]()
     rejudger = Rejudger.around(project, chosen.scope, notes)
     permissions = load_given(project, claude_args)
-    reading = files.read(chosen.source_files(project))
+    reading = files.read(chosen.source_files(project), progress=progress)
     if not reading.files:
         raise ReportError(f"no output of Claude Code in {_some(reading.skipped)}. Check the path.")
     chosen.check_agents(reading.runs)
@@ -79,6 +83,7 @@ def count(
     ]
     if len(reading.runs) > 1 and (chosen.paths or not reading.changes):
         reading.changes |= policy_changes.changes_in(project)
+    rejudger.judge_all([run for run in reading.runs if run.counts], progress)
     report = build(reading, rejudger, Adviser(rejudger, permissions, habits), split_times, listed)
     if rejudger.compiled:
         report.scope = as_sent(rejudger.compiled.get("file", project.scope_file))
@@ -117,6 +122,7 @@ def _notes_on_reading(report: RefusalReport, reading: Collected) -> list[str]:
         notes.append(f"The count is a lower bound for {_some(sources)}: {why}.")
     if reading.damaged:
         notes.append(f"The count is a lower bound: {_some(reading.damaged)}. Run `ledger verify`.")
+    notes += (f"The count is a lower bound: {each}. {FIND_ARCHIVE}" for each in reading.missing)
     if report.repeats:
         notes.append(
             f"{counted(report.repeats, 'repeat')} of a run, such as its ledger entries beside its"

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -20,6 +20,7 @@ from ..policy.scope.builtin import client_folder
 from ..policy.tools.call import Call
 from .causes import Diagnosis, diagnose
 from .masking import LONGEST_TEXT, masked
+from .progress import Progress
 from .read.runs import RecordedRefusal, RecordedRun, Request
 
 Compiled = Mapping[str, Any]
@@ -102,6 +103,13 @@ class Rejudger:
         if key not in self._policies:
             self._policies[key] = Policy(self.project, key, self.compiled)
         return self._policies[key]
+
+    def judge_all(self, runs: Sequence[RecordedRun], progress: Progress) -> None:
+        """Diagnose each distinct refusal of these runs, so that `case` only has to look it up."""
+        for done, run in enumerate(runs):
+            progress("Judging", done, len(runs))
+            for refusal in run.refusals.values():
+                self.case(run, refusal)
 
     def case(self, run: RecordedRun, refusal: RecordedRefusal) -> RefusedCall:
         """Return the diagnosis of a refusal, shared with all that are alike."""

@@ -17,8 +17,9 @@ from ..policy.errors import CallError, ScopeError
 from ..policy.fs.paths import as_sent
 from ..policy.project import Project
 from ..policy.tools.call import FILE_TOOLS, Call
-from .count import Selection
+from .count import FIND_ARCHIVE, Selection
 from .masking import masked
+from .progress import Progress, unwatched
 from .read import files
 from .read.runs import LEDGER, RECORDED, TRANSCRIPT, RecordedRefusal, RecordedRun, Request
 from .read.times import stamp
@@ -66,6 +67,7 @@ class Replay:
     inexact: dict[str, int] = field(default_factory=dict[str, int])
     changes: list[Difference] = field(default_factory=list[Difference])
     notes: list[str] = field(default_factory=list[str])
+    errors: list[str] = field(default_factory=list[str])  # Named files that could not be read.
 
 
 class _Judge:
@@ -89,7 +91,7 @@ class _Judge:
         return ReplayedAnswer(decision.answer)
 
 
-def replay(chosen: Selection) -> Replay:
+def replay(chosen: Selection, progress: Progress = unwatched) -> Replay:
     """Return the chosen calls that the edited scope answers differently from the accepted one."""
     project = find_project(chosen.scope)
     edited, in_force = compile_file(project, chosen.scope), accepted.read_accepted(project)
@@ -97,7 +99,9 @@ def replay(chosen: Selection) -> Replay:
     found = Replay(scope=as_sent(chosen.scope or project.scope_file))
     old = _Judge(project, in_force) if in_force else None
     new = _Judge(project, edited)
-    for group in _alike(chosen, project, found.notes):
+    groups = _alike(chosen, project, found, progress)
+    for done, group in enumerate(groups):
+        progress("Judging", done, len(groups))
         (run, made), times = group[-1], len(group)
         call, inexact = rejudger.call(run, made), _inexact(run, made)
         found.calls += times
@@ -161,7 +165,7 @@ def lines(found: Replay) -> Iterator[str]:
 
 
 def _alike(
-    chosen: Selection, project: Project, notes: list[str]
+    chosen: Selection, project: Project, found: Replay, progress: Progress
 ) -> list[list[tuple[RecordedRun, RecordedRefusal]]]:
     """Each recorded call once, among the others that are bound to get the same answer."""
     calls: dict[tuple[str, str, Request | None], tuple[RecordedRun, RecordedRefusal]] = {}
@@ -181,10 +185,12 @@ def _alike(
             calls[key] = run, made._replace(request=known.request)
 
     since, until = chosen.span()
-    reading = files.read(chosen.source_files(project), take)
+    reading = files.read(chosen.source_files(project), take, progress)
+    notes, found.errors = found.notes, list(map(as_sent, reading.errors))
     chosen.check_agents(reading.runs)
     notes += (as_sent(f"{r.source}: {r.no_result}.") for r in reading.runs if r.no_result)
     notes += (as_sent(f"{problem}. Run `ledger verify`.") for problem in reading.damaged)
+    notes += (as_sent(f"Not replayed: {each}. {FIND_ARCHIVE}") for each in reading.missing)
     groups: dict[object, list[tuple[RecordedRun, RecordedRefusal]]] = {}
     # A fork's transcript begins with its parent's calls, which are older than the fork.
     own = {

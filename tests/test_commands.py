@@ -1,5 +1,6 @@
 """What all commands share, and the demo."""
 
+import os
 import re
 
 import pytest
@@ -57,3 +58,52 @@ def test_the_demo_tells_the_whole_story_and_leaves_home_alone(fresh):
     assert re.search(story, done.stdout, re.S)
     assert re.search("rm -rf drafts.*1 deleted.*put back 1 file.*A day's work", done.stdout, re.S)
     assert set(fresh.home.rglob("*")) == before
+
+
+LISTINGS = [
+    *("hedgerow --help", "hedgerow --version", "hedgerow schema", "hedgerow packs"),
+    *("hedgerow check ls", "hedgerow check 'cat .env'", "hedgerow runs --csv", "hedgerow replay"),
+    *("hedgerow refusals", "hedgerow refusals --json", "hedgerow brief"),
+    *("ledger show", "ledger verify", "ledger path", "PYTHONUNBUFFERED=1 ledger path"),
+]
+needs_full_disk = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+
+
+@needs_full_disk
+@pytest.mark.parametrize("command", LISTINGS)
+def test_output_that_a_full_disk_lost_is_one_line_and_exit_2(shared_site, command):
+    done = shared_site.run("sh", "-c", f"{command} > /dev/full")
+    said = [line for line in done.stderr.splitlines() if not line.startswith("note: ")]
+    assert said == ["hedgerow: standard output is incomplete: No space left on device."]
+    assert done.returncode == 2
+
+
+@needs_full_disk
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("ledger path > /dev/full 2>&1", 2),
+        ("hedgerow refusals gone 2> /dev/full", 2),
+        ("hedgerow runs --agent none 2> /dev/full", 0),
+        ("hedgerow refusals --json >&-", 0),
+    ],
+)
+def test_the_exit_code_holds_when_nothing_can_be_said(shared_site, line, code):
+    done = shared_site.run("sh", "-c", line)
+    assert (done.returncode, done.stderr) == (code, "")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("refusals FILE", "refusals - < FILE", "replay FILE", "lint FILE", "check - < FILE"),
+        *("refusals --scope FILE", "replay --scope FILE", "check ls --settings FILE"),
+        "ledger verify --anchor FILE",
+    ],
+)
+def test_a_file_that_is_not_utf_8_is_exit_2(shared_site, tmp_path, line, encoding):
+    (file := tmp_path / "a.json").write_text('{"type": "result", "subtype": "success"}', encoding)
+    done = shared_site.run("sh", "-c", f"hedgerow {line.replace('FILE', str(file))}")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "UTF-8" in done.stderr

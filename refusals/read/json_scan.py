@@ -31,12 +31,17 @@ class Break:
     """A record that could not be read."""
 
     why: str
+    unreadable: bool = False  # Whether the file itself cannot be read, whatever the run did.
+
+
+NOT_TEXT = Break("it is not UTF-8 text. Save it as UTF-8", unreadable=True)
 
 
 def records(file: IO[str]) -> Iterator[Record | Break]:
     """Yield each JSON object in a file, and a Break for each that is damaged."""
     text, at, line = "", 0, 1
     ended, trouble, retries = False, -1, 0
+    has_nul = has_record = False  # A log that a crash padded with NULs still has its records.
     while True:
         opening = _OPENING.search(text, at)
         start = opening.start() if opening else len(text)
@@ -57,14 +62,18 @@ def records(file: IO[str]) -> Iterator[Record | Break]:
                     trouble, at = stop, start + 1 if retry else stop
                     continue
             else:
+                has_record = True
                 yield record
                 continue
         if ended:
+            if has_nul and not has_record:
+                yield NOT_TEXT
             return
         wanted = max(_CHUNK, min(len(text) - start, LONGEST_RECORD // 4))
         more = file.read(wanted)
         ended = len(more) < wanted
         more += "" if ended else file.readline(_CHUNK)
+        has_nul = has_nul or "\0" in more
         line += text.count("\n", 0, start)
         text = _COLOUR.sub("", _LINE_STAMP.sub("\n", text[start:] + more))
         at, trouble = 0, -1

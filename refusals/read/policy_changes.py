@@ -1,11 +1,12 @@
 """When the scope and the permission rules changed, for runs that came without a ledger."""
 
 from ...common.git import lines
-from ...ledger.read import entries
+from ...ledger.read import entries_in
 from ...policy.fs.disk import repository
 from ...policy.project import SCOPE_FILE, SETTINGS_FILE, Project
 from ..masking import masked
 from .ledger import PERMISSIONS, SCOPE, Ledgers, PolicyChange
+from .ledger_files import ledgers_of
 
 # A line of the settings about permissions: one of their keys, or a rule on a line of its own.
 _RULE_LINE = r'"(allow|deny|ask|additionalDirectories|defaultMode)"|^ *"[^"]*",? *$|^ *"[A-Za-z]+\('
@@ -28,7 +29,9 @@ def changes_in(project: Project) -> set[PolicyChange]:
 def _recorded(project: Project) -> set[PolicyChange]:
     ledgers = Ledgers(lambda _: None)
     wanted = ("scope", "session-start")
-    ledgers.read(entry for entry in entries(project.state) if entry.get("kind") in wanted)
+    paths = (path for ledger in ledgers_of(project.state) for path in ledger.segments)
+    entries = (entry for path in paths for entry in entries_in(path))
+    ledgers.read(entry for entry in entries if entry.get("kind") in wanted)
     return ledgers.changes
 
 

@@ -2,7 +2,8 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from dataclasses import astuple, fields
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import orjson
 from ...common.csv_text import csv_text
 from ...common.text import printable
 from ...policy.causes import CAUSES
-from ..read.files import ReportError
+from ..read.sources import ReportError
 from ..read.times import stamp
 from . import chart, released_json, sentences
 from .model import RefusalReport, RefusalRow, RunRow
@@ -57,13 +58,14 @@ def check_targets(page: Path | None, counts: Path | None) -> None:
 
 
 def write_page(report: RefusalReport, file: Path) -> None:
-    file.write_text(_render("report.html.jinja", report), encoding="utf-8")
+    with _naming(file):
+        file.write_text(_render("report.html.jinja", report), encoding="utf-8")
 
 
 def append_count(report: RefusalReport, file: Path) -> None:
     """Add the report to a Markdown file, after a blank line and with the file's line ends."""
     text = as_markdown(report)
-    with file.open("a+b") as stream:
+    with _naming(file), file.open("a+b") as stream:
         stream.seek(0)
         earlier = stream.read()
         if b"\0" in earlier:
@@ -73,6 +75,15 @@ def append_count(report: RefusalReport, file: Path) -> None:
         if b"\r\n" in earlier:
             text = text.replace("\n", "\r\n")
         stream.write(text.encode())
+
+
+@contextmanager
+def _naming(file: Path) -> Generator[None]:
+    """A write that fails, as on a full disk, does not name its file."""
+    try:
+        yield
+    except OSError as error:
+        raise ReportError(f"{file}: {error.strerror}.") from None
 
 
 def _rows(report: RefusalReport) -> Iterator[list[object]]:

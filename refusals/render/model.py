@@ -97,6 +97,7 @@ class RefusalReport(Tally):
     runs_without_result: list[Unfinished] = field(default_factory=list[Unfinished])
     skipped: list[str] = field(default_factory=list[str])
     notes: list[str] = field(default_factory=list[str])
+    errors: list[str] = field(default_factory=list[str])  # Named files that could not be read.
     agents: dict[str, Agent] = field(default_factory=dict[str, Agent])
     refused: list[RefusalRow] | None = None  # Only if asked for.
 
@@ -111,7 +112,9 @@ def build(
     judged = [JudgedRun.of(run, rejudger) for run in reading.runs if run.counts]
     report.count(judged)
     report.runs_without_result = [_unfinished(run) for run in reading.runs if run.no_result]
-    report.lower_bound |= bool(report.runs_without_result or reading.damaged)
+    lacks_entries = bool(reading.damaged or reading.missing)  # Which may be any agent's.
+    report.lower_bound |= bool(report.runs_without_result) or lacks_entries
+    report.errors = list(map(as_sent, reading.errors))
     report.time_from = dict(Counter(each.run.time_from for each in judged).most_common())
     report.would_be_refused = sum(each.run.observed for each in judged)
     report.skipped = list(map(as_sent, reading.skipped))
@@ -124,6 +127,7 @@ def build(
     for name in most_first:
         runs = by_agent[name]
         agent = report.agents[name] = _agent(runs, splits, _changes(name, runs, reading.changes))
+        agent.lower_bound |= lacks_entries
         agent.habits = adviser.habits(name, runs)
     if listed:
         report.refused = [row for each in judged for row in _refusal_rows(each)]

@@ -7,7 +7,7 @@ from hedgerow.policy.causes import CAUSES
 from hedgerow.policy.errors import ScopeError
 from hedgerow.policy.tools.call import call_from
 from hedgerow.refusals.causes import cause_of
-from hedgerow.refusals.read.files import ReportError
+from hedgerow.refusals.read.sources import ReportError
 from hedgerow.refusals.rejudge import Rejudger, compile_file, find_project
 from support.outputs import CLOSED, call, exchange, init, result, stream, write_site_runs
 

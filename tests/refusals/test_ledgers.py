@@ -11,6 +11,8 @@ from hedgerow.install.accept import accept
 from hedgerow.ledger import layout
 from hedgerow.ledger.append import append
 from hedgerow.ledger.entries import call_fields, outcome_fields
+from hedgerow.ledger.maintenance.archive import archive
+from hedgerow.ledger.maintenance.set_aside import set_aside
 from hedgerow.refusals import replay
 from hedgerow.refusals.count import Selection
 from hedgerow.refusals.rejudge import find_project
@@ -208,3 +210,49 @@ def test_replay_tries_a_draft_on_transcripts_before_any_install(desk):
     desk.without_scope()
     _, changes = replayed(desk.save("t.jsonl", *ran[0], *ran[1]), scope=draft)
     assert changes == {("cat .env", "silent", "deny", 1)}
+
+
+@pytest.fixture
+def archived(desk, ledger, monkeypatch):
+    """Twelve refusals in four runs that straddle segments, archived in two goes to two folders."""
+    monkeypatch.setattr(layout, "SEGMENT_BYTES", 1500)
+    for number in range(4):
+        ledger.start(f"s{number}")
+        for step in range(3):
+            ledger.call(f"make {number}{step}", by="list")
+        if number % 2:
+            assert archive(ledger.state, str(desk.site.home / f"old{number}"))
+    return desk.site.home
+
+
+def figures(found):
+    return found["runs"], found["refusals"], found["lower_bound"]
+
+
+def test_the_archive_is_counted(desk, ledger, archived):
+    unasked = json.loads(desk.site.run("hedgerow", "refusals", "--json").stdout)
+    assert figures(unasked) == figures(own(desk)) == (4, 12, False)
+    assert figures(desk.count(f"{ledger.state}/ledger")) == (4, 12, False)
+    assert replay.replay(Selection()).calls == 12
+
+
+def test_an_archive_that_is_gone_makes_a_lower_bound_until_it_is_named(desk, ledger, archived):
+    (archived / "old1").rename(archived / "moved")
+    found = own(desk)
+    assert found["refusals"] < 12 and found["lower_bound"] and found["agents"]["web"]["lower_bound"]
+    assert f"{archived}/old1" in " ".join(found["notes"])
+    assert "Not replayed: entries 1" in replay.replay(Selection()).notes[0]
+    for paths in ((ledger.state, str(archived / "moved")), (str(archived / "moved"), ledger.state)):
+        assert figures(desk.count(*paths)) == (4, 12, False)
+
+
+def test_a_segment_lost_from_the_archive_makes_a_lower_bound(desk, archived):
+    sorted(archived.glob("old1/*/*"))[1].unlink()
+    assert own(desk)["lower_bound"]
+
+
+def test_a_ledger_that_was_set_aside_is_counted_with_its_archive(desk, ledger, archived):
+    set_aside(ledger.state, force=True)
+    ledger.start("later")
+    ledger.call("make", by="list")
+    assert figures(own(desk)) == (5, 13, False)

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
-from hedgerow.refusals.read.files import ReportError
+from hedgerow.refusals.read.sources import ReportError
 from hedgerow.refusals.render import formats
 from hedgerow.refusals.render.terminal import Terminal
 from support.outputs import call, lines, result

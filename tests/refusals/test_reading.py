@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hedgerow.refusals.read import json_scan, times
-from hedgerow.refusals.read.files import ReportError
+from hedgerow.refusals.read.sources import ReportError
 from support.outputs import call, exchange, init, lines, result, stream
 from support.site import Site
 from support.world import PARENT

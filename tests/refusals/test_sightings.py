@@ -1,6 +1,5 @@
 """Runs that several turns, files or folders could be mistaken for."""
 
-import json
 import os
 import time
 
@@ -104,11 +103,6 @@ def test_a_wrappers_own_json_lines_are_no_runs(desk, kind):
     assert (found["runs"], found["runs_without_result"]) == (1, [])
 
 
-def test_utf_16_is_named_and_not_taken_for_a_clean_run(desk):
-    found = desk.count(desk.save("a.json", json.dumps(result("perl -v")).encode("utf-16")))
-    assert found["runs"] == 0 and "UTF-8" in found["runs_without_result"][0]["why"]
-
-
 @pytest.mark.parametrize(
     ("folders", "agents"),
     [
@@ -143,7 +137,10 @@ def test_a_zone_in_a_name_is_heeded(desk, monkeypatch, name):
 
 @pytest.mark.parametrize(
     ("segments", "missing"),
-    [([[1, 3]], "entry 2 is"), ([[1], [5]], "entries 2-4 are"), ([[7], [8]], None)],
+    [
+        *(([[1, 3]], "entry 2 is"), ([[1], [5]], "entries 2-4 are")),
+        *(([[7], [8]], "entries 1-6 are"), ([[1], [2]], None)),
+    ],
 )
 def test_a_gap_in_a_ledger_makes_the_count_a_lower_bound(desk, segments, missing):
     for numbers in segments:
