@@ -3,6 +3,7 @@
 Each command imports what it needs, since start-up is a good part of a verify.
 """
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Generator
@@ -47,7 +48,8 @@ Anchors = Annotated[
     list[str] | None,
     typer.Option("--anchor", metavar="FILE", help="Notes kept elsewhere; - is stdin. Repeatable."),
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+# Verify's flags default to None, since typer loads pydantic to check any other value.
+Json = Annotated[bool | None, typer.Option("--json", help="Print JSON.")]
 
 
 @app.command()
@@ -62,10 +64,11 @@ def verify(
         typer.Option("--archive", metavar="FOLDER", help="Check archived segments too."),
     ] = None,
     since_checkpoint: Annotated[
-        bool, typer.Option("--since-checkpoint", help="Skip segments before the last checkpoint.")
-    ] = False,
+        bool | None,
+        typer.Option("--since-checkpoint", help="Skip segments before the last checkpoint."),
+    ] = None,
     state: State = None,
-    as_json: Json = False,
+    as_json: Json = None,
 ) -> None:
     """Check the chain, the checkpoints and any anchors. Exit 1 names the first bad entry.
 
@@ -74,13 +77,14 @@ def verify(
     from ..ledger.show import text
     from ..ledger.verify import verify
 
+    gc.freeze()  # The libraries' objects need not be searched for garbage again and again.
     with _progress_bar() as progress:
         report = verify(
             _state(state, or_anchored=bool(anchors)),
             anchors or (),
             signers=signers,
             archives=archives or (),
-            since_checkpoint=since_checkpoint,
+            since_checkpoint=bool(since_checkpoint),
             progress=progress,
         )
     if as_json:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Generator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from ..common import locks, process
@@ -18,8 +18,10 @@ from .append import Writer, append
 from .errors import LedgerError, LedgerLocked
 from .format import NO_HASH, now
 from .head import Head
-from .integrity import signing
-from .integrity.note import Note, note_files, project_name, read_note
+from .integrity import newest, signing
+from .integrity.anchors import read_checkpoints
+from .integrity.findings import VerifyReport
+from .integrity.note import Note, is_named_after, note_files, project_name, read_note
 
 ANCHOR_SECONDS = 20
 # The longest that `checkpoint` waits for other programs.
@@ -55,14 +57,17 @@ def checkpoint(
             head = writer.head
         if not head.seq:
             raise LedgerError("the ledger has no entries yet. Run `hedgerow accept`.")
-        note = _next_note(state, head)
+        files, is_whole = _last_notes(state, head)
+        note = _next_note(state, head, files)
         if options.get("signing_key") and not note.signature:
             signed = signing.sign(note, options["signing_key"], folder)
             if isinstance(signed, Note):
                 note = signed
             else:
                 failed["sign"] = signed
-        _store(state, note)
+        file = _store(state, note)
+        if is_whole and all(each <= file for each in files):
+            newest.remember(state, file)
         with Writer(state) as writer:
             writer.head.checkpoint = note.hash
             writer.save()
@@ -91,20 +96,33 @@ def exclusively(state: str) -> Generator[None]:
         ) from error
 
 
-def _next_note(state: str, head: Head) -> Note:
-    files = note_files(state)
-    newest = read_note(files[-1]) if files else None
+def _last_notes(state: str, head: Head) -> tuple[list[str], bool]:
+    """Return enough of the notes' files to go on from, and whether all notes form a chain."""
+    if file := newest.known_file(state, head.checkpoint):
+        return [file], True
+    files, report = note_files(state), VerifyReport()
+    with suppress(OSError):  # An old note that cannot be read must not cost the new one.
+        read_checkpoints(files, head.checkpoint, report)
+        return files, report.intact
+    return files, False
+
+
+def _next_note(state: str, head: Head, files: list[str]) -> Note:
+    last = read_note(files[-1]) if files else None
     previous = head.checkpoint
     # A crash can leave the head naming an older note. One that is gone is kept, as a break.
-    known = previous == NO_HASH or any(file.stem.endswith(previous[:8]) for file in files)
-    if newest and known:
-        if newest.head == head.hash:
-            return newest
-        previous = newest.hash
+    known = previous == NO_HASH or any(is_named_after(file, previous) for file in files)
+    if last and known:
+        if last.head == head.hash:
+            return last
+        previous = last.hash
     return Note(project_name(state), head.ledger, head.seq, head.hash, previous, now())
 
 
-def _store(state: str, note: Note) -> None:
+def _store(state: str, note: Note) -> str:
     folder = layout.checkpoints_folder(state)
     os.makedirs(folder, 0o700, exist_ok=True)
-    layout.publish(f"{folder}/{note.entries:012d}-{note.hash[:8]}.txt", f"{note}\n".encode())
+    file = f"{folder}/{note.entries:012d}-{note.hash[:8]}.txt"
+    newest.forget(state)
+    layout.publish(file, f"{note}\n".encode())
+    return file

@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
+from itertools import dropwhile
 from typing import Any
 
 import orjson
@@ -17,6 +18,7 @@ from . import layout
 Entry = dict[str, Any]
 # Told the file and line number of each line that is no entry.
 Skipped = Callable[[str, int], None]
+_NUMBER = re.compile(rb'\{"v":1,"seq":(\d{1,15}),')
 
 
 def parse(line: bytes) -> Entry | None:
@@ -57,6 +59,22 @@ def entries(state: str, skipped: Skipped | None = None) -> Iterator[Entry]:
     """Yield every entry that has not been archived, oldest first."""
     for path in layout.segments(state).values():
         yield from entries_in(path, skipped)
+
+
+def entries_from(state: str, seq: int) -> Iterator[Entry]:
+    """Yield the entries from number `seq` on, without parsing the many before it."""
+    segments = layout.segments(state)
+    begin = max((first for first in segments if first <= seq), default=0)
+    for first, path in segments.items():
+        if first >= begin:
+            with open(path, "rb") as file:
+                lines = dropwhile(lambda line: _is_before(line, seq), file)
+                yield from (entry for entry in map(parse, lines) if entry and entry["seq"] >= seq)
+
+
+def _is_before(line: bytes, seq: int) -> bool:
+    opening = _NUMBER.match(line)
+    return opening is not None and int(opening[1]) < seq
 
 
 def last_entries(

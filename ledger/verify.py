@@ -6,9 +6,9 @@ Verify changes nothing, and holds up writers only while it notes where the ledge
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 from ..common.text import counted
 from . import head as head_file
@@ -17,7 +17,7 @@ from .errors import LedgerError
 from .format import NO_HASH
 from .head import Head
 from .integrity import anchors as note_checks
-from .integrity import parallel
+from .integrity import newest, parallel
 from .integrity.anchors import Kept
 from .integrity.chain import Chain
 from .integrity.findings import Damage, VerifyReport, span, span_is
@@ -35,7 +35,8 @@ class _Snapshot:
     head: Head | None
     segments: dict[int, str]
     sizes: dict[str, int]
-    checkpoints: list[Path]
+    checkpoints: list[str]
+    note_before: str | None = NO_HASH  # the hash of the note before these; None if it is not read
 
 
 @dataclass
@@ -66,14 +67,13 @@ def verify(
     archives          folders of archived segments, to check too
     since_checkpoint  start at the segment that holds the newest checkpoint's entry
     """
-    report = VerifyReport()
-    try:
+    with _reporting(state) as report:
         by_anchor_file = {file: note_checks.read_anchor(file, report) for file in anchors}
         seen = _snapshot(state)
-        newest_note = seen.head.checkpoint if seen.head else NO_HASH
-        own = note_checks.read_checkpoints(seen.checkpoints, newest_note, report)
-        notes = _Notes(own, by_anchor_file)
-        _name_ledger(state, seen, notes, report)
+        notes = _Notes(_own_notes(seen, report), by_anchor_file)
+        _name_ledger(seen, notes, report)
+        report.earlier = earlier_ledgers(state)
+        report.began = (first_entry(state) or {}).get("time")
         for folder in archives:
             seen.segments = _with_archive(seen.segments, folder, report.ledger)
 
@@ -82,35 +82,63 @@ def verify(
         own, outside = _check_notes(state, chain, notes, report)
         if signers:
             note_checks.check_signatures(outside if anchors else own, signers, report)
+    return report
+
+
+def recent_damage(state: str) -> list[Damage]:
+    """Check from the newest checkpoint on, at a cost that does not grow with the ledger.
+
+    Older notes are read only if one was added, removed or renamed since that checkpoint.
+    """
+    with _reporting(state) as report:
+        seen = _snapshot(state, newest_will_do=True)
+        notes = _Notes(_own_notes(seen, report), {})
+        _name_ledger(seen, notes, report)
+        chain = _starting_point(seen, notes, True, report)
+        _check_chain(state, chain, seen, None, report)
+        _check_notes(state, chain, notes, report)
+    return report.findings
+
+
+@contextmanager
+def _reporting(state: str) -> Generator[VerifyReport]:
+    """Yield a report to fill in, and then put its findings in order."""
+    report = VerifyReport()
+    try:
+        yield report
     except OSError as error:
         raise LedgerError(
             f"cannot read {error.filename or state}: {error.strerror}. "
             "Check the path, and that you may read it."
         ) from error
     report.findings.sort(key=lambda finding: (finding.entry is None, finding.entry))
-    return report
 
 
-def _snapshot(state: str) -> _Snapshot:
+def _snapshot(state: str, *, newest_will_do: bool = False) -> _Snapshot:
     lock = head_file.lock(state, shared=True) if os.path.exists(layout.head_path(state)) else None
     try:
         segments = layout.segments(state)
         sizes = {path: os.path.getsize(path) for path in segments.values()}
         head = None if lock is None else head_file.read(lock)
+        if newest_will_do and head and (file := newest.known_file(state, head.checkpoint)):
+            return _Snapshot(head, segments, sizes, [file], note_before=None)
         return _Snapshot(head, segments, sizes, note_files(state))
     finally:
         if lock is not None:
             os.close(lock)
 
 
-def _name_ledger(state: str, seen: _Snapshot, notes: _Notes, report: VerifyReport) -> None:
+def _own_notes(seen: _Snapshot, report: VerifyReport) -> list[Kept]:
+    last = seen.head.checkpoint if seen.head else NO_HASH
+    return note_checks.read_checkpoints(seen.checkpoints, last, report, seen.note_before)
+
+
+def _name_ledger(seen: _Snapshot, notes: _Notes, report: VerifyReport) -> None:
     """Report which ledger the files say this is. `_identify` later checks that against entry 1."""
     if seen.head:
         report.ledger = seen.head.ledger
     elif notes.own:
         report.ledger = notes.own[-1].note.ledger
-    report.earlier = earlier_ledgers(state)
-    report.began = (first_entry(state) or {}).get("time")
 
 
 def _with_archive(segments: dict[int, str], folder: str, ledger: str | None) -> dict[int, str]:

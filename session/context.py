@@ -25,7 +25,7 @@ class CurrentRun:
             self.subagent = name(payload.get("agent_id")) or "unnamed"
         self.store = BaselineStore(project, agent, self.session)
         baseline, digest = self.store.read() or (None, None)
-        entries = list(entries_after(project.state, baseline.ledger if baseline else None))
+        entries = entries_after(project.state, baseline.ledger if baseline else None)
         self.history = History(entries, self.session, name(agent))
         start = self.history.start
         recorded = start.get("baseline") if start else digest

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ..common.errors import InputError
 from ..ledger import layout, read
-from ..ledger.read import Entry
+from ..ledger.read import Entry, entries_from
 from .history import is_start
 
 _MOST_NAMED = 5
@@ -87,15 +87,6 @@ def entries_of_kind(state: str, start_of_kind: str) -> Iterator[Entry]:
             for entry in map(read.parse, (line for line in file if mark in line)):
                 if entry and str(entry.get("kind")).startswith(start_of_kind):
                     yield entry
-
-
-def entries_from(state: str, seq: int) -> Iterator[Entry]:
-    """Yield the entries from number `seq` on."""
-    segments = layout.segments(state)
-    begin = max((first for first in segments if first <= seq), default=0)
-    for first, path in segments.items():
-        if first >= begin:
-            yield from (entry for entry in read.entries_in(path) if entry["seq"] >= seq)
 
 
 def _whose(entry: Entry) -> tuple[str, str]:

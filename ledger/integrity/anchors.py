@@ -12,7 +12,7 @@ from ..errors import LedgerError
 from ..format import NO_HASH
 from . import signing
 from .findings import Damage, VerifyReport, span, span_is
-from .note import MARKER, Note, find_notes, read_note
+from .note import MARKER, Note, find_notes, is_named_after, read_note
 
 
 @dataclass(frozen=True)
@@ -39,21 +39,26 @@ def read_anchor(file: str, report: VerifyReport) -> list[Kept]:
     return [Kept(note, file) for note in dict.fromkeys(notes)]
 
 
-def read_checkpoints(files: list[Path], newest: str, report: VerifyReport) -> list[Kept]:
-    """Read the ledger's own notes, which must form a chain that includes the hash `newest`."""
+def read_checkpoints(
+    files: list[str], newest: str, report: VerifyReport, previous: str | None = NO_HASH
+) -> list[Kept]:
+    """Read the ledger's own notes, which must form a chain that includes the hash `newest`.
+
+    The chain goes on from the hash `previous`, or from anywhere if that is None.
+    """
     kept: list[Kept] = []
     problems: list[tuple[str, str | None]] = []
-    previous = NO_HASH
     for file in files:
         note = read_note(file)
-        if note is None or not file.stem.endswith(note.hash[:8]):
-            problems.append(("this checkpoint was edited", str(file)))
-        elif note.previous != previous:
-            problems.append(("the checkpoint before this one is missing", str(file)))
+        its_hash = note.hash if note else ""
+        if note is None or not is_named_after(file, its_hash):
+            problems.append(("this checkpoint was edited", file))
+        elif previous not in (None, note.previous):
+            problems.append(("the checkpoint before this one is missing", file))
         if note:
-            kept.append(Kept(note, str(file)))
-            previous = note.hash
-    if newest != NO_HASH and all(each.note.hash != newest for each in kept):
+            kept.append(Kept(note, file))
+            previous = its_hash
+    if newest != NO_HASH and all(each.note.hash != newest for each in reversed(kept)):
         problems.append(("the newest checkpoint is missing", None))
     report.findings += [Damage("checkpoint", None, *problem) for problem in problems[:1]]
     return kept

@@ -14,32 +14,29 @@ import hashlib
 import os
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from .. import layout
 
 MARKER = "hedgerow-checkpoint"
 
+_WORDS = (
+    MARKER,
+    "v1",
+    r"project:([\w.-]+)",
+    "ledger:([0-9a-f]{32})",
+    r"entries:([1-9]\d{0,14})",
+    "head:([0-9a-f]{64})",
+    "previous:([0-9a-f]{64})",
+    r"time:([\dT:.-]+Z)",
+)
+_SIGNATURE = "signature:([A-Za-z0-9+/]+)"
 # Mail wraps a note between words and quotes each line; syslog spells a newline as #012.
 _GAP = r"(?:[\s>]|#01[25])+"
-_NOTE = re.compile(
-    _GAP.join(
-        [
-            MARKER,
-            "v1",
-            r"project:([\w.-]+)",
-            "ledger:([0-9a-f]{32})",
-            r"entries:([1-9]\d{0,14})",
-            "head:([0-9a-f]{64})",
-            "previous:([0-9a-f]{64})",
-            r"time:([\dT:.-]+Z)",
-        ]
-    )
-    + f"(?:{_GAP}signature:([A-Za-z0-9+/]+))?",
-    re.ASCII,
-)
+_NOTE = re.compile(f"{_GAP.join(_WORDS)}(?:{_GAP}{_SIGNATURE})?", re.ASCII)
 _START = re.compile(rf"{MARKER}{_GAP}v\d")
+_AS_WRITTEN = re.compile(f"{' '.join(_WORDS)}(?: {_SIGNATURE})?\n", re.ASCII)
+_USUAL_BYTES = 4096
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,7 @@ class Note:
             f"head:{self.head} previous:{self.previous} time:{self.time}"
         )
 
-    @cached_property
+    @property
     def hash(self) -> str:
         return hashlib.sha256(self.body.encode()).hexdigest()
 
@@ -76,18 +73,41 @@ def find_notes(data: bytes) -> tuple[list[Note], int]:
     """Return the notes anywhere in `data`, and how many more begin there but cannot be read."""
     # Quoted-printable mail breaks a long line anywhere, with "=" at the break.
     text = re.sub(r"=\r?\n", "", data.decode(errors="replace"))
-    notes = [
-        Note(match[1], match[2], int(match[3]), match[4], match[5], match[6], match[7])
-        for match in _NOTE.finditer(text)
-    ]
+    notes = list(map(_note, _NOTE.finditer(text)))
     return notes, len(_START.findall(text)) - len(notes)
 
 
-def note_files(state: str) -> list[Path]:
+def note_files(state: str) -> list[str]:
     """Return the ledger's own checkpoints, oldest first."""
-    return sorted(Path(layout.checkpoints_folder(state)).glob("*.txt"), key=str)
+    folder = layout.checkpoints_folder(state)
+    try:
+        names = sorted(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    return [f"{folder}/{name}" for name in names if name.endswith(".txt")]
 
 
-def read_note(file: Path) -> Note | None:
-    notes, _ = find_notes(file.read_bytes())
+def is_named_after(file: str, note_hash: str) -> bool:
+    return file.endswith(f"{note_hash[:8]}.txt")
+
+
+def read_note(file: str) -> Note | None:
+    """Return the one note in a file. Verify reads thousands, so the usual form has a short way."""
+    fd = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        data = os.read(fd, _USUAL_BYTES)
+    except IsADirectoryError:
+        return None
+    finally:
+        os.close(fd)
+    if len(data) == _USUAL_BYTES:
+        data = Path(file).read_bytes()
+    if match := _AS_WRITTEN.fullmatch(data.decode(errors="replace")):
+        return _note(match)
+    notes, _ = find_notes(data)
     return notes[0] if len(notes) == 1 else None
+
+
+def _note(match: re.Match[str]) -> Note:
+    project, ledger, entries, *rest = match.groups()
+    return Note(project, ledger, int(entries), *rest)

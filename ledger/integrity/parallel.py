@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import re
 import signal
+import sys
 from collections.abc import Generator, Iterable
 from contextlib import contextmanager
 from itertools import repeat
@@ -33,7 +34,7 @@ def stretches(
     segments: dict[int, str], sizes: list[int], wanted: Iterable[int]
 ) -> Generator[Iterable[Chain | None]]:
     """Give for each segment its own chain, or None if it has to be followed in its turn."""
-    workers = min(os.cpu_count() or 1, MOST_WORKERS)
+    workers = min(_usable_cores(), MOST_WORKERS)
     if workers == 1 or sum(sizes) < LARGE_BYTES:
         yield repeat(None)
         return
@@ -46,6 +47,11 @@ def stretches(
         yield pool.map(_stretch, segments, segments.values(), sizes, repeat(sorted(wanted)))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _usable_cores() -> int:
+    """A process may be confined to fewer than the machine has. macOS cannot do that."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _follow_parent() -> None:

@@ -84,11 +84,11 @@ def _record_problems(run: CurrentRun) -> Iterator[str]:
     baseline = run.baseline
     if broken := damage(run.project.state, baseline.ledger if baseline else None):
         yield broken
-    if baseline and any(entry.get("lost_head") for entry in run.history.entries):
+    if baseline and run.history.lost_head:
         yield "the ledger's head was removed, so its tail may have been cut"
     if run.baseline_lost:
         yield "the record of how the run began was altered or removed"
-    if (baseline or run.history.start) and not run.attended and _scope_was_accepted(run):
+    if (baseline or run.history.start) and not run.attended and run.history.scope_accepted:
         yield "a scope was accepted during this unattended run"
 
 
@@ -228,13 +228,6 @@ def _edited_by_tools(run: CurrentRun, tree: str, began: int) -> Fingerprints:
     return edited
 
 
-def _scope_was_accepted(run: CurrentRun) -> bool:
-    return any(
-        entry.get("kind") == "scope" and entry.get("change") == "accepted"
-        for entry in run.history.entries
-    )
-
-
 def _opened_for_writing(run: CurrentRun) -> set[str]:
     """Return the paths of the grants to write that this run's calls needed."""
     labels = (str(label) for entry in run.history.own for label in entry.get("let_through") or ())
@@ -245,7 +238,7 @@ def _person_may_edit(run: CurrentRun, path: str) -> bool:
     """Whether this own file is a setting or the scope. Other hooks watch over those."""
     real = run.project.disk.real
     if path == real(run.project.accepted_file):
-        return _scope_was_accepted(run)
+        return run.history.scope_accepted
     return path.endswith(".json") or path == real(run.project.scope_file)
 
 

@@ -7,11 +7,14 @@ that it was made. If two are equally likely, it is put down to neither.
 import math
 import os
 import re
+from bisect import bisect
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from operator import itemgetter
 
 from ...common.git import git, lines
-from ...ledger.read import Entry
+from ...ledger.read import Entry, entries_from
 from ...policy.presence import RUN_VARIABLE
 from ..at_work import runs_at_work
 from ..changes.list_files import status_of
@@ -22,16 +25,14 @@ _COMMITTING = re.compile(r"\bgit\b.*\b(?:commit|merge|pull|rebase|cherry-pick|re
 _NO_COMMAND, _ANY_COMMAND, _COMMITS, _NAMES_IT = range(4)
 
 
-@dataclass
+@dataclass(slots=True)
 class _TimedCall:
     command: str
     began: float = -math.inf
     ended: float = math.inf
 
-    def likelihood(self, second: int, subject: str) -> int:
-        """Git's times are whole seconds."""
-        if not self.began < second + 1 or not second <= self.ended:
-            return _NO_COMMAND
+    def likelihood(self, subject: str) -> int:
+        """Rate it as the maker of a commit that appeared while it was under way."""
         if not _COMMITTING.search(self.command):
             return _ANY_COMMAND
         return _NAMES_IT if subject and subject in self.command else _COMMITS
@@ -47,20 +48,25 @@ class NotOwn:
 
 def commits_by_others(run: CurrentRun, tree: str, top: str, commits: set[str]) -> NotOwn:
     """Look at the new `commits` of the repository `top`. A run that was alone keeps them all."""
-    own, others = _calls(run, tree)
-    found = NotOwn()
-    if not others:
-        return found
-    theirs: dict[str, int] = {}
-    for commit, (second, subject) in _made_at(top, commits).items():
-        mine, best = (
-            max((call.likelihood(second, subject) for call in calls), default=_NO_COMMAND)
-            for calls in (own, others)
-        )
-        if mine <= best:
-            found.commits.add(commit)
-        if mine < best:
-            theirs[commit] = second
+    found, made = NotOwn(), _made_at(top, commits)
+    # For each commit, how likely the likeliest call is: of this run's, and of the others'.
+    own, others = dict.fromkeys(made, _NO_COMMAND), dict.fromkeys(made, _NO_COMMAND)
+    by_time = sorted((second, subject, commit) for commit, (second, subject) in made.items())
+    was_alone = True
+    for is_own, call in _calls(run, tree):
+        was_alone &= is_own
+        best = own if is_own else others
+        first = bisect(by_time, call.began - 1, key=itemgetter(0))  # Git's times are whole seconds.
+        end = bisect(by_time, call.ended, key=itemgetter(0))
+        for _, subject, commit in by_time[first:end]:
+            best[commit] = max(best[commit], call.likelihood(subject))
+    if was_alone:
+        if not {*runs_at_work(run.project.state, tree)} - {run.project.environ.get(RUN_VARIABLE)}:
+            return found
+        # One that has recorded nothing since this run began may be inside a long command.
+        others = dict.fromkeys(made, _ANY_COMMAND)
+    found.commits = {commit for commit in made if own[commit] <= others[commit]}
+    theirs = {commit: made[commit][0] for commit in made if own[commit] < others[commit]}
     if theirs:
         # Their `git add -A` may have swept up this run's work, or it may have edited a file since.
         named, last = "\n".join(map(_request, run.history.own)), max(theirs.values())
@@ -71,32 +77,31 @@ def commits_by_others(run: CurrentRun, tree: str, top: str, commits: set[str]) -
     return found
 
 
-def _calls(run: CurrentRun, tree: str) -> tuple[list[_TimedCall], list[_TimedCall]]:
-    """Return the calls that could have made a commit: this run's, and other sessions' in `tree`."""
+def _calls(run: CurrentRun, tree: str) -> Iterator[tuple[bool, _TimedCall]]:
+    """Yield the calls that could have made a commit in `tree`, each with whether it is this run's.
+
+    Only those under way are held in memory. None stands for one in another tree.
+    """
     trees = run.project.trees()
-    calls: dict[tuple[object, object], _TimedCall] = {}
-    skipped: set[tuple[object, object]] = set()
-    for entry in run.history.entries:
-        kind, session = entry.get("kind"), entry.get("session")
-        key = session, entry.get("tool_use_id")
+    under_way: dict[object, dict[object, _TimedCall | None]] = {}
+    for entry in entries_from(run.project.state, run.history.began_at):
+        kind, session, name = entry.get("kind"), entry.get("session"), entry.get("tool_use_id")
+        is_own = session == run.session
+        ended: Iterable[_TimedCall | None] = ()
         if kind == "session-end":
-            for (whose, _), call in calls.items():
-                if whose == session:
-                    call.ended = min(call.ended, _seconds(entry))
-        elif not _may_commit(entry) or key in skipped:
-            continue
-        elif kind == "outcome":  # With no call before it, it began before this run did.
-            calls.setdefault(key, _TimedCall("")).ended = _seconds(entry)
-        elif session == run.session or tree_of(trees, str(entry.get("cwd"))) in (tree, None):
-            calls[key] = _TimedCall(_request(entry), _seconds(entry))
-        else:
-            skipped.add(key)
-    own = [call for (session, _), call in calls.items() if session == run.session]
-    others = [call for (session, _), call in calls.items() if session != run.session]
-    if {*runs_at_work(run.project.state, tree)} - {run.project.environ.get(RUN_VARIABLE)}:
-        # One that has recorded nothing since this run began may be inside a long command.
-        others = others or [_TimedCall("")]
-    return own, others
+            ended = under_way.pop(session, {}).values()
+        elif _may_commit(entry) and kind == "outcome":
+            # With no call before it, it began before this run did.
+            ended = [under_way.get(session, {}).pop(name, _TimedCall(""))]
+        elif _may_commit(entry):
+            is_here = is_own or tree_of(trees, str(entry.get("cwd"))) in (tree, None)
+            call = _TimedCall(_request(entry), _seconds(entry)) if is_here else None
+            under_way.setdefault(session, {})[name] = call
+        for call in filter(None, ended):
+            call.ended = _seconds(entry)
+            yield is_own, call
+    for session, calls in under_way.items():
+        yield from ((session == run.session, call) for call in calls.values() if call)
 
 
 def _may_commit(entry: Entry) -> bool:

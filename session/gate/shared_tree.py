@@ -6,30 +6,15 @@ from ...policy.scope.path_rule import first_covering
 from ...policy.scope.scope import Scope
 from ..context import CurrentRun
 
-READING_TOOLS = ("Read", "Grep", "Glob", "WebFetch", "WebSearch")
-
 
 def changed_by_others(run: CurrentRun, paths: set[str]) -> set[str]:
     """Return the paths that this agent may not change, and another that was at work may."""
-    others = [_scope_of(run, agent) for agent in _other_agents(run)] if paths else []
+    others = [_scope_of(run, agent) for agent in run.history.other_agents] if paths else []
     theirs = {path for path in paths if any(_may_change(scope, path) for scope in others)}
     if not theirs:
         return theirs
     own_scope = _scope_of(run, run.agent)
     return {path for path in theirs if not _may_change(own_scope, path)}
-
-
-def _other_agents(run: CurrentRun) -> set[str | None]:
-    """Return the other agents that made a call, during this run, which could change a file."""
-    agents = {
-        entry.get("agent")
-        for entry in run.history.entries
-        if entry.get("kind") == "call"
-        and entry.get("answer") != "deny"
-        and entry.get("tool") not in READING_TOOLS
-        and entry.get("session") != run.session
-    }
-    return agents - {run.agent}
 
 
 def _scope_of(run: CurrentRun, agent: str | None) -> Scope | None:

@@ -16,9 +16,8 @@ from ...policy.project import LOCAL_SETTINGS_FILE
 from ...policy.tools.call import FILE_TOOLS
 from ..changes.list_files import status_of
 from ..context import CurrentRun
-from ..history import BLOCKED
+from ..history import BLOCKED, READING_TOOLS
 from .compare import Comparison
-from .shared_tree import READING_TOOLS
 
 # How far a file's time may lag the clock: by a tick of the kernel, or on a coarse file system.
 _TICK, _COARSE_TICK = 0.01, 2

@@ -234,10 +234,15 @@ def _sessions(project: Project, run_id: str, start: Position, stream: Stream) ->
 
     The id alone is not enough, since a client that the agent starts inherits it.
     """
+    # A first reading finds whose entries to keep, since a long run may see many others go by.
+    wanted = set(stream.sessions)
+    for entry in entries_after(project.state, start):
+        if entry.get("run_id") == run_id and isinstance(entry.get("session"), str):
+            wanted.add(entry["session"])
     sessions: Sessions = {}
     resumed = Counter[tuple[str, str | None]]()
     for entry in entries_after(project.state, start):
-        if isinstance(entry.get("session"), str) and "kind" in entry:
+        if isinstance(entry.get("session"), str) and entry["session"] in wanted and "kind" in entry:
             whose = entry["session"], entry.get("agent")
             so_far = sessions.get((*whose, resumed[whose]))
             if so_far and is_start(entry) and not is_start(so_far[-1]):

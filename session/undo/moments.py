@@ -7,9 +7,9 @@ from itertools import chain
 
 from ...common.errors import InputError
 from ...ledger import layout
-from ...ledger.read import Entry
+from ...ledger.read import Entry, entries_from
 from ...policy.project import Project
-from ..find_run import LedgerRun, entries_from, entries_of_kind, find_run, runs_in
+from ..find_run import LedgerRun, entries_of_kind, find_run, runs_in
 from ..snapshots import versions
 from ..snapshots.closed import policy_for_snapshots
 from ..snapshots.manifest import read_versions

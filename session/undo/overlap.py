@@ -2,11 +2,11 @@
 
 from itertools import takewhile
 
-from ...ledger.read import Entry
+from ...ledger.read import Entry, entries_from
 from ...policy.project import Project
 from ..changes.list_files import status_of
 from ..changes.watch import tree_of
-from ..find_run import LedgerRun, entries_from
+from ..find_run import LedgerRun
 from ..snapshots.run_changes import call_snapshots
 from ..snapshots.store import Store
 from ..snapshots.versions import has_contents, is_folder

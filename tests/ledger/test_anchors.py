@@ -45,7 +45,7 @@ def test_with_no_new_entry_the_note_is_the_same(book):
 def test_damage_to_any_checkpoint_is_found_and_stays_found(book, n, harm):
     for _ in range(3):
         book.add().anchor()
-    file = note_files(book.state)[n]
+    file = Path(note_files(book.state)[n])
     file.write_text(file.read_text().replace("time:2", "time:1") if harm == "edited" else "")
     if harm == "removed":
         file.unlink()
