@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from ..clients.claude.refusal_texts import OUTAGE, UNKNOWN
 from ..common.text import decode
 from ..policy import accepted
 from ..policy.accepted import Policy
@@ -21,12 +22,13 @@ from ..policy.tools.call import Call
 from .causes import Diagnosis, diagnose
 from .masking import LONGEST_TEXT, masked
 from .progress import Progress
-from .read.runs import RecordedRefusal, RecordedRun, Request
+from .read.runs import PERSON, RecordedRefusal, RecordedRun, Request
 
 Compiled = Mapping[str, Any]
 # Any other variable had the run's value and not ours, and ours could be a secret.
 _INHERITED = re.compile("HOME|PATH|TMPDIR|XDG_STATE_HOME|CLAUDE_CONFIG_DIR|HEDGEROW_MANAGED")
 _OF_PATHS = (CLOSED_FOLDER, SETTINGS)
+ASKING_TOOLS = ("AskUserQuestion", "ExitPlanMode")
 _SUBJECTS = ("command", "file_path", "notebook_path", "path", "url", "skill", "query", "pattern")
 
 
@@ -41,6 +43,11 @@ class RefusedCall:
     request: Request  # As it was recorded.
     entry: Mapping[str, Any] | None  # The one in the scope's `refuse` that it matches.
     host: str | None  # The one that it connects to and the scope's `hosts` lacks.
+
+    @property
+    def is_apart(self) -> bool:
+        """Whether it says nothing of the agent's habits or of the rules, and so gets no advice."""
+        return self.by in (OUTAGE, PERSON)
 
 
 def project_at(folder: str, environ: Mapping[str, str]) -> Project:
@@ -124,7 +131,7 @@ class Rejudger:
                 cause = min(cause, refusal.cause, key=CAUSES.index)
             entry, host = _entry_and_host(policy, call) if policy else (None, None)
             case = self._cases[key] = RefusedCall(
-                call, found, cause, refusal.by, refusal.request, entry, host
+                call, found, cause, _refuser(refusal), refusal.request, entry, host
             )
         return case
 
@@ -172,6 +179,12 @@ class Rejudger:
         return self.moved[start]
 
 
+def _refuser(refusal: RecordedRefusal) -> str | None:
+    """A plan or a question is put to a person, so with no word of who refused, it is theirs."""
+    is_asked = refusal.request.tool in ASKING_TOOLS and refusal.by in (None, UNKNOWN)
+    return PERSON if is_asked else refusal.by
+
+
 def _entry_and_host(policy: Policy, call: Call) -> tuple[Mapping[str, Any] | None, str | None]:
     """Return the entry of `refuse`, or else the host, for which the scope refuses a call.
 
@@ -197,3 +210,15 @@ def text_of(request: Request) -> str:
     subjects = (given[key] for key in _SUBJECTS if isinstance(given.get(key), str))
     text = next(subjects, request.given if given else "")
     return masked(text) + ("…" if len(text) > LONGEST_TEXT else "")
+
+
+def text_with_tool(request: Request) -> str:
+    """A call as it is shown where nothing else names its tool. A command needs no name."""
+    text = text_of(request)
+    if request.tool == "Bash":
+        return text
+    pattern = request.input.get("pattern")
+    # A ledger keeps no pattern, and `*` stands in for it.
+    if isinstance(pattern, str) and pattern != "*" and isinstance(request.input.get("path"), str):
+        text = f"{masked(pattern)} in {text}"
+    return f"{masked(request.tool)}: {text}".removesuffix(": ")

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
+from ..clients.claude.refusal_texts import OUTAGE
 from ..policy.causes import CAUSES
 from .masking import masked
-from .read.runs import RecordedRun
+from .read.runs import PERSON, RecordedRun
 from .rejudge import RefusedCall, Rejudger
 
 
@@ -36,6 +37,8 @@ class Tally:
     refused_yet_success: int = 0
     runs_idle: int = 0
     lower_bound: bool = False
+    outages: int = 0  # Of the refusals, those that came of something being broken.
+    rejections: int = 0  # Those that a person made.
     by_tool: dict[str, int] = field(default_factory=dict[str, int])
     by_cause: dict[str, int] = field(default_factory=dict[str, int])
     by_refuser: dict[str, int] = field(default_factory=dict[str, int])
@@ -55,6 +58,7 @@ class Tally:
             causes[case.cause] += times
             refusers[case.by or "unknown"] += times
         self.by_tool, self.by_refuser = dict(tools.most_common()), dict(refusers.most_common())
+        self.outages, self.rejections = refusers[OUTAGE], refusers[PERSON]
         self.by_cause = {cause: causes[cause] for cause in CAUSES}
         held = Counter(chain.from_iterable(each.programs for each in refused))
         first = Counter(name for each in refused for name in each.cases[0].diagnosis.programs)

@@ -8,13 +8,19 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ...common.json_types import as_array, as_count, as_object, as_string
-from .refusal_texts import UNKNOWN, refuser
+from .refusal_texts import OUTAGE, UNKNOWN, refuser
 
 Message = dict[str, Any]
 
 _TYPES = ("result", "system", "assistant", "user", "queue-operation")
 # A wrapper's own log lines may use the same types, but have none of these keys.
-_KEYS = frozenset(("session_id", "sessionId", "subtype", "permission_denials", "is_error"))
+_KEYS = frozenset(
+    (
+        *("session_id", "sessionId", "subtype", "permission_denials", "permission_denials_count"),
+        *("is_error", "num_turns", "total_cost_usd", "cost_usd", "duration_api_ms"),
+    )
+)
+_DENIAL_KINDS = ("permission-rule", "user-rejected")  # The second also when nobody was asked.
 
 
 class ToolUse(NamedTuple):
@@ -49,7 +55,8 @@ class TurnResult(NamedTuple):
     @classmethod
     def of(cls, result: Message) -> "TurnResult":
         return cls(
-            success=result.get("subtype") == "success" and result.get("is_error") is not True,
+            success=result.get("subtype") in (None, "success")
+            and result.get("is_error") is not True,
             position=as_count(result.get("result_index")),
             woken=as_object(result.get("origin")).get("kind") == "task-notification",
             model_turns=as_count(result.get("num_turns")),
@@ -97,13 +104,17 @@ def withheld_denials(result: Message) -> int | None:
 
 
 def refused_by(message: Message, answer: ToolResult) -> str | None:
-    """Return who refused the call that `answer` is for, or None if it shows no refusal."""
+    """Return who refused the call that `answer` is for, OUTAGE, or None if it shows no refusal."""
     if not answer.is_error:
         return None
-    by, _ = refuser(_opening(answer.text), old_clients=True) or (None, None)
-    if by and by != UNKNOWN:
+    by, reason = refuser(_opening(answer.text), old_clients=True) or (None, None)
+    # The guard's verdicts say "refused". Its other texts say why it could not give one.
+    if reason == OUTAGE or (by == "guard" and "hedgerow refused" not in answer.text):
+        return OUTAGE
+    if reason:
         return by
-    return _recorded_refuser(message, answer.call_id) or by
+    recorded = _recorded_refuser(message, answer.call_id)
+    return recorded if recorded and recorded != UNKNOWN else by or recorded
 
 
 def _opening(text: str) -> str:
@@ -123,10 +134,14 @@ def _recorded_refuser(message: Message, call_id: str) -> str | None:
     meta = as_object(next((each for each in metas if as_string(each.get("id")) == call_id), None))
     decision = as_object(meta.get("permission_decision") or message.get("permissionDecision"))
     if decision.get("decision") != "reject":
-        return None
+        kind = meta.get("non_execution_kind") or message.get("toolDenialKind")
+        return UNKNOWN if kind in _DENIAL_KINDS else None
     if by := as_string(meta.get("refused_by")):
         return by
-    return "hook" if decision.get("source") == "hook" else UNKNOWN
+    source = as_string(decision.get("source"))
+    if source.startswith("user"):
+        return "person"
+    return "hook" if source == "hook" else UNKNOWN
 
 
 def _text_of(content: object) -> str:

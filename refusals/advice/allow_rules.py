@@ -17,12 +17,12 @@ from ...policy.causes import CLOSED_FOLDER, SETTINGS
 from ...policy.fs.paths import expand_home, join, within
 from ..masking import masked
 from ..read.runs import UNKNOWN_TOOL
-from ..rejudge import RefusedCall, Rejudger
+from ..rejudge import ASKING_TOOLS, RefusedCall, Rejudger
 from . import program_risks
 from .group import DELIBERATE, FILES, INLINE, PROGRAM, TOOL, Key, Sorter, Words
 
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./~-]+")
-_NEVER_WHOLE = ("Bash", "Monitor", "PowerShell", "WebFetch", "Skill", UNKNOWN_TOOL)
+_NEVER_WHOLE = ("Bash", "Monitor", "PowerShell", "WebFetch", "Skill", UNKNOWN_TOOL, *ASKING_TOOLS)
 _MOST_TRIED = 100  # Distinct calls that one rule is tried on, the commonest first.
 _COMMON_PLACES = ("/tmp", "/dev/null")
 
@@ -56,7 +56,7 @@ class Proposer:
         best: Proposal | None = None
         near = sorted(self._near(key), key=lambda case: -self._cases[case])
         forbidden = list(filter(_scope_refuses, near))
-        others = [case for case in near if not _scope_refuses(case) and case.by not in DELIBERATE]
+        others = [case for case in near if not _scope_refuses(case) and _could_end(case)]
         tried = others[:_MOST_TRIED]
         for rule, warning in self._candidates(key, list(members)):
             if masked(rule) != rule:
@@ -147,6 +147,11 @@ class Proposer:
 def _scope_refuses(case: RefusedCall) -> bool:
     by_the_scope = case.diagnosis.ruling or case.entry or case.host
     return case.cause in (CLOSED_FOLDER, SETTINGS) or bool(by_the_scope)
+
+
+def _could_end(case: RefusedCall) -> bool:
+    """Whether it may be the permission rules that refused a call, for want of an allow rule."""
+    return case.by not in DELIBERATE and not case.is_apart
 
 
 def _runs(permissions: Permissions, case: RefusedCall) -> bool:

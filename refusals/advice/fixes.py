@@ -13,7 +13,7 @@ from ...policy.messages import short
 from ...policy.packs.catalog import rule_named
 from ..masking import masked
 from ..read.times import stamp
-from ..rejudge import RefusedCall, Rejudger, text_of
+from ..rejudge import RefusedCall, Rejudger, text_with_tool
 from ..tally import JudgedRun
 from . import group
 from .allow_rules import Proposer
@@ -119,13 +119,13 @@ class Adviser:
         if not self._most:
             return []
         cases = Counter(case for each in runs for case in each.cases)
-        keys = {case: self._sorter.key(agent, case) for case in cases}
+        keys = {case: self._sorter.key(agent, case) for case in cases if not case.is_apart}
         members: dict[Key, Counter[RefusedCall]] = {}
-        for case, times in cases.items():
-            members.setdefault(keys[case], Counter())[case] = times
+        for case, key in keys.items():
+            members.setdefault(key, Counter())[case] = cases[case]
         places: dict[Key, list[int]] = {}
         for place, each in enumerate(runs):
-            for key in {keys[case] for case in each.cases}:
+            for key in {keys[case] for case in each.cases if not case.is_apart}:
                 places.setdefault(key, []).append(place)
 
         def rank(key: Key) -> tuple[int, int, bool, Key]:
@@ -137,7 +137,7 @@ class Adviser:
         found: list[Habit] = []
         for key in ranked[: self._most]:
             common = [case for case, _ in members[key].most_common()]
-            examples = dict.fromkeys(text_of(case.request) for case in common[:20])
+            examples = dict.fromkeys(text_with_tool(case.request) for case in common[:20])
             name, line = _name_and_line(key, common[0])
             fixes = [Fix(INSTRUCTION, masked(line))] if line else []
             fixes += self._others(agent, key, members[key], proposer)
@@ -169,7 +169,9 @@ class Adviser:
             ended = f"at least {proposal.ends:,}" if proposal.at_least else f"{proposal.ends:,}"
             text = f"`{proposal.rule}` would have ended {ended} of this agent's refusals."
             yield Fix(ALLOW, text, proposal.rule, proposal.ends, proposal.warning)
-        passing, tried = proposer.already_allowed(members) if self._permissions.allow else (0, 0)
+        # With no rules at hand, a form may still have been refused by an older client.
+        can_tell = self._permissions.allow or key.kind != group.CONSTRUCT
+        passing, tried = proposer.already_allowed(members) if can_tell else (0, 0)
         if passing:
             yield Fix(
                 DONE,

@@ -72,6 +72,8 @@ class Sorter:
         if case.entry and "pack_rule" in case.entry:
             return Key(PACK_RULE, case.entry["pack_rule"])
         key = self._by_form(case)
+        if key == Key(CONSTRUCT, "unparsed") and not case.entry:
+            return key  # The guard refuses what it cannot read, and does not forbid it.
         if case.by in DELIBERATE or case.entry:
             entry = case.entry or {}
             commands = self.not_allowed(case) or _named(case)

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from ...clients.claude.stream_messages import (
+    ToolResult,
     ToolUse,
     TurnResult,
     denials_in,
@@ -20,7 +21,7 @@ from ...clients.claude.stream_messages import (
     withheld_denials,
 )
 from ...common.json_types import as_string
-from . import times
+from . import bare_errors, times
 from .json_scan import Break, Record
 from .runs import RECORDED, RESULT, STREAM, TRANSCRIPT, RecordedRefusal, RecordedRun, Request, name
 
@@ -56,6 +57,7 @@ class Messages:
         self._prompted: float | None = None  # When its first prompt was queued.
         self._kept: RecordedRun | None = None  # What `hedgerow run` wrote around the messages.
         self._break: str | None = None
+        self._version: tuple[int, ...] = ()  # Of the client that wrote the latest message.
         # Equal refusals are one object, so that a repeat takes no more memory.
         self._shared: dict[RecordedRefusal, RecordedRefusal] = {}
 
@@ -166,6 +168,8 @@ class Messages:
         cwd = as_string(record.get("cwd"))
         run.saw(time)
         run.cwd = run.cwd or cwd
+        if version := as_string(record.get("version") or record.get("claude_code_version")):
+            self._version = bare_errors.version_in(version)
         if record["type"] == "assistant":
             run.acted = bool(run.acted)
         waiting = self._calls.setdefault(run.session, {})
@@ -180,10 +184,23 @@ class Messages:
                 continue
             call = waiting.pop(call_id, None)
             call = call or RecordedRefusal(Request.of(None, None), cwd, time=time)
-            if by := refused_by(record, block):
+            if by := refused_by(record, block) or self._by_bare_error(run, call, block):
                 run.refusals[call_id] = call._replace(by=name(by))
             else:
                 run.ran(call.request.tool, call.request.given.replace("\\n", " "))
+
+    def _by_bare_error(
+        self, run: RecordedRun, call: RecordedRefusal, answer: ToolResult
+    ) -> str | None:
+        """Return "hook" if an error in unknown words is a hook's. Note one that may be."""
+        if not answer.is_error:
+            return None
+        kind = bare_errors.kind_of(
+            answer.text, call.request.tool, self._version, has_results=run.kind != TRANSCRIPT
+        )
+        if kind == bare_errors.UNCLEAR:
+            run.unclear.add(name(answer.call_id))
+        return "hook" if kind == bare_errors.REFUSAL else None
 
     def _result(self, record: Record, session: str) -> None:
         """End a turn, and add it to its session's run or begin a new run with it."""
@@ -256,6 +273,7 @@ class Messages:
 def _add_turn(run: RecordedRun, turn: RecordedRun) -> None:
     run.marks += turn.marks
     run.refusals |= turn.refusals
+    run.unclear |= turn.unclear
     run.saw(turn.time)
     run.saw(turn.last_time)
     run.success, run.edits = turn.success, run.edits + turn.edits

@@ -9,6 +9,7 @@ from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable
 from operator import itemgetter
 
+from ...clients.claude.refusal_texts import OUTAGE, UNKNOWN
 from .runs import (
     LEDGER,
     RECORDS,
@@ -22,6 +23,7 @@ from .runs import (
 
 _SLACK = 2.0  # Seconds by which a hook's record may fall outside its run's messages.
 _MOST_AT_ONCE = 8  # Runs of one session that are under way together.
+_UNCLEAR = "it has errors that may be a hook's refusals, which older clients do not mark"
 _first = itemgetter(0)
 
 
@@ -95,6 +97,9 @@ class Merger:
         found = sessions.pop("", [])
         for sightings in sessions.values():
             found += self._of_session(sightings) if len(sightings) > 1 else sightings
+        for run in found:
+            if not run.lower_bound and run.unclear - run.refusals.keys():
+                run.lower_bound = _UNCLEAR
         return sorted(found, key=_start)
 
     def _of_session(self, sightings: list[RecordedRun]) -> list[RecordedRun]:
@@ -149,9 +154,12 @@ class Merger:
         """Give each refusal of a transcript, which spans its session, to the run of its time."""
         self.repeats += 1
         runs.sort(key=_start)
-        known = {call_id for run in runs for call_id in run.refusals}
+        known = {call_id: run for run in runs for call_id in run.refusals}
         for call_id, refusal in transcript.refusals.items():
-            if call_id not in known:
+            if run := known.get(call_id):
+                ours = run.refusals[call_id]
+                run.refusals[call_id] = ours._replace(by=_refuser(ours.by, refusal.by))
+            else:
                 begun = bisect_right(runs, refusal.time or 0, key=_start)
                 runs[max(begun - 1, 0)].refusals[call_id] = refusal
 
@@ -169,6 +177,13 @@ class Merger:
             run.lower_bound = run.no_result = None
         elif other.kind == RESULT and len(other.marks) > len(run.marks):
             run.lower_bound, run.no_result = other.lower_bound, other.no_result
+        if LEDGER in (
+            run.kind,
+            other.kind,
+        ):  # It knows which calls ran, whatever their errors said.
+            run.unclear.clear()
+        elif run.kind == other.kind:
+            run.unclear |= other.unclear
         _add_refusals(run, other)
         _add_times(run, other)
         _add_facts(run, other)
@@ -219,10 +234,21 @@ def _add_refusals(run: RecordedRun, other: RecordedRun) -> None:
         merged[call_id] = ours._replace(
             request=theirs.request if run.kind == LEDGER else ours.request,
             cwd=ours.cwd or theirs.cwd,
-            by=ledgers.by or ours.by or theirs.by,
+            by=_refuser(ledgers.by, ours.by, theirs.by),
             cause=ours.cause or theirs.cause,
         )
     run.refusals = merged
+
+
+def _refuser(*said: str | None) -> str | None:
+    """Return who refused, from what each sighting says, the most trusted first.
+
+    Only a sighting with the refusal's text may be able to tell an outage.
+    """
+    if OUTAGE in said:
+        return OUTAGE
+    named = (by for by in said if by and by != UNKNOWN)
+    return next(named, UNKNOWN if UNKNOWN in said else None)
 
 
 def _real_calls(run: RecordedRun) -> dict[str, RecordedRefusal]:

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from ...clients.claude.refusal_texts import OUTAGE
 from ...common.json_types import as_array, as_string
 from ...install.probe import PROBE_PREFIX
-from ...ledger.calls import calls
+from ...ledger.calls import RecordedCall, calls
+from ...policy.errors import CallError, PolicyError, ScopeError
 from ...policy.tools.call import FILE_TOOLS
 from . import times
 from .claude import OnCall
@@ -13,6 +15,8 @@ from .json_scan import Record
 from .runs import LEDGER, RECORDED, RecordedRefusal, RecordedRun, Request, name
 
 SCOPE, PERMISSIONS = "scope", "permissions"
+# The `rule` of a call that the guard refused because it could not judge it.
+_NOT_JUDGED = ("crash", CallError.rule, PolicyError.rule, ScopeError.rule)
 
 
 class PolicyChange(NamedTuple):
@@ -56,7 +60,7 @@ class Ledgers:
             call_id = name(entry.get("tool_use_id")) or f"#{entry['seq']}"
             time, cause = times.in_record(entry.get("time")), name(entry.get("cause")) or None
             made = RecordedRefusal(
-                _request(entry), as_string(entry.get("cwd")), name(call.by), time, cause
+                _request(entry), as_string(entry.get("cwd")), _refuser(call), time, cause
             )
             if run.refusals.get(call_id, made).request != made.request:
                 # Only a script that stands in for the model repeats ids.
@@ -108,6 +112,11 @@ class Ledgers:
                 self.changes.add(PolicyChange(time, PERMISSIONS, what, run.agent, session))
             self._permission_digests[key] = digest
         return run
+
+
+def _refuser(call: RecordedCall) -> str:
+    not_judged = call.by == "guard" and call.entry.get("rule") in _NOT_JUDGED
+    return OUTAGE if not_judged or call.reason in (OUTAGE, "unrecorded") else name(call.by)
 
 
 def _request(entry: Record) -> Request:

@@ -16,6 +16,7 @@ RECORDS, FILE_NAME, FILE_DATE = TIME_SOURCES = ("records", "file name", "file da
 GIVEN, RECORDED, GUESSED = range(3)
 DEFAULT_AGENT = "default"
 UNKNOWN_TOOL = "unknown"
+PERSON = "person"
 
 # No answer depends on these, and some can be large or private.
 _DROPPED = frozenset(
@@ -69,7 +70,8 @@ def _of_command(command: str) -> Request:
 class RecordedRefusal(NamedTuple):
     request: Request
     cwd: str = ""
-    by: str | None = None  # As in the ledger: guard, hook, list, rule, classifier or person.
+    # OUTAGE, or as in the ledger: guard, hook, list, rule, classifier or person.
+    by: str | None = None
     time: float | None = None
     cause: str | None = None  # The one that the guard gave at the time.
 
@@ -98,6 +100,8 @@ class RecordedRun:
     success: bool | None = None  # What its last result said.
     no_result: str | None = None  # Why it has none, where it should.
     lower_bound: str | None = None  # Why there may be more refusals.
+    # The ids of calls whose error may be a hook's refusal, or the tool's own failure.
+    unclear: set[str] = field(default_factory=set[str])
     acted: bool | None = None  # Whether any call ran that could change something.
     edits: int = 0
     sends: int | None = None  # Calls that acted on another machine. None if the record cannot say.

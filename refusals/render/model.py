@@ -12,7 +12,7 @@ from ..read.files import Collected
 from ..read.ledger import PolicyChange
 from ..read.runs import RecordedRun
 from ..read.times import stamp
-from ..rejudge import Rejudger, text_of
+from ..rejudge import Rejudger, text_of, text_with_tool
 from ..tally import JudgedRun, Tally, per_run
 
 
@@ -194,7 +194,7 @@ def _run_row(judged: JudgedRun, period: int) -> RunRow:
         session=run.session,
         refusals=len(cases),
         by_cause={cause: causes.count(cause) for cause in CAUSES},
-        first_refusal=text_of(cases[0].request) if cases else None,
+        first_refusal=text_with_tool(cases[0].request) if cases else None,
         lower_bound=run.lower_bound,
         success=run.success,
         verdict=run.verdict,

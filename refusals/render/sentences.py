@@ -78,6 +78,12 @@ def facts(agent: Agent) -> Iterator[tuple[str, str]]:
         yield "Tools", _listed({f"`{tool}`": f"{n:,}" for tool, n in agent.by_tool.items()})
     if set(agent.by_refuser) - {"unknown"}:
         yield "By", _listed({by: f"{n:,}" for by, n in agent.by_refuser.items()})
+    if agent.outages:
+        fault = "came of a fault, such as a full disk or a broken scope or hook"
+        advice = "No rule would help. If it goes on, run `hedgerow doctor`"
+        yield "Outages", f"{counted(agent.outages, 'refusal')} {fault}. {advice}"
+    if agent.rejections:
+        yield "Rejected", f"{counted(agent.rejections, 'call')} by a person. These make no habit"
     if agent.programs:
         held = {
             f"`{name}`": f"in {counted(n['runs'], 'run')} (first in {n['first']:,})"

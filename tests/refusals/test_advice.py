@@ -141,3 +141,19 @@ def test_a_rule_on_the_whole_project_is_called_that(desk):
     desk.site.write_scope(write=[], read=["."])
     desk.runs(["touch a"])
     assert desk.habits()[0]["mends"][0]["text"].startswith("The project is read-only.")
+
+
+@pytest.mark.parametrize(
+    ("refused", "shown"),
+    [
+        (call({"pattern": "TODO", "path": "/opt/a"}, "Grep"), "Grep: TODO in /opt/a"),
+        (call({"pattern": "*.md"}, "Glob"), "Glob: *.md"),
+        (call({"file_path": "a.md"}, "Write"), "Write: a.md"),
+        (call({}, "WebSearch"), "WebSearch"),
+        ("make", "make"),
+    ],
+)
+def test_a_call_is_shown_with_its_tool(desk, refused, shown):
+    desk.runs([refused])
+    (agent,) = desk.count()["agents"].values()
+    assert agent["habits"][0]["examples"] == [agent["timeline"][0]["first_refusal"]] == [shown]

@@ -14,7 +14,7 @@ from hedgerow.clients.claude.stream_messages import ToolResult, refused_by
         "Edit operation blocked by hook:\n- no",
         "Permission to use Bash was denied",
         "Tool use was rejected",
-        "<tool_use_error>User denied this</tool_use_error>",
+        "<tool_use_error>Tool use denied</tool_use_error>",
     ],
 )
 def test_an_old_text_is_a_refusal_by_someone_unknown(text):

@@ -302,3 +302,11 @@ def test_a_folder_that_cannot_be_listed_is_named_and_the_rest_are_read(desk, mon
     found = desk.count()
     assert (found["refusals"], found["lower_bound"]) == (1, True)
     assert [run["source"] for run in found["runs_without_result"]] == [str(desk.folder / "shut")]
+
+
+@pytest.mark.parametrize(("keys", "success"), [({}, True), ({"is_error": True}, False)])
+def test_a_result_with_no_subtype_is_a_result(desk, keys, success):
+    last = {"type": "result", "total_cost_usd": 0.01, "result": "Done.", **keys}
+    found = desk.count(desk.save("a.json", json.dumps([init("s"), last])))
+    assert (found["runs"], found["runs_without_result"]) == (1, [])
+    assert found["agents"]["saved"]["timeline"][0]["success"] is success
