@@ -23,6 +23,11 @@ def start(site):
     return site.fire(site.payload("SessionStart", source="startup"), "SessionStart")
 
 
+def edit(site, name):
+    assert site.ask("Write", {"file_path": str(site.project / name), "content": "changed"}).silent
+    (site.project / name).write_text("changed")
+
+
 def stop(site):
     """What the agent is sent back with, or None if it may finish."""
     out = site.fire(site.payload("Stop", stop_hook_active=False), "Stop").out
@@ -255,7 +260,7 @@ def test_the_agent_is_told_its_scope_at_the_start(site):
 def test_a_failing_check_sends_the_agent_back_and_a_fix_releases_it(site):
     site.accept(stop=FAILING)
     start(site)
-    (site.project / "src/app.py").write_text("changed")
+    edit(site, "src/app.py")
     assert "2 failed" in stop(site)
     (site.project / "fixed").touch()
     assert (stop(site), verdict(site)) == (None, "passed")
@@ -270,7 +275,7 @@ def test_checks_are_skipped_when_the_run_changed_nothing(site):
 def test_the_gate_never_loops(site):
     site.accept(stop=FAILING)
     start(site)
-    (site.project / "src/app.py").write_text("changed")
+    edit(site, "src/app.py")
     assert [stop(site) is not None for _ in range(3)] == [True, True, False]
     assert verdict(site) == "unproven"
 

@@ -14,7 +14,7 @@ from hedgerow.clients.claude.hook_entries import ANSWERING, RECORDING, TIMEOUTS
 from hedgerow.common import lean
 from hedgerow.hooks.dispatch import handler_for
 from hedgerow.hooks.fast_import import EMPTY_PACKAGES
-from hedgerow.hooks.session_end import VERDICT_SECONDS
+from hedgerow.hooks.session_end import CONCLUDE_SECONDS
 from hedgerow.ledger.checkpoint import LONGEST_SECONDS
 
 CALL = {"tool_name": "Bash", "tool_input": {"command": "TOKEN=abc make"}}
@@ -104,7 +104,7 @@ def test_an_anchor_command_that_was_not_accepted_is_not_run(book):
 
 
 def test_claude_code_waits_longer_than_a_checkpoint_can_take():
-    assert TIMEOUTS["SessionEnd"] > VERDICT_SECONDS + LONGEST_SECONDS + 3
+    assert TIMEOUTS["SessionEnd"] > CONCLUDE_SECONDS + LONGEST_SECONDS + 3
 
 
 @pytest.mark.parametrize("event", ["post-tool-use", "post-tool-use-failure", "post-tool-batch"])

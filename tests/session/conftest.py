@@ -100,6 +100,11 @@ class Yard:
         call = {"agent": None, "session": "s1", "tool": "Bash", "answer": "silent"}
         append(str(self.state), "call", call | {"tool_use_id": os.urandom(4).hex()} | fields)
 
+    def edit(self, name, **fields):
+        """Change a file as the agent does: the gate blames no session that made no call."""
+        self.call(**fields)
+        self.write(name)
+
     def entries(self, kind=None):
         return [e for e in read.entries(str(self.state)) if kind in (None, e["kind"])]
 

@@ -15,6 +15,7 @@ ATTENDED = {"CLAUDE_CODE_SESSION_ATTENDED": "1"}
 
 def after(yard, script, **stop):
     yard.start()
+    yard.call()
     yard.sh(script)
     return yard.stop(**stop)
 
@@ -295,7 +296,7 @@ def test_a_run_in_a_worktree_is_checked_there_and_disturbs_no_other(yard):
     yard.sh(f"git worktree add -q {tree}")
     there = {"folder": tree, "cwd": str(tree / "src"), "session_id": "s2"}
     yard.start(**there)
-    yard.write(tree / "broken")
+    yard.edit(tree / "broken", session="s2")
     assert yard.stop(**there)["verdict"] == "blocked"
     yard.write(tree / "vendor/lib.py")
     assert yard.stop(**there)["verdict"] == "failed"

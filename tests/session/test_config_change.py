@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from hedgerow.clients.claude.hook_entries import entries
+from hedgerow.clients.claude.hook_entries import ADDED_LATER, entries
 from hedgerow.clients.claude.wiring import Wiring
 from hedgerow.common.findings import ERROR, Finding
 from hedgerow.session.config_change import objection
@@ -50,7 +50,7 @@ HARMFUL = [
     (PROJECT, wired() | {"permissions": {"allow": "Bash"}}),
     (PROJECT, wired(PreToolUse={"timeout": "5"})),
     (PROJECT, wired(PreToolUse={"async": True})),
-    *((PROJECT, wired(**{event: None})) for event in entries()),
+    *((PROJECT, wired(**{event: None})) for event in entries() if event not in ADDED_LATER),
 ]
 HARMLESS = [
     (LOCAL, {"permissions": {"allow": ["Bash(ls *)"]}, "disableAllHooks": False}),
@@ -68,6 +68,12 @@ def test_only_a_change_that_harms_our_hooks_is_blocked_and_recorded(running, cha
         (running.root / file).unlink()
         running.write(PROJECT, json.dumps(wired()))
     assert len(running.entries("config-blocked")) == len(changes) * blocked
+
+
+@pytest.mark.parametrize("event", ADDED_LATER)
+def test_an_entry_that_old_installs_lack_may_not_go_once_it_was_seen(bare_yard, event):
+    bare_yard.start()
+    assert f"{event} entry would be gone" in change(bare_yard, PROJECT, wired(**{event: None}))
 
 
 def test_a_harmless_change_cannot_carry_a_blocked_one_in(running):

@@ -19,7 +19,7 @@ SUBAGENT = {"event": "SubagentStop", "agent_id": "a1"}
 def begun(yard, *check, **keys):
     yard.check(*check, **keys)
     yard.start()
-    yard.write("src/app.py")
+    yard.edit("src/app.py")
     return yard
 
 
@@ -81,9 +81,9 @@ def test_the_last_attempt_can_still_pass(yard):
 
 def test_a_persons_next_prompt_starts_the_count_anew(yard):
     begun(yard, "false", stop={"max_blocks": 1})
-    verdicts = [
-        yard.stop(env=ATTENDED, stop_hook_active=a)["verdict"] for a in (False, True, False)
-    ]
+    verdicts = [yard.stop(env=ATTENDED, stop_hook_active=a)["verdict"] for a in (False, True)]
+    yard.edit("src/new.py")
+    verdicts.append(yard.stop(env=ATTENDED, stop_hook_active=False)["verdict"])
     assert verdicts == ["blocked", "unproven", "blocked"]
 
 
@@ -92,7 +92,7 @@ def test_compaction_keeps_the_baseline_and_the_count_and_resuming_does_not(yard)
     yard.start(source="compact")
     assert yard.stop()["verdict"] == "unproven"
     yard.start(source="resume")
-    yard.write("src/new.py")
+    yard.edit("src/new.py")
     verdict = yard.stop()
     assert (verdict["verdict"], verdict["changed"]["paths"]) == ("blocked", ["src/new.py"])
 
@@ -102,7 +102,7 @@ def test_sessions_have_their_own_baselines_and_counts(yard):
     yard.start(session_id="../s2")
     assert yard.stop()["verdict"] == "blocked"
     assert yard.stop(session_id="../s2")["verdict"] == "passed"
-    yard.write("src/new.py")
+    yard.edit("src/new.py", session="../s2")
     assert yard.stop(session_id="../s2")["verdict"] == "blocked"
     assert yard.stop()["verdict"] == "unproven"
 
@@ -140,7 +140,7 @@ def test_only_accepted_checks_run(yard):
     yard.check("false")
     yard.write_scope(stop={"checks": [{"name": "new", "run": "touch ~/ran", "always": True}]})
     yard.start()
-    yard.write("src/app.py")
+    yard.edit("src/app.py")
     assert yard.stop()["why"] == "failing: tests (exit 1)"
     assert not (yard.home / "ran").exists()
 
@@ -149,7 +149,7 @@ def test_an_agent_has_its_own_checks(yard):
     yard.check("false", scope={"agents": {"ads": {"stop": {}}, "web": {}}})
     for agent in ("ads", "web"):
         yard.start(agent)
-    yard.write("src/app.py")
+        yard.edit(f"src/{agent}.py", agent=agent)
     verdicts = [yard.stop(agent)["verdict"] for agent in ("ads", "web", "nobody")]
     assert verdicts == ["passed", "blocked", "unproven"]
 
@@ -202,7 +202,7 @@ def test_through_the_wrapper_a_block_is_json_with_exit_0(yard):
     )
     assert all(len(yard.entries()[-1][key]) >= 16 for key in ("permissions", "policy", "baseline"))
     assert '"SubagentStart"' in yard.fire("SubagentStart", agent_id="a1").stdout
-    yard.write("src/app.py")
+    yard.edit("src/app.py")
     done = yard.fire("Stop", last_assistant_message="é \\ %s \n" * 2000)
     assert (done.returncode, done.stderr, json.loads(done.stdout)["decision"]) == (0, "", "block")
     assert "No such file or directory" in done.stdout

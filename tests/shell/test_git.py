@@ -87,6 +87,7 @@ def test_a_git_that_is_too_old_gives_way_but_not_to_a_planted_one(fresh, monkeyp
     ]
     path = ":".join([*planted, "bin", program(fresh.home / "new", "echo new")])
     monkeypatch.setattr(git, "_SYSTEM_PATH", old)
+    git.WRITABLE_FOLDERS.intersection_update({"/tmp", "/private/tmp"})  # Not other tests' scopes.
     predict(fresh, "true")  # Loading the policy tells where an agent may write.
     assert git.run_git(str(fresh.project), "log", environ={"PATH": path}) == "new\n"
 
