@@ -187,10 +187,6 @@ RULES_WHILE_OBSERVING = (_changes_the_guard, _changes_own_file, _unreadable_and_
 def decide(policy: Policy, call: Call) -> Decision:
     """Answer a call. It must pass each scope of the policy."""
     facts = _Facts(call, effects_of(call, policy.scopes[0].project, policy.scopes))
-    if facts.effects.commands or "url" in call.input or "ws" in call.input:
-        from .tools.connections import add_connections
-
-        add_connections(call, policy.scopes[0].project, facts.effects)
     observed = None
     for scope in policy.scopes:
         refusal = _first_refusal(RULES, scope, facts)

@@ -37,12 +37,11 @@ ZSH_OPTIONS = frozenset(("zsh", "globstar", "lastpipe", "xpg_echo"))
 
 
 def interpret(
-    command: str, cwd: str, project: Project, effects: Effects, *, bash_tool: bool = True
+    command: str, cwd: str, project: Project, effects: Effects, *, tool: str = "Bash"
 ) -> None:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 4000))  # Room for MAX_DEPTH levels.
-    shell = Interpreter(project, effects)
+    shell = Interpreter(project, effects, tool)
     start = State(cwd, project.disk, project.environ)
-    start.started = () if bash_tool else ("",)  # Only that tool has the client's own grep.
     if "zsh" in last_name(start.text("CLAUDE_CODE_SHELL") or start.text("SHELL")):
         start.options |= ZSH_OPTIONS
     shell.in_subshell(start, lambda state: shell.run_text(command, state))
@@ -62,10 +61,12 @@ class Interpreter:
         "project",
         "streams",
         "testing",
+        "tool",
     )
 
-    def __init__(self, project: Project, effects: Effects) -> None:
+    def __init__(self, project: Project, effects: Effects, tool: str = "Bash") -> None:
         self.project = project
+        self.tool = tool  # The one that runs the command, as each has its own grep.
         self.effects = effects
         self.budget = Budget()
         self.calls: list[Command] = []

@@ -35,6 +35,10 @@ def effects_of(call: Call, project: Project, scopes: Sequence[Scope] = ()) -> Ef
         from ..discards import with_discarded_files
 
         effects.accesses = with_discarded_files(effects, project)
+    if effects.commands or "url" in call.input or "ws" in call.input:
+        from .connections import add_connections
+
+        add_connections(call, project, effects)
     return effects
 
 
@@ -77,7 +81,7 @@ def _add_commands(commands: list[str], call: Call, project: Project, effects: Ef
         cwd = call.tidy(folder, project)
         effects.add(Access(ENTER, cwd, call.cwd, project.disk))
     for command in commands:
-        interpret(command, cwd, project, effects, bash_tool=call.tool == "Bash")
+        interpret(command, cwd, project, effects, tool=call.tool)
     for parsed in effects.commands:
         if _ADD_DIR_EVENT in parsed.spellings[0] and parsed.program not in ("grep", "rg", "git"):
             effects.meddling.append(f"hook {_ADD_DIR_EVENT}")

@@ -80,6 +80,11 @@ def test_both_greps_are_judged_when_the_client_is_unknown(tree, command):
     assert judged(tree, command, env={}).denied
 
 
+@pytest.mark.parametrize("command", ["grep -r KEY .", "grep KEY sub"])
+def test_both_greps_are_judged_under_monitor(tree, command):
+    assert judged(tree, command, tool="Monitor").denied
+
+
 @pytest.mark.parametrize("tool", ["Shell", "mcp__terminal__run_command"])
 def test_any_other_shell_has_the_systems_grep(tree, tool):
     assert judged(tree, "grep -r KEY .", tool=tool).denied

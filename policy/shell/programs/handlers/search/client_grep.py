@@ -31,9 +31,13 @@ _FOR_THE_SYSTEM = ("-decompress", "-fuzzy", "-hexdump", "-filter", "-pager", "-v
 
 def grep_in_force(call: Invocation) -> str:
     """Return which grep a command runs: SYSTEM, CLIENT, or EITHER if that cannot be told."""
-    if call.state.started != ("grep",) or any(map(_is_for_the_system, call.words[1:])):
+    tool = call.shell.tool
+    if tool not in ("Bash", "Monitor") or call.state.started != ("grep",):
         return SYSTEM
-    if call.state.opaque or _may_hide_an_option(call) or _was_unset(call):
+    if any(map(_is_for_the_system, call.words[1:])):
+        return SYSTEM
+    # Whether Monitor's shell has the function is not measured.
+    if tool == "Monitor" or call.state.opaque or _may_hide_an_option(call) or _was_unset(call):
         return EITHER
     return _of_the_client(call.shell.project.environ)
 
