@@ -6,18 +6,18 @@ Each command imports what it needs, since start-up is a good part of a verify.
 import gc
 import os
 import sys
-from collections.abc import Callable, Generator
-from contextlib import contextmanager
 from enum import Enum
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from ..ledger import layout
 from ..ledger.errors import LedgerError
-from ..policy.accepted import ledger_options
+from ..policy.accepted import agent_names, ledger_options
 from ..policy.project import Project
 from .console import current_project, fail, printable, run, say, say_json
+from .streams.progress import progress_bar
 
 app = typer.Typer(
     help="Read and check the record of what the agent tried.",
@@ -78,14 +78,14 @@ def verify(
     from ..ledger.verify import verify
 
     gc.freeze()  # The libraries' objects need not be searched for garbage again and again.
-    with _progress_bar() as progress:
+    with progress_bar() as show:
         report = verify(
             _state(state, or_anchored=bool(anchors)),
             anchors or (),
             signers=signers,
             archives=archives or (),
             since_checkpoint=bool(since_checkpoint),
-            progress=progress,
+            progress=partial(show, "Verifying"),
         )
     if as_json:
         say_json(text.report_json(report))
@@ -134,7 +134,7 @@ def show(
     """
     from ..common.lean import dumps
     from ..common.times import moment
-    from ..ledger.show.select import Filter, listing
+    from ..ledger.show.select import Filter, check_names, listing
     from ..ledger.show.text import entry_line
 
     wanted = Filter(
@@ -153,12 +153,20 @@ def show(
     def skipped(file: str, line: int) -> None:
         _warn(f"{file}:{line} is not an entry, and was skipped. Run `ledger verify`.")
 
+    def check() -> None:
+        agents = [] if state else agent_names(current_project())
+        check_names(_state(state), wanted, agents, _warn, follow=follow)
+
+    if follow:
+        check()
     found = listing(_state(state), wanted, last=last, follow=follow, joined=calls, skipped=skipped)
     entry = None
     for entry in found:
         print(dumps(entry) if as_json else printable(entry_line(entry)), flush=follow)
-    if entry is None and not as_json:
-        _warn("no entry matches.")
+    if entry is None:
+        check()
+        if not as_json:
+            _warn("no entry matches.")
 
 
 def _entries_of_run(state: str, wanted: str) -> tuple[tuple[str, int, float], ...]:
@@ -202,7 +210,8 @@ def archive(
     """
     from ..ledger.maintenance.archive import archive
 
-    moved = archive(_state(None), folder, keep)
+    with progress_bar() as show:
+        moved = archive(_state(None), folder, keep, partial(show, "Verifying"))
     if as_json:
         say_json({"moved": moved})
     else:
@@ -253,20 +262,6 @@ def _state(given: str | None, *, or_anchored: bool = False) -> str:
 
 def _warn(message: str) -> None:
     print(printable(f"hedgerow: {message}"), file=sys.stderr)
-
-
-@contextmanager
-def _progress_bar() -> Generator[Callable[[int, int], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    # No refreshing thread: verify may fork.
-    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
-        task = bar.add_task("Verifying", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
 
 
 def main() -> None:

@@ -1,17 +1,18 @@
-"""`hedgerow run`, and `hedgerow runs`, which lists what it did."""
+"""`hedgerow run`, `hedgerow runs`, which lists what it did, and `hedgerow prune`."""
 
 import json
 import os
 import shutil
 import sys
+import time
 from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from ..policy.project import Project
-from .console import current_project, fail, printable
-from .options import note
+from .console import current_project, fail, printable, say, say_json
+from .options import AsJson, note
 
 
 def run_claude(
@@ -142,6 +143,35 @@ def runs(
         sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
 
 
+def prune(
+    older_than: Annotated[
+        str, typer.Option(metavar="TIME", help="An age such as 30d or 8w, or a date.")
+    ],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Remove old kept runs, snapshots, baselines and caches. The ledger stays as it is.
+
+    `hedgerow runs` still lists a pruned run, but it can no longer be undone.
+
+    Examples: hedgerow prune --older-than 30d --dry-run; hedgerow prune --older-than 2026-03-01
+    """
+    from dateutil.parser import isoparse
+
+    from ..common.times import moment
+    from ..session.prune import prune_state
+
+    before = isoparse(moment(older_than))
+    if before.timestamp() > time.time():
+        fail(f"--older-than {older_than} is in the future. Give an age such as 30d.")
+    pruned = prune_state(current_project().state, before.timestamp(), dry_run=dry_run)
+    if as_json:
+        say_json({"dry_run": dry_run, "before": f"{before:%Y-%m-%dT%H:%M:%SZ}"} | pruned.as_json())
+    else:
+        say("\n".join(pruned.lines(f"{before:%Y-%m-%d %H:%M} UTC", dry_run=dry_run)))
+
+
 def mount(app: typer.Typer) -> None:
     app.command("run", context_settings={"allow_interspersed_args": False})(run_claude)
     app.command()(runs)
+    app.command()(prune)

@@ -139,6 +139,14 @@ def read_accepted(project: Project) -> Compiled | None:
     return inherited(project)
 
 
+def agent_names(project: Project) -> list[str]:
+    """Return the agents that the accepted scope names: none if it cannot be read."""
+    try:
+        return [name for name in (read_accepted(project) or {}).get("scopes", ()) if name]
+    except ScopeError:
+        return []
+
+
 def read_source(project: Project) -> str:
     """Return the text of the project's scope file, or of the scope that stands in for it."""
     if not os.path.lexists(project.scope_file):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import stat
+import time
 
 from ..common.lean import dumps, sha256_hex
 from .access import CHANGES, DELETE, WRITE
@@ -83,7 +84,9 @@ class RunNotes:
 
     def holds(self, path: str, status: os.stat_result, *, any_version: bool) -> bool:
         """Whether the run has a copy of a file: as it is now or, with `any_version`, as it was."""
-        if self.run is None or not (any_version or status.st_ctime_ns < self.settled):
+        # While the clock is behind the run's start, a new change would pass for an old one.
+        is_unchanged = status.st_ctime_ns < self.settled <= time.time_ns()
+        if self.run is None or not (any_version or is_unchanged):
             return False
         return b"\0%b\0" % os.fsencode(path) in self._all_paths()
 
@@ -94,6 +97,8 @@ class RunNotes:
         listed = os.fsencode("\0".join(["", *paths, ""]))
         if _read(self._list_file) != listed:
             _replace(self._list_file, listed)
+        else:
+            os.utime(self._list_file)  # So `hedgerow prune` sees that it is in use.
         _replace(self._file, f"{run} {began}\0".encode())
 
     def add(self, paths: list[str]) -> None:

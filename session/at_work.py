@@ -36,10 +36,10 @@ def at_work(state: str, run_id: str, checkout: str) -> Generator[None]:
         (folder / run_id).unlink(missing_ok=True)
 
 
-def runs_at_work(state: str, checkout: str) -> list[str]:
-    """Return the ids of the runs that are at work in a checkout."""
-    files = Path(state, "at-work").glob("*")
-    return sorted(file.name for file in files if _checkout_of(file) == checkout)
+def runs_at_work(state: str, checkout: str | None = None) -> list[str]:
+    """Return the ids of the runs that are at work in a checkout, or in any."""
+    places = {file.name: _checkout_of(file) for file in Path(state, "at-work").glob("*")}
+    return sorted(run for run, at in places.items() if at is not None and checkout in (None, at))
 
 
 def _checkout_of(file: Path) -> str | None:

@@ -26,6 +26,7 @@ from ..probe import PROBE_PREFIX, call_fields, failed_proof, fire, not_ready
 from . import installation
 from .sandbox import sandbox_findings
 from .scope import scope_findings, uncommitted
+from .state_size import size_findings
 
 PROBE_SESSION = f"{PROBE_PREFIX}doctor"
 OLDEST_CLIENT = (2, 1, 140)
@@ -53,6 +54,7 @@ def examine(
     if wiring.ours(GUARD):
         found += installation.code_findings(as_hook_sees, wiring.fix)
     found += installation.ledger_findings(as_hook_sees)  # Before the probes add to it.
+    found += size_findings(as_hook_sees.state)
     failed = {each.check for each in found if each.level == ERROR}
     if wiring.ours(GUARD) and failed.isdisjoint(("scope", "wrapper", "run-bit", "lock")):
         found += _probe_findings(as_hook_sees, on_disk)

@@ -122,7 +122,10 @@ def match(
 
 def check_signatures(notes: list[Kept], signers: str, report: VerifyReport) -> None:
     """Every signature must be good, and the newest note must have one: it vouches for the rest."""
-    if not Path(signers).read_bytes().strip():
+    allowed = Path(signers).read_bytes()
+    if b"\0" in allowed:  # To ssh-keygen it would name no key.
+        raise LedgerError(f"{signers} is not UTF-8 text. Save it as that, and not as UTF-16.")
+    if not allowed.strip():
         raise LedgerError(f"{signers} is empty. Give it lines of the form `NAME ssh-ed25519 KEY`.")
     signed = {kept.note: kept for kept in notes if kept.note.signature}
     for note, kept in signed.items():

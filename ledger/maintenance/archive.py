@@ -11,10 +11,10 @@ from .. import layout
 from ..append import append
 from ..checkpoint import exclusively
 from ..errors import LedgerError
-from ..verify import verify
+from ..verify import Progress, verify
 
 
-def archive(state: str, folder: str, keep: int = 1) -> list[str]:
+def archive(state: str, folder: str, keep: int = 1, progress: Progress | None = None) -> list[str]:
     """Move all but the newest `keep` segments to `folder`/<ledger>/, and return their new paths.
 
     Each is copied, then recorded, then removed, so a crash at any point loses nothing.
@@ -22,7 +22,7 @@ def archive(state: str, folder: str, keep: int = 1) -> list[str]:
     with exclusively(state):
         # Listed first, so that only what was verified is moved.
         segments = layout.segments(state)
-        report = verify(state)
+        report = verify(state, progress=progress)
         if not report.intact:
             raise LedgerError(
                 f"a damaged ledger is not archived ({report.findings[0].message}). "

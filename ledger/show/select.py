@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from heapq import nlargest
 from itertools import takewhile
+from operator import itemgetter
 
+from ...common.errors import InputError
 from .. import read
-from ..calls import calls
+from ..calls import RecordedCall, calls
 from ..read import Entry
+from .names import KINDS, about_unknown
 
 
 @dataclass(frozen=True)
@@ -73,11 +76,47 @@ def listing(
         return filter(wanted, (call.as_entry() for call in calls(entries)) if joined else entries)
 
     past = view(takewhile(is_past, read.entries(state, skipped)))
+    # A call comes out when its outcome does, and one that has none comes out last of all.
     if last is None:
-        yield from past
+        yield from filter(wanted, _in_order(state, past)) if joined else past
     elif joined:
-        yield from deque(past, last)
+        yield from reversed(nlargest(last, past, key=itemgetter("seq")))
     else:
         yield from read.last_entries(state, last, lambda e: is_past(e) and wanted(e), skipped)
     if follower:
         yield from view(follower)
+
+
+def _in_order(state: str, joined: Iterable[Entry]) -> Iterator[Entry]:
+    """Yield calls in the order of their numbers. To read them twice spares holding them all."""
+    became = itemgetter("outcome", "by", "reason", "run")
+    results = {call["seq"]: became(call) for call in joined}
+    if results:
+        for entry in read.entries_from(state, min(results)):
+            if result := results.get(entry["seq"]):
+                yield RecordedCall(entry, *result).as_entry()
+
+
+def check_names(
+    state: str, wanted: Filter, agents: list[str], warn: Callable[[str], None], *, follow: bool
+) -> None:
+    """Raise or warn if the filter names what neither the ledger nor the scope's `agents` know.
+
+    A tool may just not have been used yet, and so may an agent that is being waited for.
+    """
+    given = {"kind": wanted.kind, "agent": wanted.agent, "tool": wanted.tool}
+    known = {"kind": {*KINDS}, "agent": {*agents}, "tool": set[str]()}
+    sought = {key: name for key, name in given.items() if name not in (None, *known[key])}
+    any_session = False
+    for entry in read.entries(state) if sought else ():
+        any_session = any_session or bool(entry.get("session"))
+        for key in sought:
+            if isinstance(name := entry.get(key), str):
+                known[key].add(name)
+    for key, name in sought.items():
+        if key == "tool" and str(name).lower() in map(str.lower, known[key]):
+            continue
+        if problem := about_unknown(key, str(name), known[key]):
+            if key == "kind" or (key == "agent" and (any_session or agents) and not follow):
+                raise InputError(problem)
+            warn(problem)

@@ -19,7 +19,7 @@ from ..changes.watch import Watch, tree_of
 from ..changes.worktree import worktree_inventories
 from ..context import CurrentRun
 from ..history import damage
-from .shared_commits import commits_by_others
+from .shared_commits import commits_by_others, seconds_of
 from .shared_tree import changed_by_others
 
 _EDITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
@@ -214,16 +214,18 @@ def _summary(first_tree: str, changes: list[_TreeChanges]) -> dict[str, object]:
 
 def _edited_by_tools(run: CurrentRun, tree: str, began: int) -> Fingerprints:
     """Fingerprint the files that the agent set out to edit. They count even if git ignores them."""
-    named: set[object] = set()
+    since: dict[object, float] = {}
     for entry in run.history.own:
         if entry.get("tool") in _EDITING_TOOLS and entry.get("answer") != "deny":
-            named.update(entry.get("paths") or ())
+            for name in entry.get("paths") or ():
+                # The call's own time counts if it is the earlier: a clock can be set back.
+                since[name] = min(since.get(name, began), int(seconds_of(entry)))
     trees, fingerprinter = run.project.trees(), Fingerprinter({}, fill=False)
     edited = Fingerprints()
-    for name in named:
+    for name, moment in since.items():
         path = run.project.disk.real(_absolute(name))
         status = status_of(path) if tree_of(trees, path) == tree else None
-        if status and status.st_ctime >= began:
+        if status and status.st_ctime >= moment:
             edited[path] = fingerprinter.of(path, status)
     return edited
 

@@ -95,10 +95,10 @@ def _calls(run: CurrentRun, tree: str) -> Iterator[tuple[bool, _TimedCall]]:
             ended = [under_way.get(session, {}).pop(name, _TimedCall(""))]
         elif _may_commit(entry):
             is_here = is_own or tree_of(trees, str(entry.get("cwd"))) in (tree, None)
-            call = _TimedCall(_request(entry), _seconds(entry)) if is_here else None
+            call = _TimedCall(_request(entry), seconds_of(entry)) if is_here else None
             under_way.setdefault(session, {})[name] = call
         for call in filter(None, ended):
-            call.ended = _seconds(entry)
+            call.ended = seconds_of(entry)
             yield is_own, call
     for session, calls in under_way.items():
         yield from ((session == run.session, call) for call in calls.values() if call)
@@ -116,7 +116,7 @@ def _request(entry: Entry) -> str:
     return str(entry.get("command") or entry.get("paths") or "")
 
 
-def _seconds(entry: Entry) -> float:
+def seconds_of(entry: Entry) -> float:
     return datetime.fromisoformat(str(entry["time"]).replace("Z", "+00:00")).timestamp()
 
 

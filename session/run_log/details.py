@@ -22,6 +22,7 @@ KEYS = (
     *("session", "project", "limit"),
 )
 _PROMPT_LINES, _PROMPT_LIMIT, _ANSWER_LIMIT = 5, 1000, 20_000
+_AT_HAND, _PRUNED = "at hand", "pruned"
 
 
 def summary(run: Run, project: str) -> Row:
@@ -52,6 +53,7 @@ def details(run: Run, project: str, warn: Warn) -> Row:
         prompt, answer = prompt or transcripts[0].prompt(), answer or transcripts[-1].last_answer()
     reasons = [each for each in run.verdicts if each.get("verdict") == run.verdict]
     why = run.ending.get("why") or (reasons[0].get("why") if reasons else None)
+    undo = _first_snapshot(run)
     return summary(run, project) | {
         "sessions": run.sessions,
         "why": _masked(why, PATH_LIMIT),
@@ -62,7 +64,11 @@ def details(run: Run, project: str, warn: Warn) -> Row:
         "commit_log": [str(line) for each in changed for line in as_array(each.get("log"))],
         "sent": [_call(call) for call in sending(recorded)],
         "refused": _refused(run, recorded),
-        "can_undo": _can_undo(run),
+        "can_undo": undo == _AT_HAND,
+        "pruned": [
+            *(["output"] if run.kept and run.kept.is_pruned else []),
+            *(["snapshots"] if undo == _PRUNED else []),
+        ],
     }
 
 
@@ -153,18 +159,18 @@ def _refused(run: Run, recorded: list[RecordedCall]) -> list[Row]:
     return found
 
 
-def _can_undo(run: Run) -> bool:
-    """Whether `hedgerow undo ID` would find this very run, and its first snapshot."""
+def _first_snapshot(run: Run) -> str | None:
+    """Say what `hedgerow undo ID` would find of it: None if that would not find this very run."""
     from ...policy.losses import snapshots_folder
     from ..snapshots.store import Store
 
     start = run.stretches[0].start if run.stretches else {}
     if "snapshot" not in start or not os.path.isdir(snapshots_folder(run.state)):
-        return False
+        return None
     try:
         if find_run(runs_in(run.state), run.id).start != start:
-            return False
+            return None
         with Store(run.state) as store:
-            return store.find(start["snapshot"]) is not None
+            return _AT_HAND if store.find(start["snapshot"]) else _PRUNED
     except HedgerowError:
-        return False
+        return None

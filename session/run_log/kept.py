@@ -1,19 +1,33 @@
-"""Read the files in which `hedgerow run` keeps runs. A listing needs only their two ends."""
+"""Read the files in which `hedgerow run` keeps runs. A listing needs only their two ends.
 
-import fcntl
+`hedgerow prune` removes such a file, and leaves a line in `runs/.pruned`, in a promised format:
+
+    {"v":1,"name":<the file's>,"header":{...},"result":{...},"ending":{...},"refusals":<count>}
+
+These are its first line, last result and last line without the prompt, the answer or any call.
+`refusals` is the stream's count, or null if the last line has one.
+"""
+
+import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from ...clients.claude.stream import Stream, message_on
 from ...clients.claude.transcript import dollars, text_of
-from ...common.json_types import as_string
+from ...common import locks
+from ...common.json_types import as_count, as_object, as_string
 from ...common.lines import line_around, lines_with, mapped, record_on, records_backwards
 
 _NAME = re.compile(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z-(\w+)\.jsonl")
+_PRUNED = "runs/.pruned"
+_BATCH = 100  # On a full disk, each batch of pruned runs makes room for the next one's lines.
 
 
 @dataclass(frozen=True)
@@ -30,6 +44,7 @@ class KeptRun:
     path: str
     id: str
     second: str  # When it started, as the file's name has it: a ledger time up to the seconds.
+    is_pruned = False
 
     @cached_property
     def ends(self) -> KeptEnds:
@@ -62,6 +77,10 @@ class KeptRun:
                 stream.take(message)
         return stream
 
+    @property
+    def refusals(self) -> int:
+        return len(self.stream.refusals)
+
     def replies(self) -> Iterator[dict[str, Any]]:
         """Yield the messages that count tokens."""
         with mapped(self.path) as data:
@@ -81,19 +100,91 @@ class KeptRun:
     def is_being_written(self) -> bool:
         """Whether its `hedgerow run` is alive, which holds a lock on the file until it ends."""
         with open(self.path, "rb") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return True
+            return not locks.try_to_take(file.fileno(), shared=True)
+
+    def last_written(self) -> float:
+        """Return when it ended, in seconds. Its own word counts, as a copy has a new date."""
+        said = as_string(self.ends.ending.get("ended")) or self.started
+        written = os.path.getmtime(self.path)
+        with suppress(ValueError):
+            written = min(written, datetime.fromisoformat(said.replace("Z", "+00:00")).timestamp())
+        return written
+
+
+class PrunedRun(KeptRun):
+    """A run of which only the line in `runs/.pruned` is left."""
+
+    is_pruned = True
+    record: dict[str, Any]
+
+    @cached_property
+    def ends(self) -> KeptEnds:
+        return KeptEnds(*(as_object(self.record.get(k)) for k in ("header", "result", "ending")))
+
+    @cached_property
+    def stream(self) -> Stream:
+        return Stream()
+
+    @property
+    def refusals(self) -> int:
+        return as_count(self.record.get("refusals")) or 0
+
+    def replies(self) -> Iterator[dict[str, Any]]:
+        return iter(())
+
+    def last_answer(self) -> None:
+        return None
+
+    def is_being_written(self) -> bool:
         return False
 
 
 def kept_runs(state: str) -> dict[str, KeptRun]:
     """Return a project's kept runs by id, without opening any."""
     folder = f"{state}/runs"
+    names = os.listdir(folder) if os.path.isdir(folder) else ()
+    runs = (KeptRun(f"{folder}/{name}", *parts) for name in names if (parts := _id_and_start(name)))
+    return {run.id: run for run in runs}
+
+
+def pruned_runs(state: str) -> dict[str, KeptRun]:
+    """Return the runs whose kept files were pruned, by id."""
     found: dict[str, KeptRun] = {}
-    for name in os.listdir(folder) if os.path.isdir(folder) else ():
-        if parts := _NAME.fullmatch(name):
-            second = "{}-{}-{}T{}:{}:{}".format(*parts.groups())
-            found[parts[7]] = KeptRun(f"{folder}/{name}", parts[7], second)
+    with suppress(FileNotFoundError, NotADirectoryError), open(f"{state}/{_PRUNED}", "rb") as file:
+        for record in map(record_on, file):
+            if parts := _id_and_start(as_string(record.get("name"))):
+                run = PrunedRun(f"{state}/runs/{record['name']}", *parts)
+                run.record, found[run.id] = record, run
     return found
+
+
+def remove_streams(state: str, runs: Sequence[KeptRun]) -> None:
+    """Remove these runs' files, each only once its line is on the disk."""
+    for first in range(0, len(runs), _BATCH):
+        batch = runs[first : first + _BATCH]
+        fd = os.open(f"{state}/{_PRUNED}", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        with open(fd, "wb") as file:
+            # The first newline ends a line that a crash may have cut short.
+            file.write(b"\n".join([b"", *map(_line_for, batch), b""]))
+            file.flush()
+            os.fsync(fd)
+        for run in batch:
+            Path(run.path).unlink(missing_ok=True)
+
+
+def _line_for(run: KeptRun) -> bytes:
+    ends = run.ends
+    record = {
+        "v": 1,
+        "name": os.path.basename(run.path),
+        "header": {key: value for key, value in ends.header.items() if key != "prompt"},
+        "result": {key: ends.result.get(key) for key in ("session_id", "total_cost_usd")},
+        "ending": {key: value for key, value in ends.ending.items() if key != "prompt"},
+        "refusals": None if "refusals" in ends.ending else run.refusals,
+    }
+    return json.dumps(record, separators=(",", ":")).encode()
+
+
+def _id_and_start(name: str) -> tuple[str, str] | None:
+    parts = _NAME.fullmatch(name)
+    return parts and (parts[7], "{}-{}-{}T{}:{}:{}".format(*parts.groups()))

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import takewhile
 
 from ...common.lines import lines_with, mapped
 from ...ledger import layout, read
@@ -95,8 +95,9 @@ def _segments(state: str, since: str | None, warn: Callable[[str], None]) -> lis
     if segments and min(segments) > 1 and not _begins_before(segments[min(segments)], since):
         segments = _archived(segments, warn) | segments
     paths = [segments[first] for first in sorted(segments)]
-    needed = [path for path, after in pairwise(paths) if not _begins_before(after, since)]
-    return needed + paths[-1:]
+    # Only from the front, since after a clock was set back a later segment can look old too.
+    older = sum(1 for _ in takewhile(lambda path: _begins_before(path, since), paths))
+    return paths[max(older - 1, 0) :]
 
 
 def _begins_before(path: str, since: str | None) -> bool:

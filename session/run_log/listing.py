@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from ...common.errors import InputError
 from ...common.text import counted
+from ...ledger.show.names import about_unknown
+from ...policy.accepted import agent_names
 from ...policy.project import Project
 from .details import Row, details, summary
 from .runs import Run, Warn, pick, project_of, read_runs, started_at, states_in
@@ -25,6 +27,8 @@ def rows_for(project: Project, query: RunQuery, warn: Warn) -> list[Row]:
     gc.disable()  # Nothing here is garbage, and looking for some takes a fifth of the time.
     try:
         runs, projects = _read(project, query, warn)
+        if query.agent is not None and not runs:
+            _check_agent(project, query, query.agent, warn)
         if query.id is None:
             return [summary(run, projects[run.state]) for run in runs]
     finally:
@@ -36,6 +40,16 @@ def rows_for(project: Project, query: RunQuery, warn: Warn) -> list[Row]:
         if earlier := sum(bool({*each.sessions} & {*run.sessions}) for each in runs) - 1:
             warn(f"this session has {counted(earlier, 'other run')}. --until picks an earlier one.")
     return [details(run, projects[run.state], warn)]
+
+
+def _check_agent(project: Project, query: RunQuery, agent: str, warn: Warn) -> None:
+    """Raise if no run at any time was this agent's, and the scope does not name it either."""
+    runs, _ = _read(project, RunQuery(everywhere=query.everywhere), lambda _: None)
+    known = {*agent_names(project), *filter(None, (run.agent for run in runs))}
+    if (known or runs) and (problem := about_unknown("agent", agent, known)):
+        if not query.everywhere:
+            raise InputError(problem)
+        warn(problem)  # Another project's scope may name it.
 
 
 def _read(project: Project, query: RunQuery, warn: Warn) -> tuple[list[Run], dict[str, str]]:

@@ -22,7 +22,7 @@ from ...policy.project import ACCEPTED_FILE
 from ..find_run import LedgerRun, find_run, runs_in
 from ..history import BLOCKED, FAILED, PASSED, UNPROVEN
 from .changes import FileCounts, file_counts, sum_of_counts
-from .kept import KeptRun, kept_runs
+from .kept import KeptRun, kept_runs, pruned_runs
 from .ledger_scan import Stretch, stretches_in
 
 ENDED, RUNNING, KILLED = "ended", "running", "killed"
@@ -122,7 +122,7 @@ class Run:
         if (recorded := as_count(self.ending.get("refusals"))) is not None:
             return recorded
         if self.kept and not self.stretches:
-            return len(self.kept.stream.refusals)
+            return self.kept.refusals
         return sum(call.outcome == "refused" for call in self.notable_calls)
 
     @property
@@ -214,7 +214,7 @@ def read_runs(
     warn: Warn = lambda _: None,
 ) -> list[Run]:
     """Return the runs that began between two ledger times, oldest first."""
-    kept = kept_runs(state)
+    kept = pruned_runs(state) | kept_runs(state)
     by_id = {
         each.id: Run(each.id, state, environ, kept=each)
         for each in kept.values()

@@ -138,6 +138,10 @@ def _next_steps(row: Row, here: str | None) -> Iterator[str]:
     if row["discarded"]:
         files = counted(row["discarded"], "file")
         yield from ("", f"It discarded work that was uncommitted at its start, in {files}.")
+    if "output" in row["pruned"]:
+        yield from ("", "Its kept output was pruned, with the prompt and the answer in it.")
+    if "snapshots" in row["pruned"]:
+        yield from ("", "Its snapshots were pruned, so it cannot be compared or undone.")
     if row["can_undo"] and row["changed"] != 0 and os.path.isdir(row["project"]):
         there = "" if here == row["project"] else f"cd {shlex.quote(row['project'])} && "
         yield ""

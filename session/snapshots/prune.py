@@ -1,44 +1,72 @@
 """Keep the store within its age and size, by dropping the oldest runs whole."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from ...policy.losses import NOTES_SUFFIX
+from ...policy.losses import NOTES_SUFFIX, snapshots_folder
 from .manifest import read_node
 from .store import Store, StoreError
 from .versions import has_contents, object_of
 
 # Parts of `max_mb`. The gap between them keeps pruning rare, and leaves the next run room.
 _PRUNE_ABOVE, _PRUNE_TO = 0.75, 0.5
+# A part of `keep_days`. In a busy project some run comes of age at every start and end.
+_OVERDUE = 0.05
 
 
 def prune(state: str, limits: Mapping[str, float]) -> None:
     """Prune, unless another process is using the store: the next start or end will try again."""
     try:
         with Store(state, wait=0, exclusive=True) as store:
-            _prune(store, time.time() - limits["keep_days"] * 86400, limits["max_mb"] * 2**20)
+            _prune(store, limits["keep_days"] * 86400, limits["max_mb"] * 2**20)
     except (StoreError, OSError):
         return
 
 
-def _prune(store: Store, oldest: float, most_bytes: float) -> None:
+def drop_older(
+    state: str, before: float, dead_notes: Collection[Path], *, dry_run: bool
+) -> tuple[int, int]:
+    """Drop the runs that ended before a time. Return how many, and the bytes that it frees.
+
+    A run whose notes are there has not ended, unless they are among `dead_notes`.
+    """
+    folder = Path(snapshots_folder(state))
+    if not (folder / "store.db").exists():
+        return 0, 0
+    with Store(state, exclusive=not dry_run) as store:
+        notes = (file for file in folder.glob(f"*{NOTES_SUFFIX}") if file not in dead_notes)
+        runs, still_open = _last_times(store), set(map(_run_of, notes))
+        dropped = {run for run in runs if runs[run] < before} - still_open
+        if not dropped:
+            return 0, 0
+        objects = set[str]()
+        for run in runs.keys() - dropped:
+            objects |= _objects_of(store, run, objects)
+        sizes = _sizes(store)
+        unused = sizes.keys() - set(map(bytes.fromhex, objects))
+        if not dry_run:
+            _delete(store, dropped, unused)
+    return len(dropped), sum(sizes[name] for name in unused)
+
+
+def _prune(store: Store, most_seconds: float, most_bytes: float) -> None:
     """The newest run stays whatever its size, and so does each that is still at work.
 
     One that has not ended and has been quiet for a day was probably killed. It may go for its size.
     """
-    query = "SELECT run, max(time) FROM snapshots GROUP BY run ORDER BY 2 DESC"
-    runs: dict[str, int] = dict(store.database.execute(query))
+    runs, oldest = _last_times(store), time.time() - most_seconds
     notes = _open_runs(Path(store.folder), oldest)
     yesterday = time.time() - 86400
     needed = {run for run, file in notes.items() if file.stat().st_mtime > yesterday}
-    needed.update([*runs][:1], (run for run in notes if runs.get(run, 0) / 1e9 > yesterday))
-    young = [run for run in runs if runs[run] / 1e9 >= oldest or run in notes]
+    needed.update([*runs][:1], (run for run in notes if runs.get(run, 0) > yesterday))
+    young = [run for run in runs if runs[run] >= oldest or run in notes]
     recent = [run for run in young if run not in needed]
     too_large = store.size() > most_bytes * _PRUNE_ABOVE
-    if not too_large and needed.union(recent).issuperset(runs):
+    expired = runs.keys() - needed.union(recent)
+    if not too_large and all(runs[run] >= oldest - most_seconds * _OVERDUE for run in expired):
         return
-    sizes: dict[bytes, int] = dict(store.database.execute("SELECT id, length(data) FROM objects"))
+    sizes = _sizes(store)
     kept, objects, total = set[str](), set[str](), 0
     for run in (*needed, *recent):
         more = _objects_of(store, run, objects)
@@ -50,10 +78,30 @@ def _prune(store: Store, oldest: float, most_bytes: float) -> None:
     unused = sizes.keys() - set(map(bytes.fromhex, objects))
     for run in notes.keys() - kept:  # Its calls must not count on copies that are gone.
         notes[run].unlink(missing_ok=True)
+    _delete(store, runs.keys() - kept, unused)
+
+
+def _last_times(store: Store) -> dict[str, float]:
+    """Return each run's last time in seconds, the last stored first: a clock can be set back."""
+    query = "SELECT run, max(time) / 1e9 FROM snapshots GROUP BY run ORDER BY max(rowid) DESC"
+    return dict(store.database.execute(query))
+
+
+def _sizes(store: Store) -> dict[bytes, int]:
+    return dict(store.database.execute("SELECT id, length(data) FROM objects"))
+
+
+def _delete(store: Store, runs: Iterable[str], objects: Iterable[bytes]) -> None:
     with store.database as database:
-        dropped = [(run,) for run in runs if run not in kept]
-        database.executemany("DELETE FROM snapshots WHERE run = ?", dropped)
-        database.executemany("DELETE FROM objects WHERE id = ?", [(name,) for name in unused])
+        database.executemany("DELETE FROM snapshots WHERE run = ?", zip(runs))
+        database.executemany("DELETE FROM objects WHERE id = ?", zip(objects))
+
+
+def _run_of(notes: Path) -> str:
+    try:
+        return notes.read_bytes().partition(b" ")[0].decode(errors="replace")
+    except FileNotFoundError:
+        return ""  # It has just ended.
 
 
 def _open_runs(folder: Path, oldest: float) -> dict[str, Path]:
@@ -64,7 +112,7 @@ def _open_runs(folder: Path, oldest: float) -> dict[str, Path]:
         if file.stat().st_mtime < min(oldest, time.time() - 7 * 86400):
             file.unlink()
         else:
-            runs[file.read_bytes().partition(b" ")[0].decode(errors="replace")] = file
+            runs[_run_of(file)] = file
     return runs
 
 

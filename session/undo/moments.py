@@ -130,7 +130,7 @@ def _last_moment(run: LedgerRun, runs: list[LedgerRun], entries: list[Entry]) ->
 
 def _why_none(start: Entry) -> str:
     if "snapshot" in start:
-        return "it has been pruned (undo.keep_days, undo.max_mb)"
+        return "it has been pruned (by `hedgerow prune`, undo.keep_days or undo.max_mb)"
     problem = start.get("snapshot_problem") or start.get("problem")
     return str(problem or "snapshots were off, or it is older than they are")
 

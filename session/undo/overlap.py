@@ -47,10 +47,14 @@ def _others(project: Project, span: Span, run: LedgerRun) -> dict[str, list[Entr
     def tree(entry: Entry) -> str | None:
         return tree_of(trees, project.disk.real(str(entry.get("cwd")))) or project.root
 
+    def is_in_run(entry: Entry) -> bool:
+        # The number is surer than the time, since a clock can be set back.
+        return entry["seq"] <= run.end["seq"] if run.end else time_of(entry) <= span.ended
+
     later = entries_from(project.state, run.start["seq"] + 1)
     sessions: dict[str, list[Entry]] = {}
     children: set[str] = set()  # Sessions that the run itself started.
-    for entry in takewhile(lambda each: time_of(each) <= span.ended, later):
+    for entry in takewhile(is_in_run, later):
         if entry.get("session") and not run.owns(entry):
             sessions.setdefault(entry["session"], []).append(entry)
             if entry.get("run_id") == run.id:

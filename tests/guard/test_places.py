@@ -88,6 +88,8 @@ def test_own_files_may_be_read_and_never_changed(world, path):
         "python3 -m hedgerow.cli accept",
         "pip uninstall -y hedgerow",
         "ledger set-aside",
+        "hedgerow prune --older-than 0s",
+        "python3 -m hedgerow.cli prune --dry-run --older-than=1d",
         "hedgerow ledger archive /tmp/x",
         "hedgerow run -- hedgerow accept",
     ],

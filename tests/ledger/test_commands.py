@@ -3,10 +3,12 @@
 import json
 import os
 import pty
+import re
 import shutil
 import subprocess
 import time
 from datetime import datetime, timedelta, timezone
+from pathlib import Path
 
 import pytest
 
@@ -15,7 +17,11 @@ from hedgerow.common.times import moment
 from hedgerow.ledger import format
 from hedgerow.ledger.maintenance.set_aside import set_aside
 from hedgerow.ledger.read import Follower
+from hedgerow.ledger.show.names import KINDS
 from hedgerow.ledger.show.select import Filter, listing
+from hedgerow.policy.scope.builtin import PACKAGE_FOLDERS
+
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
@@ -53,6 +59,59 @@ def test_show_filters(week, options, shown):
 @pytest.mark.parametrize("last", range(7))
 def test_last_reaches_across_segments(week, last):
     assert list(listing(week.state, Filter(), last=last)) == week.entries[max(0, 5 - last) :]
+
+
+@pytest.mark.parametrize("last", [None, *range(6)])
+def test_calls_are_in_the_order_they_were_made_whenever_they_ended(book, last):
+    def add(kind, session, call, **fields):
+        book.add(kind=kind, session=session, tool_use_id=call, **fields)
+
+    add("call", "probe_install", "p", answer="silent")  # It never gets an outcome.
+    add("call", "a", "slow", answer="silent")
+    add("call", "b", "quick", answer="silent")
+    add("outcome", "b", "quick", outcome="ran")
+    add("call", "b", "refused", answer="deny")
+    add("outcome", "a", "slow", outcome="failed")
+    calls = [(1, "unknown"), (2, "failed"), (3, "ran"), (5, "refused")]
+    shown = listing(book.state, Filter(), last=last, joined=True)
+    wanted = calls if last is None else calls[max(0, 4 - last) :]
+    assert [(each["seq"], each["outcome"]) for each in shown] == wanted
+
+
+@pytest.mark.parametrize(
+    ("options", "code", "said"),
+    [
+        ("--kind verdicts", 2, 'Did you mean "verdict"?'),
+        ("--kind Call --follow", 2, 'Did you mean "call"?'),
+        ("--agent wbe --json", 2, 'Did you mean "web"? There are: ads, web.'),
+        ("--agent nobody --calls --last 3", 2, "There are: ads, web."),
+        ("--tool Bsah --json", 0, 'Did you mean "Bash"?'),
+        ("--kind verdict --agent web --tool bash", 0, "hedgerow: no entry matches."),
+    ],
+)
+def test_a_misspelt_filter_is_named(week, options, code, said):
+    done = week.run("show", *options.split())
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (code, "", 1)
+    assert said in done.stderr
+
+
+def test_a_kind_from_a_later_release_can_be_asked_for(week):
+    assert (
+        week.add(kind="novel", a=1).run("show", "--kind", "novel", "--tool", "Read").returncode == 0
+    )
+
+
+def test_every_kind_that_is_written_is_known():
+    texts = (file.read_text() for top in PACKAGE_FOLDERS for file in (ROOT / top).rglob("*.py"))
+    written = {kind for text in texts for kind in re.findall(r'append\(\S*state, "(.*?)"', text)}
+    assert {"verdict", "undo"} <= written <= set(KINDS) >= set(format.OWN_KINDS)
+
+
+def test_a_signers_file_in_utf16_is_no_sign_of_damage(book):
+    book.add().anchor()
+    (book.root / "signers").write_text("ops ssh-ed25519 AAAA\n", encoding="utf-16")
+    done = book.run("verify", "--signers", "signers")
+    assert (done.returncode, "UTF-16" in done.stderr) == (2, True)
 
 
 def test_show_says_who_refused_what(week):
@@ -145,7 +204,11 @@ def test_verify_shows_progress_only_on_a_terminal(book):
     assert book.add().run("verify").stderr == ""
     screen, terminal = pty.openpty()
     env = book.env | {"TERM": "xterm"}
-    subprocess.run(book.command("verify"), cwd=book.root, env=env, stderr=terminal, check=True)
+    python, flag, start, *words = book.command("verify")
+    at_once = f"from hedgerow.cli.streams import progress; progress._QUIET_SECONDS = 0; {start}"
+    subprocess.run(
+        [python, flag, at_once, *words], cwd=book.root, env=env, stderr=terminal, check=True
+    )
     assert b"Verifying" in os.read(screen, 4096)
 
 

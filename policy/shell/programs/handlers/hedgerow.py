@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..invocation import Invocation
 
-_CHANGES_GUARD = ("accept", "grant", "install", "uninstall")
+_CHANGES_GUARD = ("accept", "grant", "install", "prune", "uninstall")
 _OTHERS_WORK = ("runs", "diff", "undo")  # Each shows or changes what another agent did.
 _CHANGES_LEDGER = ("set-aside", "archive")
 _READS_LEDGER = ("verify", "show", "path", "checkpoint")

@@ -244,6 +244,6 @@ ROWS = {
     " | by wrappers.parallel",
     # The guard itself.
     "hedgerow": "text* | write --html --append | text --agent --max-refusals --settings --tool"
-    " --timeout --max-cost --daily-cost --max-repeats | by hedgerow.hedgerow",
+    " --timeout --max-cost --daily-cost --max-repeats --older-than | by hedgerow.hedgerow",
     "ledger": "guess* | whole | by hedgerow.ledger",
 }
