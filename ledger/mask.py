@@ -4,7 +4,7 @@ Invariants: secrets are found before the text is cut, so a cut never exposes par
 mask is meant for one value: it stops at a substitution and at the shell's separators.
 
 This runs on every call, and importing `re` would double the cost of the calls that needed it. So
-each finder starts from a substring search, which ordinary text fails at once.
+this module only looks for cues, which ordinary text lacks, and loads the finder that a cue is for.
 """
 
 from __future__ import annotations
@@ -13,9 +13,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    Spans = Iterator[tuple[int, int]]
+    from .finders.text import Spans
 
 MASK = "[masked]"
 
@@ -25,65 +23,65 @@ _LONGEST_COMPARED = 4096
 _LONGEST_VARIABLE = 128
 
 _ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-_NAME = _ALPHANUMERIC + "_-"
-_TOKEN = _NAME + "."
-_WORD_ENDS = " \t\r\n;&|<>()'\"`"
+_PUNCTUATION = b"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
+_TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+_TO_SHELL_WORDS = bytes.maketrans(b"\"'`()<>;&|/\\", b" " * 12)
 
 # Issuers mark their tokens so that scanners can find them.
-_TOKEN_PREFIXES = (
-    *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "npm_", "pypi-", "hf_"),
-    *("sk-", "sk_live_", "sk_test_", "rk_live_", "whsec_", "xoxb-", "xoxp-", "xoxa-", "xapp-"),
-    *("AKIA", "ASIA", "AIza", "ya29.", "SG.", "hvs.", "dop_v1_", "shpat_", "dckr_pat_", "eyJ"),
+TOKEN_PREFIXES = (
+    "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glptt- glrt- gldt- glsa_ glc_ npm_ pypi- hf_ sk-"
+    " sk_live_ sk_test_ rk_live_ rk_test_ whsec_ xoxb- xoxp- xoxa- xoxc- xoxe- xoxs- xapp- AKIA"
+    " ASIA AIza ya29. GOCSPX- SG. hvs. hvb. dop_v1_ doo_v1_ shpat_ shpss_ dckr_pat_ eyJ gsk_ xai-"
+    " pplx- r8_ sbp_ sb_secret_ lin_api_ ntn_ nfp_ pul- tskey- dp.st. dp.pt. ATATT PMAK- NRAK-"
+    " sntrys_ sntryu_ sq0atp- sq0csp- figd_ rubygems_ pscale_ xkeysib- AGE-SECRET-KEY- lsv2_"
 )
-_SHORTEST_TOKEN = 20
-
-# Every secret's name holds one of these.
-_STEMS = ("pass", "pwd", "secret", "token", "key", "auth", "cred", "cookie", "sig", "webhook")
-# Endings that make a name a secret's (PGPASSWORD), and last words that do (DB_PASS, not BYPASS).
-_ENDINGS = ("password", "passwd", "passphrase", "secret", "token", "apikey", "sshpass")
-_LAST_WORDS = (
-    *("pass", "pwd", "key", "auth", "authorization", "cookie", "credential", "credentials"),
-    *("creds", "sig", "signature", "secrets", "webhook"),
+_PREFIXES = TOKEN_PREFIXES.split()
+# Every secret's name in finders/names.py holds a stem, or has one of the short words as a part.
+STEMS = (
+    *("pass", "pw", "secret", "token", "key", "auth", "cred", "cookie", "webhook", "signature"),
+    "mnemonic",
 )
-# In capitals these mark a secret anywhere in a name (SECRET_KEY_BASE), unless it names a place.
-_ANY_WORDS = ("PASSWORD", "SECRET", "TOKEN", "KEY", "WEBHOOK")
-_PLACES = ("FILE", "PATH", "DIR", "NAME", "ID")
-# Before a colon these are the start of a sentence as often as not: "auth: fix the redirect".
-_PROSE = ("auth", "key", "pass", "pwd", "sig", "signature", "credentials", "secrets", "webhook")
-_SCHEMES = ("bearer ", "basic ", "token ")
-
-# A program, and what comes just before the password on its command line.
-_PASSWORD_OPTIONS = (
-    ("mysql", " -p"),
-    ("mariadb", " -p"),
-    ("sshpass", " -p"),
-    ("sshpass", " -p "),
-    (" login", " -p "),
-    ("mongo", " -p "),
-    ("redis-cli", " -a "),
-    ("zip ", " -P "),
-    ("openssl", " pass:"),
+SHORT_WORDS = frozenset(b"sig pat pin psk otp totp salt pepper jwt seed bearer".split())
+# These hold a stem too, but are in every other commit message.
+_PLAIN_WORDS = frozenset(b"author authored authors passed passes passing upward".split())
+# Every key of finders/program_table.py has one of these words, or a program below.
+PROGRAM_WORDS = frozenset(
+    b"login secret secrets user-secrets secretsmanager put-parameter --secret authtoken"
+    b" add-authtoken sshpass mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlshow mysqlpump"
+    b" mysqlsh mariadb mariadb-dump mariadb-admin mongo mongosh mongodump mongorestore mongoexport"
+    b" mongoimport redis-cli valkey-cli sqlcmd bcp osql isql sqlplus expdp impdp rman cqlsh"
+    b" cypher-shell influx couchbase-cli rabbitmqctl rabbitmqadmin mosquitto_pub mosquitto_sub"
+    b" mosquitto_passwd twine zip unzip 7z 7za 7zz rar unrar openssl ssh-keygen htpasswd passwd"
+    b" chpasswd smbpasswd mkpasswd wpa_passphrase useradd usermod kinit cryptsetup ldapsearch"
+    b" ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd slappasswd smbclient rpcclient lftp"
+    b" ipmitool snmpwalk snmpget nmcli security vault bao ansible-vault keyring secret-tool insert"
+    b" pypi-token.pypi pypi-token.testpypi http-basic.pypi http-basic.testpypi nuget httpie http"
+    b" https xh mc signin snyk cf doctl codecov publish sonar-scanner signtool vercel su net"
+    b" xfreerdp bw firebase travis convertto-securestring".split()
 )
-_USER_OPTIONS = (" -u", " -u ", " --user ", " --user=", " --proxy-user ")
+# Common programs, which take a secret only after an option with one of these letters.
+PROGRAMS_WITH_OPTION = {b"curl": b"ueb", b"sudo": b"s"}
+# Beside a stem, these may pass a secret to any program's standard input, or into a file.
+_INPUT_CUES = ("stdin", "-with-token", "-fd", "-file", "echo ", "printf ")
+# Every function and keyword of finders/statements.py has one of these.
+STATEMENT_CUES = (
+    *("password", "identified ", "secret ", "login(", "auth(", "auth=(", "auth = (", "crypt("),
+    *("authenticate(", "credential(", "credentials(", "hashpw(", "mysqli(", "_connect(", "pdo("),
+    "getconnection(",
+)
+# Every path of finders/urls.py has one of these.
+URL_CUES = (
+    *("hook", "/bot", "/with/key/", "/integration", "hc-ping", ".make.com", "infura", "alchemy"),
+    *("@", "code=", "appid=", "sessionid="),
+)
 
 
 def mask(text: str, limit: int) -> str:
     """Return the first `limit` characters of `text`, with MASK in place of each secret."""
     window = text[: limit + _LOOKAHEAD]
-    # Lower-casing some letters changes their length, and with it every position after them.
-    lower = window.encode("ascii", "replace").decode().lower()
-    spans = [
-        *_tokens(window),
-        *_url_passwords(window),
-        *_named_values(window, lower),
-        *_bearers(window, lower),
-        *_option_values(window),
-        *_private_keys(window),
-        *_inherited(window),
-    ]
     parts: list[str] = []
     done = 0
-    for start, end in sorted(spans):
+    for start, end in sorted([*_by_shape(window), *_inherited(window)]):
         if start < min(end, limit):
             if start > done or not parts:
                 parts += (window[done:start], MASK)
@@ -96,7 +94,7 @@ def unexpand(path: str, command: str) -> str:
     for use in dict.fromkeys(part[:_LONGEST_VARIABLE] for part in command.split("$")[1:]):
         braced = use.startswith("{")
         start = 1 if braced else 0
-        end = _run_end(use, start, _ALPHANUMERIC + "_")
+        end = len(use) - len(use[start:].lstrip(_ALPHANUMERIC + "_"))
         name = use[start:end]
         value = os.environ.get(name, "").rstrip("/") if name else ""
         # Every entry's `cwd` shows as much as these two do.
@@ -119,214 +117,62 @@ def hidden_words(command: str) -> set[str]:
     return hidden
 
 
-def _is_secret_name(name: str) -> bool:
-    words = name.replace("-", "_").strip("_").rstrip("0123456789_").split("_")
-    last = words[-1]
-    return (
-        last.lower().endswith(_ENDINGS)
-        or (last.lower() in _LAST_WORDS and name != "PWD")
-        or last.endswith("Key")
-        or (last not in _PLACES and any(word in _ANY_WORDS for word in words))
-    )
+def _by_shape(window: str) -> Spans:
+    """Yield what each finder finds, if the text has a cue for it."""
+    # Lower-casing some letters changes their length, and with it every position after them.
+    folded = window.encode("ascii", "replace").lower()
+    lower, words = folded.decode(), set(folded.translate(_TO_SPACES).split()) - _PLAIN_WORDS
+    telling = b" ".join(words).decode()
+    stems = [stem for stem in STEMS if stem in telling]
+    stems += [word.decode() for word in words & SHORT_WORDS]
+    if stems:
+        from .finders.named_values import named_values
+
+        yield from named_values(window, lower, stems)
+    prefixes = [prefix for prefix in _PREFIXES if prefix in window]
+    if prefixes or "PRIVATE KEY" in window:
+        from .finders.tokens import tokens
+
+        yield from tokens(window, lower, prefixes)
+    if _has_any(lower, ("://", ".com/", "@tcp(", ":thin:")) and _has_any(lower, URL_CUES):
+        from .finders.urls import url_secrets
+
+        yield from url_secrets(window, lower)
+    if _names_a_program(folded) or (stems and _has_any(lower, _INPUT_CUES)):
+        from .finders.programs import program_secrets
+
+        yield from program_secrets(window, lower)
+    if _has_any(lower, STATEMENT_CUES):
+        from .finders.statements import statement_secrets
+
+        yield from statement_secrets(window, lower)
 
 
-def _each(text: str, needle: str) -> Iterator[int]:
-    at = text.find(needle)
-    while at >= 0:
-        yield at
-        at = text.find(needle, at + len(needle))
+def _has_any(lower: str, cues: tuple[str, ...]) -> bool:
+    return any(map(lower.__contains__, cues))
 
 
-def _run_end(text: str, start: int, characters: str) -> int:
-    return len(text) - len(text[start:].lstrip(characters))
-
-
-def _first_of(text: str, start: int, characters: str) -> int:
-    found = (text.find(character, start) for character in characters)
-    return min((at for at in found if at >= 0), default=len(text))
-
-
-def _open_quote(text: str, at: int) -> str:
-    """Return the quote that is open at `at`, judging by its line alone."""
-    quote, escaped = "", False
-    for character in text[text.rfind("\n", 0, at) + 1 : at]:
-        if escaped or (character == "\\" and quote != "'"):
-            escaped = not escaped
-        elif character == quote:
-            quote = ""
-        elif not quote and character in "'\"":
-            quote = character
-    return quote
-
-
-def _value(text: str, start: int, ends: str = _WORD_ENDS) -> tuple[int, int]:
-    """Return the span of the value at `start`, inside its quotes if it has any."""
-    escapable = " ;&|<>()" + ('"' if text.startswith('"', start) else "")
-    if text.startswith(('\\"', "$'"), start):
-        start += 1
-    quote = text[start : start + 1]
-    if quote in ("'", '"'):
-        # In `grep "token=" a; rm "b"` the quote closes a string, and what follows is no value.
-        closes = _open_quote(text, start) == quote and text[start - 1] != "\\"
-        start += 1
-        ends = _WORD_ENDS if closes else quote + "\n" + ("`" if quote == '"' else "")
-    end = _first_of(text, start, ends)
-    while text[end - 1 : end] == "\\" and text[end : end + 1] in tuple(escapable):
-        end = _first_of(text, end + 1, ends)
-    value = text[start:end]
-    if quote != "'":
-        name = value[1:].strip("{}\\")
-        if value.startswith("$") and name.isidentifier():
-            return start, start  # a variable's name tells the reader more, and is no secret
-        if (substitution := text.find("$(", start, end + 1)) >= 0:
-            return start, substitution
-    return start, end - 1 if value.endswith("\\") else end
-
-
-def _tokens(text: str) -> Spans:
-    for prefix in _TOKEN_PREFIXES:
-        if prefix in text:
-            for at in _each(text, prefix):
-                if at == 0 or text[at - 1] not in _ALPHANUMERIC:
-                    end = _run_end(text, at, _TOKEN)
-                    # Small letters alone make a name, such as npm_config_registry.
-                    plain = not text[at + len(prefix) : end].strip(_ALPHANUMERIC[:26] + "_-.")
-                    words = text.count("_", at, end) + text.count("-", at, end) > 1
-                    if end - at >= _SHORTEST_TOKEN and not (plain and words):
-                        yield at, end
-    for at in _each(text, "hooks.slack.com/services/"):
-        yield _value(text, at + len("hooks.slack.com/services/"))
-
-
-def _url_passwords(text: str) -> Spans:
-    if "@" not in text:
-        return
-    for at in _each(text, "://"):
-        start = at + 3
-        url = text[start : _first_of(text, start, " \t\r\n'\"`")].partition("://")[0]
-        if "@" in url and not _open_quote(text, at):
-            url = url[: _first_of(url, 0, _WORD_ENDS)]
-        user, colon, rest = url.partition(":")
-        if colon and "/" not in user and "@" in rest and not rest.partition("/")[0].isdigit():
-            # A password may hold "@" and "/", and so may a path. A host is likely to hold a dot.
-            dot = rest.find(".", rest.index("@"))
-            host_end = _first_of(rest, max(dot, rest.index("@")), "/")
-            password = rest[: rest.rindex("@", 0, host_end)]
-            start += len(user) + 1
-            if not (password[:1] == "$" and password[1:].strip("{}").isidentifier()):
-                yield start, start + len(password.partition("$(")[0])
-        elif "@" in url:
-            user = url.partition("@")[0]
-            if len(user) >= _SHORTEST_TOKEN and not user.strip(_TOKEN) and "/" not in user:
-                yield start, start + len(user)
-
-
-def _named_values(text: str, lower: str) -> Spans:
-    """Yield the value that is given to each secret's name."""
-    for start, end in _secret_names(text, lower):
-        if span := _value_of_name(text, lower, start, end):
-            yield span
-
-
-def _secret_names(text: str, lower: str) -> Spans:
-    """Yield each name that is a secret's, unless it is the use of a variable: `$TOKEN`."""
-    stems = sorted(at for stem in _STEMS if stem in lower for at in _each(lower, stem))
-    end = 0
-    for at in stems:
-        if at < end:
-            continue  # a second stem in the same name
-        start, end = len(text[:at].rstrip(_NAME)), _run_end(text, at, _NAME)
-        if _is_secret_name(text[start:end]) and text[start - 1 : start] != "$":
-            yield start, end
-
-
-def _value_of_name(text: str, lower: str, start: int, end: int) -> tuple[int, int] | None:
-    """Return the span of the value for the name at `text[start:end]`, if one follows it."""
-    name = text[start:end]
-    after_quotes = _run_end(text, end, "\\'\"]")
-    sign = _run_end(text, after_quotes, " ")
-    sign_is_apart = sign > end
-    after_sign = _run_end(text, sign + 1, " ")
-    if text.startswith(("==", "::", "://"), sign):
-        return None
-
-    if text.startswith("=", sign):  # NAME=value, name = value
-        # Python's sorted(key=...) is far more common than a key by that bare name.
-        if name == "key" and text[start - 1 : start] not in ("?", "&"):
-            return None
-        return _value(text, after_sign if sign_is_apart else sign + 1)
-
-    if text.startswith(":", sign):  # Header: value, "name": "value"
-        if name.lower().endswith(("authorization", "cookie")):
-            return _header_value(text, lower, after_sign)
-        if name.lower() in _PROSE and not sign_is_apart:
-            return None
-        return _value(text, after_sign)
-
-    if text.startswith(" ", end) and not text.startswith("-", sign):  # --name value, set name value
-        is_option = name.startswith("-") and not name.startswith("--no-")
-        is_setting = "_" in name and " set " in text[max(0, start - 40) : start]
-        if is_option or is_setting:
-            return _value(text, _run_end(text, end, " "))
-    return None
-
-
-def _header_value(text: str, lower: str, start: int) -> tuple[int, int]:
-    """Return the span of a header's value. It may hold spaces, so it runs to a closing quote."""
-    quote = _open_quote(text, start)
-    if lower.startswith(_SCHEMES, start):
-        return _value(text, _run_end(text, lower.index(" ", start), " "))
-    unquoted = ";&|\n`" if text[start - 1] == " " else _WORD_ENDS
-    return _value(text, start, quote + "\n`" if quote else unquoted)
-
-
-def _bearers(text: str, lower: str) -> Spans:
-    for at in _each(lower, "bearer "):
-        start, end = _value(text, at + len("bearer "))
-        if end - start >= _SHORTEST_TOKEN or any(map(str.isdigit, text[start:end])):
-            yield start, end
-
-
-def _option_values(text: str) -> Spans:
-    for program, option in _PASSWORD_OPTIONS:
-        if program in text:
-            for at in _after(text, program, option):
-                yield _value(text, at)
-    if "curl" not in text:
-        return
-    for option in _USER_OPTIONS:
-        for at in _after(text, "curl", option):
-            start, end = _value(text, at)
-            if (colon := text.find(":", start, end)) >= 0 and text[colon + 1 : colon + 2] != "$":
-                yield colon + 1, max(end, _value(text, colon + 1)[1])
-
-
-def _after(text: str, program: str, option: str) -> Iterator[int]:
-    """Yield the end of each `option` that follows `program` with no new command between."""
-    for at in _each(text, option):
-        start = text.rfind(program, 0, at + 1)
-        between = text[start:at].replace("\\\n", "")
-        if start >= 0 and not any(mark in between for mark in ("\n", "; ", "&&", "| ")):
-            yield at + len(option)
-
-
-def _private_keys(text: str) -> Spans:
-    for at in _each(text, "PRIVATE KEY-----"):
-        if "-----BEGIN " in text[max(0, at - 24) : at]:
-            start = end = at + len("PRIVATE KEY-----")
-            while True:
-                line = _run_end(text, end, " \t\r\n")
-                line_end = _run_end(text, line, _ALPHANUMERIC + "+/=\\")
-                is_last = text[line_end:].lstrip().startswith("-----END")
-                if line_end - line < (1 if is_last else _SHORTEST_TOKEN):
-                    break
-                end = line_end
-            yield start, end
+def _names_a_program(folded: bytes) -> bool:
+    words = set(folded.translate(_TO_SHELL_WORDS).replace(b".exe", b"").split())
+    for program, letters in PROGRAMS_WITH_OPTION.items():
+        if program in words:
+            options = b"".join(word for word in words if word.startswith(b"-"))
+            if any(letter in options for letter in letters):
+                return True
+    return not words.isdisjoint(PROGRAM_WORDS)
 
 
 def _inherited(text: str) -> Spans:
     """Yield the value of each secret in our own environment, wherever it was pasted."""
     for name, value in os.environ.items():
-        if len(value) >= 8 and value in text and _is_secret_name(name) and value[0] != "/":
-            for at in _each(text, value):
+        if len(value) >= 8 and value in text and value[0] != "/" and _is_secret_name(name):
+            at = 0
+            while (at := text.find(value, at)) >= 0:
                 yield at, at + len(value)
+                at += len(value)
+
+
+def _is_secret_name(name: str) -> bool:
+    from .finders.names import NO, secrecy
+
+    return secrecy(name) != NO

@@ -1,0 +1,248 @@
+"""Find the value that is given to a secret's name, in the syntax of any common language."""
+
+from __future__ import annotations
+
+from .names import MAYBE, PASSWORD, secrecy, words_of
+from .text import NAME, SHORTEST_TOKEN, TOKEN, WORD_ENDS, Text, looks_random
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .text import Span, Spans
+
+_LONGEST_NAME = 100
+_NEAR = 60
+# Longest first. Those that compare or name a type are here so that they are not misread.
+_SIGNS = ("||=", "??=", "://", "::", ":=", "=>", "?=", "+=", "<-", "==", "=~", "=", ":")
+_SCHEMES = ("bearer ", "basic ", "token ", "bot ", "apikey ")
+# Words after which `name value` sets the name.
+_SETTERS = ("set", "setenv", "setx", "ENV", "ARG", "#define", "config", "machine", "SET", "write")
+# After one of these the name is a pattern, and the next word a file.
+_SEARCHES = ("grep", "rg", "ag", "-S", "-G")
+_PROGRAMS = ("sshpass", "passwd", "htpasswd", "smbpasswd", "chpasswd", "wpa_passphrase")
+# How the name ends of a function that takes a name and its value.
+_SETTING_CALLS = (
+    *("define", "set", "put", "add", "append", "env", "header", "property", "variable", "item"),
+    *("setdefault", "param", "parameter", "setting", "option", "var", "const", "string", "config"),
+)
+# What joins a field that holds a secret's name to the field that holds its value.
+_VALUE_FIELDS = ("value", "parametervalue", "--value", "-value", "--body")
+_NO_SECRETS = (
+    " true false null none nil undefined yes no on off 0 1 2 -1 - string str int bool boolean"
+    " number any bytes text optional required read write include inherit omit same-origin stdin await"
+    " new function async lambda basic digest bearer oauth "
+)
+_ENGLISH = " a an and are as at be by for from if in is it not of on or that the to use was with "
+_CODE = (
+    *("os.", "process.", "self.", "this.", "config.", "settings.", "req.", "request.", "args."),
+    *("env.", "var.", "secrets.", "data.", "user.", "options.", "props.", "params.", "cfg."),
+)
+_REFERENCES = ("{{", "${{", "env:", "file:", "fd:", "op://", "./", "../", "~/", "id=", "!Ref")
+_FILES = (
+    *(".pem", ".key", ".crt", ".pub", ".json", ".txt", ".yml", ".yaml", ".env", ".p12", ".gpg"),
+    *(".py", ".js", ".ts", ".tsx", ".go", ".rs", ".md", ".log", ".csv", ".gz", ".zip", ".sh"),
+)
+
+
+def named_values(window: str, lower: str, stems: list[str]) -> Spans:
+    """Yield the value of each secret's name. `stems` are parts of such names that the text has."""
+    text, end = Text(window, lower), 0
+    for at in sorted(at for stem in stems for at in text.each(stem, any_case=True)):
+        if at < end:
+            continue  # a second stem in the same name, or one in a value
+        start, end = text.run_start(at, NAME), text.run_end(at, NAME)
+        level = end - start <= _LONGEST_NAME and secrecy(window[start:end])
+        span = _value_of(text, start, end, level) if level else None
+        if span and not _is_harmless(text, *span):
+            yield span
+            end = max(end, span[1])
+
+
+def _value_of(text: Text, start: int, end: int, level: int) -> Span | None:
+    """Return the span of the value for the name between `start` and `end`, if one follows it."""
+    window, name = text.text, text.lower[start:end]
+    if window.endswith("${", 0, start):  # ${NAME:-default}
+        has_default = window.startswith((":-", ":="), end)
+        return text.value(end + 2, WORD_ENDS + "}") if has_default else None
+    after_quotes = text.run_end(end, "\\'\"]")
+    at = text.run_end(after_quotes, " \t")
+    sign = next((sign for sign in _SIGNS if window.startswith(sign, at)), "")
+    after = at + len(sign)
+    # In the shell, `TOKEN= make` gives no value.
+    if at > end or sign != "=" or text.quote_at(after + 1) >= 0:
+        after = text.run_end(after, " \t")
+
+    if window.endswith("$", 0, start):  # A use in the shell; but PHP and Perl assign so.
+        is_assigned = sign == "=" and after_quotes == end and text.quote_at(after) >= 0
+        is_assigned = is_assigned or window.startswith(("= q(", "= qq("), at)
+        span = _assigned(text, start, after, level, is_bare=False) if is_assigned else None
+    elif sign in ("://", "::", "==", "=~") or window.startswith(" :'", end):  # psql's variable
+        return None
+    elif sign == ":" and name.endswith(("authorization", "cookie")):
+        return _header_value(text, after)
+    elif sign:
+        if name == "pass" and sign == ":" and after_quotes == end:  # a test's verdict
+            level = MAYBE
+        span = _assigned(text, start, after, level, is_bare=sign == "=" and after == end + 1)
+        is_query = window.endswith(("?", "&"), 0, start) and sign == "="
+        if is_query or (name != "key" and name.startswith(("pass", "pw")) and sign == "="):
+            return span
+    elif name == "bearer":
+        span = text.value(at)
+        value = window[span[0] : span[1]]
+        is_token = len(value) >= SHORTEST_TOKEN or any(map(str.isdigit, value))
+        return span if is_token and at > end else None
+    else:
+        span = _paired(text, start, end) or _in_markup(text, start, end)
+        span = span or _argument(text, start, end) or _next_word(text, start, end, level)
+    return span if span and (level > MAYBE or looks_random(window[span[0] : span[1]])) else None
+
+
+def _assigned(text: Text, name: int, at: int, level: int, *, is_bare: bool) -> Span | None:
+    """Return the value after a sign: `name = value`, `name: type = value`, `name => value`."""
+    window = text.text
+    if (typed := _after_type(text, at)) and not is_bare:
+        return typed
+    if text.quote_at(at) >= 0:
+        return text.value(at)
+    if window.startswith(("|\n", "|-\n", ">\n", ">-\n"), at) and not is_bare:  # a YAML block
+        line = text.first_of(at, "\n") + 1
+        first = text.run_end(line, " ")
+        return text.value(first) if first > line else None
+    if not is_bare and window.startswith(("`", "q(", "qq(", "%q("), at):  # JavaScript, Perl, Ruby
+        start = text.first_of(at, "`(") + 1
+        end = text.run_end(start, TOKEN + "+/=")
+        return (start, end) if looks_random(window[start:end]) else None
+    start, end = text.value(at)
+    value, rest = window[start:end], window[end : end + 2]
+    if _is_code(text, name, (start, end), is_bare=is_bare):
+        return None
+    if is_bare:
+        return start, end
+    if value.startswith(("{", "[", "=")):
+        return None
+    if value.isalpha() and rest[:1] == " " and rest[1:].isalpha():  # several words
+        is_entry = window.endswith("\n", 0, text.run_start(name, " "))
+        if level == PASSWORD and is_entry and f" {value.lower()} " not in _ENGLISH:
+            return text.value(at, ";&|<>\n`'\"")
+        return None
+    return start, end
+
+
+def _is_code(text: Text, name: int, span: Span, *, is_bare: bool) -> bool:
+    """Whether a value without quotes is a variable or a call, in a language that needs quotes."""
+    window = text.text
+    value, after = window[span[0] : span[1]], window[span[1] : span[1] + 1]
+    variable = value.rstrip(",}").partition("[")[0].replace(".", "_")
+    if not variable.isidentifier() or looks_random(variable):
+        return False
+    if after == "(" or "[" in value or value.startswith(_CODE):
+        return True
+    if not is_bare and (value[0] == "." or window.startswith(("'", '"'), text.run_end(name, NAME))):
+        return True
+    is_statement = not is_bare and (after == ";" or window.endswith(("self.", "this."), 0, name))
+    return (value.endswith(",") or after == ")" or is_statement) and bool(secrecy(variable))
+
+
+def _after_type(text: Text, at: int) -> Span | None:
+    """Return the string in `str = "value"`."""
+    end = text.first_of(at, "=\n,;'\"(")
+    if not text.text.startswith("= ", end) or not 0 < end - at < _NEAR:
+        return None
+    is_type = " " not in text.text[at:end].replace(" | ", "").strip()
+    return text.value(end + 2) if is_type and text.quote_at(end + 2) >= 0 else None
+
+
+def _header_value(text: Text, start: int) -> Span:
+    """Return the span of a header's value. It may hold spaces, so it runs to a closing quote."""
+    inside = max(start, text.quote_at(start) + 1)
+    if text.lower.startswith(_SCHEMES, inside):
+        return text.value(text.run_end(text.lower.index(" ", inside), " "))
+    quote = text.open_quote(start)
+    unquoted = ";&|\n`" if text.text[start - 1] == " " else WORD_ENDS
+    return text.value(start, quote + "\n`" if quote else unquoted)
+
+
+def _paired(text: Text, start: int, end: int) -> Span | None:
+    """Return the value in `define("NAME", "value")`, or in `name: NAME` and `value: value`."""
+    window = text.text
+    at = text.run_end(end, "\\'\", \t\r\n")
+    field_end = text.run_end(at, NAME)
+    sign = text.run_end(field_end, "\\'\"")
+    has_sign = window.startswith(("=", ":"), sign) or window.startswith("-", at)
+    if has_sign and text.lower[at:field_end] in _VALUE_FIELDS:
+        return text.value(text.run_end(sign + 1, " "))
+    comma = text.run_end(end, "\\'\"")
+    opened = text.run_start(text.run_start(start, TOKEN), "\\'\" :")
+    is_call = window.endswith("(", 0, opened) and text.lower.endswith(_SETTING_CALLS, 0, opened - 1)
+    if is_call and window.startswith(",", comma):
+        second = text.run_end(comma + 1, " ")
+        if text.quote_at(second) >= 0:
+            return _header_value(text, second)
+    return None
+
+
+def _in_markup(text: Text, start: int, end: int) -> Span | None:
+    """Return the value in `<name>value</name>`, or in `<entry key="name">value</entry>`."""
+    window, closed = text.text, text.run_end(end, "\\'\"")
+    if window.startswith("</key>", end):  # a property list
+        closed = text.run_end(end + len("</key>"), " \t\r\n") + len("<string")
+    if not window.startswith(">", closed) or window.endswith("</", 0, start):
+        return None
+    first = closed + 1
+    if window.startswith("<![CDATA[", first):
+        return text.value(first + len("<![CDATA["), "]\n`")
+    last = text.first_of(first, "<\n`")
+    is_label = window.startswith(("</label", "</a>", "</span", "</button", "</th"), last)
+    return text.literal(first, last) if window.startswith("</", last) and not is_label else None
+
+
+def _argument(text: Text, start: int, end: int) -> Span | None:
+    """Return the string in `setPassword("value")` or `.password("value")`."""
+    if not text.text.startswith("(", end) or text.quote_at(end + 1) < 0:
+        return None
+    first, *rest = words_of(text.text[start:end])
+    sets = first in ("set", "with", "api", "access", "secret", "client", "bearer") or not rest
+    return text.value(end + 1) if sets else None
+
+
+def _next_word(text: Text, start: int, end: int, level: int) -> Span | None:
+    """Return the value in `--name value`, `set name value`, or a line `name value`."""
+    window, at = text.text, text.run_end(end, " \t")
+    if window.startswith("\\\n", at):
+        at = text.run_end(at + 2, " \t")
+    if at == end or window.startswith("-", at):
+        return None
+    if window[start] == "-":
+        return text.value(at + len("pass:") if window.startswith("pass:", at) else at)
+    if typed := _after_type(text, at):  # Go: var name string = "value"
+        return typed
+    span = text.value(at + len("is ") if window.startswith("is ", at) else at)
+    value = window[span[0] : span[1]]
+    if f" {value.lower()} " in _ENGLISH:
+        return None
+    near = window[max(0, start - _NEAR) : start]
+    for separator in ";&|\n":
+        near = near.rpartition(separator)[2]
+    before = near.split()
+    is_last = not window[span[1] : span[1] + 3].lstrip("'\"\\ ")[:1].isalpha()
+    if any(word in _SETTERS for word in before) and is_last and level > MAYBE:
+        is_prose = window[start - 1 : end].strip().isalpha() and value.rstrip(".,").isalpha()
+        if not is_prose or before[-1] == "set" or "machine" in before:
+            return span
+    if any(word in _SEARCHES for word in before) or window[start:end] in _PROGRAMS:
+        return None
+    is_line = not before and is_last and window.endswith("\n", 0, text.run_start(start, " \t"))
+    if is_line and level == PASSWORD and window[start].islower():
+        return span
+    is_name = value.replace("-", "").replace("_", "").isalnum() and value.count("_") > 1
+    is_mixed = not (value.islower() or value.isupper() or "/" in value or "." in value or is_name)
+    return span if level > MAYBE and is_mixed and looks_random(value) else None
+
+
+def _is_harmless(text: Text, start: int, end: int) -> bool:
+    """Whether a value is a switch, a type, a file, or says where the secret is kept."""
+    value = text.text[start:end].rstrip(",")
+    is_path = value.startswith("/") and value.islower() and value.count("/") > 1
+    is_word = f" {value.lower()} " in _NO_SECRETS
+    is_reference = value.startswith(_REFERENCES) or text.text.startswith("${{", start)
+    return is_path or is_word or is_reference or value.endswith(_FILES) or not value.strip("*.")
