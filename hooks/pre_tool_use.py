@@ -8,7 +8,7 @@ from ..common.lean import dumps, sha256_hex
 from ..ledger.append import append
 from ..ledger.entries import PATH_LIMIT, call_fields, scope_fields
 from ..ledger.errors import LedgerError
-from ..ledger.mask import mask
+from ..ledger.mask import mask, mask_refusal
 from ..policy import accepted
 from ..policy.access import CHANGES
 from ..policy.decision import DENY, decide
@@ -32,7 +32,7 @@ def guard(event: Event) -> int:
         reason, notice = f"hedgerow refuses every call that it cannot record: {error}", None
     if reason is None:
         return EXIT_SILENT
-    code, before = event.deny_code, ""
+    reason, code, before = mask_refusal(reason), event.deny_code, ""
     if notice and event.can_show_notice:
         why = reason.partition("\n")[0]  # Claude Code folds most refusals away.
         code, before = EXIT_DENY_WITH_NOTICE, dumps(f"{why}\n{notice}") + "\n"

@@ -89,6 +89,15 @@ def mask(text: str, limit: int) -> str:
     return "".join(parts) + window[done:limit]
 
 
+def mask_refusal(reason: str) -> str:
+    """Mask the first line of a refusal, which quotes the call.
+
+    The rest may hold a command for the agent to run instead, and that has to work.
+    """
+    what, newline, instead = reason.partition("\n")
+    return mask(what, len(what)) + newline + instead
+
+
 def unexpand(path: str, command: str) -> str:
     """Put `$NAME` back wherever `path` holds the value of a variable that `command` names."""
     for use in dict.fromkeys(part[:_LONGEST_VARIABLE] for part in command.split("$")[1:]):

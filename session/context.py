@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ..ledger.append import append
 from ..ledger.entries import name
+from ..ledger.mask import mask
 from ..policy.presence import RUN_VARIABLE, is_confirmed
 from ..policy.project import Project
 from .changes.baseline import BaselineStore
@@ -44,7 +45,7 @@ class CurrentRun:
             "subagent": self.subagent,
             "run_id": name(self.project.environ.get(RUN_VARIABLE)),
             "verdict": verdict,
-            "why": why[:1000],
+            "why": mask(why, 1000),
             "changed": None,
         }
         append(self.project.state, "verdict", fields | more, sync=True)

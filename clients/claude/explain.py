@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import asdict, dataclass
 
+from ...ledger.mask import mask_refusal
 from ...policy import accepted, messages
 from ...policy.attended.let_through import let_through
 from ...policy.decision import decide, rulings
@@ -88,7 +89,7 @@ def explain(
         answer=decision.answer,
         rule=refusal.rule if refusal else None,
         pack_rule=refusal.pack_rule if refusal else None,
-        reason=messages.reason(policy, refusal) if refusal else None,
+        reason=mask_refusal(messages.reason(policy, refusal)) if refusal else None,
         accesses=list(dict.fromkeys(judged)),
         hosts=_hosts(policy.scopes[0].hosts, decision.effects),
         unresolved=list(dict.fromkeys(map(shown, decision.unresolved))),

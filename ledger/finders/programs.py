@@ -5,7 +5,7 @@ from __future__ import annotations
 from .commands import commands_in
 from .names import MAYBE, secrecy
 from .program_table import INPUT_OPTIONS, ROWS, SECRET_FILES
-from .text import Text
+from .text import Scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     Row = dict[str, list[str]]
 
 _PRINTERS = ("echo", "printf", "yes", "print")
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 _FILTERS = ("cat", "tr", "base64", "head", "tee")
 _STANDARD_INPUT = ("-", "/dev/stdin", "stdin")
 # After these a program's name is only a name: `docker run --name mongo -p 80`.
@@ -45,12 +46,12 @@ for _key in ROWS:
 
 
 def program_secrets(window: str, lower: str) -> Spans:
-    text = Text(window, lower)
+    text = Scanner(window, lower)
     for command in commands_in(window, 0, len(window)):
         spans = [
             span for row, words in _rows(command) for span in _by_row(text, command, row, words)
         ]
-        if _reads_a_secret(command):
+        if _reads_a_secret(command) and not _runs_its_input(command):
             spans += _input(command)
         if any(map(_is_secret_file, command.outputs)):
             spans += _printed(command)
@@ -80,7 +81,7 @@ def _rows(command: SimpleCommand) -> Iterator[tuple[Row, list[Word]]]:
                 yield {name: values for name, *values in clauses}, list(rest)
 
 
-def _by_row(text: Text, command: SimpleCommand, row: Row, words: list[Word]) -> Spans:
+def _by_row(text: Scanner, command: SimpleCommand, row: Row, words: list[Word]) -> Spans:
     options, operands = _options(row, words)
     present = [name for name, _, _ in options]
     present += [] if "wraps" in row else [word.text for word in words]
@@ -107,10 +108,13 @@ def _by_row(text: Text, command: SimpleCommand, row: Row, words: list[Word]) -> 
             account = word.text.rpartition("@")[0] or word.text
             if "=" not in account.removeprefix("userid="):
                 yield _after_first("/", account, word.start)
-    if "input" in row:
+    if "input" in row and not _runs_its_input(command):
         yield from _input(command)
     if "line" in row:
-        yield from ((start, min(end, text.first_of(start, "\n"))) for start, end in _input(command))
+        for start, end in _input(command):
+            first = text.text[start:end].replace("\\n", "\n").partition("\n")[0]
+            if " " not in first or not _runs_its_input(command):
+                yield start, start + len(first)
 
 
 def _options(row: Row, words: list[Word]) -> tuple[list[tuple[str, str, int]], list[Word]]:
@@ -171,6 +175,13 @@ def _reads_a_secret(command: SimpleCommand) -> bool:
     return False
 
 
+def _runs_its_input(command: SimpleCommand) -> bool:
+    """Whether its input may be a script, which the ledger must show whatever the options say."""
+    names = [word.text.rpartition("/")[2] for word in command.words]
+    pairs = zip(names, [*names[1:], ""], strict=False)
+    return any(name in _SHELLS and following != "-c" for name, following in pairs)
+
+
 def _is_secret_file(path: str) -> bool:
     name = path.rpartition("/")[2]
     plain = name.lstrip(".").removesuffix(".txt")
@@ -202,7 +213,7 @@ def _printed(command: SimpleCommand) -> list[Span]:
     return [(word.start, word.end) for word in words]
 
 
-def _literal(text: Text, start: int, end: int) -> Spans:
+def _literal(text: Scanner, start: int, end: int) -> Spans:
     """Yield the part of a span that is neither a quote, a variable nor a substitution."""
     window = text.text
     if end - start > 1 and window[start] in "'\"" and window[end - 1] == window[start]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .text import ALPHANUMERIC, Text
+from .text import ALPHANUMERIC, WORD_ENDS, Scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _NEAR = 200
 
 
 def statement_secrets(window: str, lower: str) -> Spans:
-    text = Text(window, lower)
+    text = Scanner(window, lower)
     for function, place in FUNCTIONS.items():
         for at in text.each(function, any_case=True):
             yield from _argument(text, at + len(function), place)
@@ -32,7 +32,7 @@ def statement_secrets(window: str, lower: str) -> Spans:
         yield from _sql(text)
 
 
-def _argument(text: Text, at: int, place: int) -> Spans:
+def _argument(text: Scanner, at: int, place: int) -> Spans:
     for _ in range(place - 1):
         if text.quote_at(at := text.run_end(at, _SPACE)) >= 0:
             at = text.value(at)[1]
@@ -44,7 +44,7 @@ def _argument(text: Text, at: int, place: int) -> Spans:
         yield text.value(at)
 
 
-def _sql(text: Text) -> Spans:
+def _sql(text: Scanner) -> Spans:
     lower = text.lower
     for keyword in ("password", "secret"):  # PASSWORD 'x', PASSWORD FOR user = 'x'
         for start in text.each(keyword, any_case=True):
@@ -55,7 +55,7 @@ def _sql(text: Text) -> Spans:
             if lower.startswith("for ", at) and before.endswith("set password"):
                 at = text.run_end(text.first_of(at, "=;\n"), "= ")
             if lower.startswith("$$", at):
-                yield at + 2, text.first_of(at + 2, "$\n")
+                yield text.value(at + 2, WORD_ENDS + "$")
             elif text.quote_at(at) >= 0 and _stands_alone(lower, start, start + len(keyword)):
                 yield text.value(at)
     for start in text.each("identified", any_case=True):  # IDENTIFIED [WITH plugin] BY 'x'

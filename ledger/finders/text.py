@@ -21,7 +21,7 @@ SHORTEST_TOKEN = 20
 _BEFORE_QUOTE = ("'\\'", "'\"'\"", "\\\\\\", "\\", "$", "N", "E", "b", "r", "u", "@", '""', "''")
 
 
-class Text:
+class Scanner:
     """A text, and what has been learnt of it, so that no stretch is read again and again."""
 
     __slots__ = ("_quotes", "_runs", "lower", "text")
@@ -89,6 +89,7 @@ class Text:
     def value(self, start: int, ends: str = WORD_ENDS) -> Span:
         """Return the span of the value at `start`, inside its quotes if it has any."""
         text, quote, escapable = self.text, "", " ;&|<>()"
+        start = min(start, len(text))
         if (at := self.quote_at(start)) >= 0:
             quote = text[at]
             escapable += '"' if at == start and quote == '"' else ""

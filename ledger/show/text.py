@@ -7,6 +7,7 @@ from dataclasses import asdict
 from ...common.json_types import as_array, as_object
 from ...common.text import counted
 from ..integrity.findings import VerifyReport, span, span_is
+from ..mask import mask
 from ..read import Entry
 from .select import outcome_of
 
@@ -74,7 +75,9 @@ def refuser_in_words(by: object) -> str:
 def request_of(entry: Entry) -> str:
     if isinstance(entry.get("paths"), list) and entry["paths"]:
         return " ".join(map(str, entry["paths"]))
-    return str(entry.get("command") or entry.get("url") or "")
+    # An earlier release knew fewer secrets, and its entries cannot be changed.
+    request = str(entry.get("command") or entry.get("url") or "")
+    return mask(request, len(request))
 
 
 def report_lines(report: VerifyReport) -> list[str]:

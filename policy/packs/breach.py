@@ -30,7 +30,9 @@ class Breach:
         self.instead = " ".join(filter(None, (entry.get("instead"), rule.instead)))
         if isinstance(culprit, CommandLine):
             subject = " ".join(" ".join(culprit.words).split())
-            subject = f"`{subject}`" if len(subject) <= 120 else f"`{subject[:120]}…`"
+            if len(subject) > 120:  # Between words, since half of a secret would not be masked.
+                subject = f"{subject[:121].rpartition(' ')[0]} …"
+            subject = f"`{subject}`"
         else:
             verb = "deleting" if culprit.access.kind == DELETE else "writing"
             subject = f"{verb} {culprit.access.path}"
