@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .names import MAYBE, PASSWORD, secrecy, words_of
-from .text import NAME, SHORTEST_TOKEN, TOKEN, WORD_ENDS, Scanner, looks_random
+from .text import NAME, SHORTEST_TOKEN, TOKEN, WORD_ENDS, Searched, looks_random
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ _FILES = (
 
 def named_values(window: str, lower: str, stems: list[str]) -> Spans:
     """Yield the value of each secret's name. `stems` are parts of such names that the text has."""
-    text, end = Scanner(window, lower), 0
+    text, end = Searched(window, lower), 0
     for at in sorted(at for stem in stems for at in text.each(stem, any_case=True)):
         if at < end:
             continue  # a second stem in the same name, or one in a value
@@ -59,7 +59,7 @@ def named_values(window: str, lower: str, stems: list[str]) -> Spans:
             end = span[1] - _LONGEST_NAME  # To judge each name in it would take quadratic time.
 
 
-def _value_of(text: Scanner, start: int, end: int, level: int) -> Span | None:
+def _value_of(text: Searched, start: int, end: int, level: int) -> Span | None:
     """Return the span of the value for the name between `start` and `end`, if one follows it."""
     window, name = text.text, text.lower[start:end]
     if window.endswith("${", 0, start):  # ${NAME:-default}
@@ -99,7 +99,7 @@ def _value_of(text: Scanner, start: int, end: int, level: int) -> Span | None:
     return span if span and (level > MAYBE or looks_random(window[span[0] : span[1]])) else None
 
 
-def _assigned(text: Scanner, name: int, at: int, level: int, *, is_bare: bool) -> Span | None:
+def _assigned(text: Searched, name: int, at: int, level: int, *, is_bare: bool) -> Span | None:
     """Return the value after a sign: `name = value`, `name: type = value`, `name => value`."""
     window = text.text
     if (typed := _after_type(text, at)) and not is_bare:
@@ -130,7 +130,7 @@ def _assigned(text: Scanner, name: int, at: int, level: int, *, is_bare: bool) -
     return start, end
 
 
-def _is_code(text: Scanner, name: int, span: Span, *, is_bare: bool) -> bool:
+def _is_code(text: Searched, name: int, span: Span, *, is_bare: bool) -> bool:
     """Whether a value without quotes is a variable or a call, in a language that needs quotes."""
     window = text.text
     value, after = window[span[0] : span[1]], window[span[1] : span[1] + 1]
@@ -145,7 +145,7 @@ def _is_code(text: Scanner, name: int, span: Span, *, is_bare: bool) -> bool:
     return (value.endswith(",") or after == ")" or is_statement) and bool(secrecy(variable))
 
 
-def _after_type(text: Scanner, at: int) -> Span | None:
+def _after_type(text: Searched, at: int) -> Span | None:
     """Return the string in `str = "value"`."""
     end = text.first_of(at, "=\n,;'\"(")
     if not text.text.startswith("= ", end) or not 0 < end - at < _NEAR:
@@ -154,7 +154,7 @@ def _after_type(text: Scanner, at: int) -> Span | None:
     return text.value(end + 2) if is_type and text.quote_at(end + 2) >= 0 else None
 
 
-def _header_value(text: Scanner, start: int) -> Span:
+def _header_value(text: Searched, start: int) -> Span:
     """Return the span of a header's value. It may hold spaces, so it runs to a closing quote."""
     inside = max(start, text.quote_at(start) + 1)
     if text.lower.startswith(_SCHEMES, inside):
@@ -164,7 +164,7 @@ def _header_value(text: Scanner, start: int) -> Span:
     return text.value(start, quote + "\n`" if quote else unquoted)
 
 
-def _paired(text: Scanner, start: int, end: int) -> Span | None:
+def _paired(text: Searched, start: int, end: int) -> Span | None:
     """Return the value in `define("NAME", "value")`, or in `name: NAME` and `value: value`."""
     window = text.text
     at = text.run_end(end, "\\'\", \t\r\n")
@@ -182,7 +182,7 @@ def _paired(text: Scanner, start: int, end: int) -> Span | None:
     return _header_value(text, second) if is_call and text.quote_at(second) >= 0 else None
 
 
-def _in_markup(text: Scanner, start: int, end: int) -> Span | None:
+def _in_markup(text: Searched, start: int, end: int) -> Span | None:
     """Return the value in `<name>value</name>`, or in `<entry key="name">value</entry>`."""
     window, closed = text.text, text.run_end(end, "\\'\"")
     if window.startswith("</key>", end):  # a property list
@@ -197,7 +197,7 @@ def _in_markup(text: Scanner, start: int, end: int) -> Span | None:
     return text.literal(first, last) if window.startswith("</", last) and not is_label else None
 
 
-def _argument(text: Scanner, start: int, end: int) -> Span | None:
+def _argument(text: Searched, start: int, end: int) -> Span | None:
     """Return the string in `setPassword("value")` or `.password("value")`."""
     if not text.text.startswith("(", end) or text.quote_at(end + 1) < 0:
         return None
@@ -206,7 +206,7 @@ def _argument(text: Scanner, start: int, end: int) -> Span | None:
     return text.value(end + 1) if sets else None
 
 
-def _next_word(text: Scanner, start: int, end: int, level: int) -> Span | None:
+def _next_word(text: Searched, start: int, end: int, level: int) -> Span | None:
     """Return the value in `--name value`, `set name value`, or a line `name value`."""
     window, at = text.text, text.run_end(end, " \t")
     if window.startswith("\\\n", at):
@@ -240,7 +240,7 @@ def _next_word(text: Scanner, start: int, end: int, level: int) -> Span | None:
     return span if level > MAYBE and is_mixed and looks_random(value) else None
 
 
-def _is_harmless(text: Scanner, start: int, end: int) -> bool:
+def _is_harmless(text: Searched, start: int, end: int) -> bool:
     """Whether a value is a switch, a type, a file, or says where the secret is kept."""
     value = text.text[start:end].rstrip(",")
     is_path = value.startswith("/") and value.islower() and value.count("/") > 1

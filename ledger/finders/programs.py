@@ -5,7 +5,7 @@ from __future__ import annotations
 from .commands import commands_in
 from .names import MAYBE, secrecy
 from .program_table import INPUT_OPTIONS, ROWS, SECRET_FILES
-from .text import Scanner
+from .text import Searched
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ for _key in ROWS:
 
 
 def program_secrets(window: str, lower: str) -> Spans:
-    text = Scanner(window, lower)
+    text = Searched(window, lower)
     for command in commands_in(window, 0, len(window)):
         spans = [
             span for row, words in _rows(command) for span in _by_row(text, command, row, words)
@@ -81,7 +81,7 @@ def _rows(command: SimpleCommand) -> Iterator[tuple[Row, list[Word]]]:
                 yield {name: values for name, *values in clauses}, list(rest)
 
 
-def _by_row(text: Scanner, command: SimpleCommand, row: Row, words: list[Word]) -> Spans:
+def _by_row(text: Searched, command: SimpleCommand, row: Row, words: list[Word]) -> Spans:
     options, operands = _options(row, words)
     present = [name for name, _, _ in options]
     present += [] if "wraps" in row else [word.text for word in words]
@@ -213,7 +213,7 @@ def _printed(command: SimpleCommand) -> list[Span]:
     return [(word.start, word.end) for word in words]
 
 
-def _literal(text: Scanner, start: int, end: int) -> Spans:
+def _literal(text: Searched, start: int, end: int) -> Spans:
     """Yield the part of a span that is neither a quote, a variable nor a substitution."""
     window = text.text
     if end - start > 1 and window[start] in "'\"" and window[end - 1] == window[start]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .text import ALPHANUMERIC, WORD_ENDS, Scanner
+from .text import ALPHANUMERIC, WORD_ENDS, Searched
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _NEAR = 200
 
 
 def statement_secrets(window: str, lower: str) -> Spans:
-    text = Scanner(window, lower)
+    text = Searched(window, lower)
     for function, place in FUNCTIONS.items():
         for at in text.each(function, any_case=True):
             yield from _argument(text, at + len(function), place)
@@ -32,7 +32,7 @@ def statement_secrets(window: str, lower: str) -> Spans:
         yield from _sql(text)
 
 
-def _argument(text: Scanner, at: int, place: int) -> Spans:
+def _argument(text: Searched, at: int, place: int) -> Spans:
     for _ in range(place - 1):
         if text.quote_at(at := text.run_end(at, _SPACE)) >= 0:
             at = text.value(at)[1]
@@ -44,7 +44,7 @@ def _argument(text: Scanner, at: int, place: int) -> Spans:
         yield text.value(at)
 
 
-def _sql(text: Scanner) -> Spans:
+def _sql(text: Searched) -> Spans:
     lower = text.lower
     for keyword in ("password", "secret"):  # PASSWORD 'x', PASSWORD FOR user = 'x'
         for start in text.each(keyword, any_case=True):

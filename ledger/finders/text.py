@@ -21,7 +21,7 @@ SHORTEST_TOKEN = 20
 _BEFORE_QUOTE = ("'\\'", "'\"'\"", "\\\\\\", "\\", "$", "N", "E", "b", "r", "u", "@", '""', "''")
 
 
-class Scanner:
+class Searched:
     """A text, and what has been learnt of it, so that no stretch is read again and again."""
 
     __slots__ = ("_quotes", "_runs", "lower", "text")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .text import ALPHANUMERIC, SHORTEST_TOKEN, SMALL, TOKEN, Scanner
+from .text import ALPHANUMERIC, SHORTEST_TOKEN, SMALL, TOKEN, Searched
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ _KEY_HEADERS = ("Proc-Type:", "DEK-Info:", "Version:", "Comment:")
 
 def tokens(window: str, lower: str, prefixes: list[str]) -> Spans:
     """Yield each private key, and each token that starts with one of `prefixes`."""
-    text = Scanner(window, lower)
+    text = Searched(window, lower)
     for prefix in prefixes:
         end = 0
         for at in text.each(prefix):
@@ -30,7 +30,7 @@ def tokens(window: str, lower: str, prefixes: list[str]) -> Spans:
                 yield at + len(marker), _key_end(text, at + len(marker))
 
 
-def _key_end(text: Scanner, end: int) -> int:
+def _key_end(text: Searched, end: int) -> int:
     while True:
         line = text.run_end(end, " \t\r\n")
         if text.text.startswith(_KEY_HEADERS, line):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .text import ALPHANUMERIC, SHORTEST_TOKEN, TOKEN, WORD_ENDS, Scanner, looks_random
+from .text import ALPHANUMERIC, SHORTEST_TOKEN, TOKEN, WORD_ENDS, Searched, looks_random
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ _URL_ENDS = " \t\r\n'\"`"
 
 
 def url_secrets(window: str, lower: str) -> Spans:
-    text = Scanner(window, lower)
+    text = Searched(window, lower)
     for path in SECRET_PATHS:
         yield from _after(text, path, WORD_ENDS + "?")
     for path in _BOT_PATHS:
@@ -58,7 +58,7 @@ def url_secrets(window: str, lower: str) -> Spans:
         yield from _hook_key(start, url)
 
 
-def _after(text: Scanner, path: str, ends: str) -> Spans:
+def _after(text: Searched, path: str, ends: str) -> Spans:
     end = 0
     for at in text.each(path, any_case=True):
         if at >= end:
@@ -67,7 +67,7 @@ def _after(text: Scanner, path: str, ends: str) -> Spans:
                 yield start, end
 
 
-def _password(text: Scanner, start: int, url: str) -> Spans:
+def _password(text: Searched, start: int, url: str) -> Spans:
     user, colon, rest = url.partition(":")
     if colon and "/" not in user and "@" in rest and not rest.partition("/")[0].isdigit():
         # A password may hold "@" and "/", and so may a path. A host is likely to hold a dot.
