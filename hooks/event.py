@@ -54,6 +54,18 @@ class Event:
         """Whether a deny can carry a notice for the person."""
         return self.wrapper_version >= 3 and not self.wants_flat_reply
 
+    @property
+    def link_name(self) -> str | None:
+        """The name under which the wrapper looks for this session's link (ledger/waiting.py)."""
+        process, session = (
+            self.environ.get("CLAUDE_PID"),
+            self.environ.get("CLAUDE_CODE_SESSION_ID"),
+        )
+        # Another client can inherit both variables from a Claude Code above it.
+        is_own = process and session and session == self.payload.get("session_id")
+        name = f"{process}-{session}"
+        return name if is_own and self.wrapper_version >= 4 and "/" not in name else None
+
     def read(self) -> dict[str, object]:
         """Read the payload from standard input, once."""
         data = sys.stdin.buffer.read(MAX_INPUT + 1)

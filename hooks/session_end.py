@@ -6,6 +6,7 @@ import os
 import signal
 
 from ..common.lean import dumps, loads
+from ..ledger import waiting
 from ..ledger.append import append
 from ..ledger.checkpoint import LONGEST_SECONDS, checkpoint
 from ..ledger.entries import session_fields
@@ -24,6 +25,8 @@ def session_ended(event: Event) -> None:
     signal.alarm(LONGEST_SECONDS + 3)
     append(project.state, "session-end", fields)
     checkpoint(project.state, ledger_options(project), project.root)
+    if event.link_name:
+        waiting.unlink(project.state, event.link_name)
 
 
 def _conclude_apart(event: Event) -> dict[str, object]:

@@ -6,6 +6,7 @@ import signal
 from contextlib import suppress
 
 from ..clients.claude.parent_process import client_args
+from ..ledger import waiting
 from ..ledger.errors import LedgerError
 from ..policy.errors import ScopeError
 from ..policy.presence import is_attended
@@ -20,6 +21,8 @@ def session_started(event: Event) -> None:
     payload = event.read()
     with suppress(LedgerError, OSError):  # The guard will name that fault at the first call.
         begin(event.project, event.agent, payload)
+        if event.link_name:
+            waiting.link(event.project.state, event.link_name)
     answer = _briefing(event, "SessionStart")
     if is_attended(event.environ):
         from ..session.briefing.start_line import start_line

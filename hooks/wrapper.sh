@@ -4,11 +4,11 @@
 #
 # This script owns the answer. Claude Code runs a call when a hook crashes or prints a stray line,
 # so Python's output is thrown away, its reason comes on descriptor 3, and every ending but the
-# private code for "no objection" becomes exit 2. Only shell builtins are used: PATH is not ours.
+# private code for "no objection" becomes exit 2. Nothing is looked up in PATH: it is not ours.
 #
 # An upgrade leaves this file as it was, so Python is told its version. Raise that with each new
 # event word or exit code. The first version passed none.
-version=3
+version=4
 python=@PYTHON@
 boot=@BOOT@
 libraries=@LIBRARIES@
@@ -38,14 +38,76 @@ fail() {
 }
 fix='run `hedgerow install` in the project'
 
-case $1 in
-pre-tool-use) ;;
-post-tool-use | post-tool-use-failure | post-tool-batch | permission-denied | session-end)
+record() {
     if [ -z "$HEDGEROW_SANDBOX" ]; then
         (run "$1") >/dev/null 2>&1
     else # The agent may be told what the sandbox refused.
         { said=$(run "$1") && printf %s "$said"; } 2>/dev/null
     fi
+}
+
+# The next three functions record that a call ran without starting Python: see ledger/waiting.py.
+# They know only the compact JSON that Claude Code sends. At any surprise they fail, and Python
+# gets the same input. None of them has a say in whether a call runs.
+
+# Set `ids` to each tool_use_id in `input`. A quote inside a JSON string follows a backslash, so no
+# text can pass for that key.
+find_ids() {
+    [ "${#input}" -le 200000 ] || return 1 # From there on, Python is quicker.
+    set -f
+    ids= next=key IFS='"'
+    for word in $input; do
+        case $next in
+        key) [ "$word" != tool_use_id ] || next=colon ;;
+        colon) [ "$word" = : ] && next=id || return 1 ;;
+        id)
+            case $word in '' | *[!A-Za-z0-9_-]*) return 1 ;; esac
+            ids="$ids $word" next=key
+            ;;
+        esac
+    done
+    IFS=' ' ids=${ids# }
+    [ -n "$ids" ]
+}
+
+leave_outcome() {
+    case $ids in *' '*) return 1 ;; esac
+    # What is kept is the part before the tool's input. It must hold all the names, and no output.
+    names=${input%%,\"tool_input\":*}
+    case $names in *'"tool_response"'*) return 1 ;; esac
+    case $names in *'"session_id":"'"$CLAUDE_CODE_SESSION_ID"'"'*'"tool_name":"'*) ;; *) return 1 ;; esac
+    case $input in *'"tool_input":'*'"agent_id":'*) return 1 ;; esac
+    # A word of each error that session/sandbox_output.py looks for.
+    [ -z "$HEDGEROW_SANDBOX" ] || case $input in
+    *[Dd][Ee][Nn][IiYy]* | *[Ss][Uu][Cc][Hh]' '[Ff]* | *-[Oo][Nn][Ll][Yy]* | *[Bb][Uu][Ss][Yy]*) return 1 ;;
+    esac
+    umask 077
+    printf '%s\n%s,"tool_use_id":"%s"}' "$HEDGEROW_AGENT" "$names" "$ids" >"$waiting/$session.$ids"
+}
+
+all_ran() {
+    for id in $ids; do [ -s "$waiting/$session.$id" ] || return 1; done
+}
+
+case $1 in
+pre-tool-use) ;;
+post-tool-use | post-tool-batch)
+    session=$CLAUDE_PID-$CLAUDE_CODE_SESSION_ID
+    waiting=${XDG_STATE_HOME:-$HOME/.local/state}/hedgerow/.waiting/$session
+    # `read` would take one byte at a time. With -p, `cat` is the system's own.
+    if [ -d "$waiting" ] && { input=$(command -p cat); } 2>/dev/null; then
+        LC_ALL=C
+        case $1 in
+        post-tool-use) find_ids && leave_outcome ;;
+        post-tool-batch) find_ids && all_ran ;;
+        esac 2>/dev/null || printf %s "$input" 2>/dev/null | record "$1"
+    else
+        record "$1"
+    fi
+    exit 0
+    ;;
+post-tool-use-failure | permission-denied | session-end)
+    record "$1"
     exit 0
     ;;
 stop | subagent-stop)

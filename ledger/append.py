@@ -6,9 +6,9 @@ import os
 
 from ..common.lean import sha256_hex
 from . import head as head_file
-from . import layout
+from . import layout, waiting
 from .errors import LedgerError
-from .format import encode
+from .format import encode, time_text
 from .head import Head
 
 
@@ -18,8 +18,21 @@ def append(state: str, kind: str, fields: dict[str, object], *, sync: bool = Fal
         return writer.add(kind, fields)
 
 
+def catch_up(state: str) -> None:
+    """Record any outcomes that wait, for a reader's sake. One who cannot write reads without."""
+    if waiting.files(state):
+        try:
+            with Writer(state):
+                pass
+        except LedgerError:
+            pass
+
+
 class Writer:
-    """Holds the lock for the length of a `with` block, with `head` at the ledger's true end."""
+    """Holds the lock for the length of a `with` block, with `head` at the ledger's true end.
+
+    Outcomes that were waiting have been recorded by then.
+    """
 
     __slots__ = ("_closed_segment", "_lock", "_sync", "head", "state")
 
@@ -60,18 +73,23 @@ class Writer:
     def path(self) -> str:
         return layout.segment_path(self.state, self.head.segment)
 
-    def add(self, kind: str, fields: dict[str, object]) -> int:
+    def add(self, kind: str, fields: dict[str, object], *, at: str = "") -> int:
         if self.head.size >= layout.SEGMENT_BYTES:
             self._closed_segment = self.path
             self.head.segment, self.head.size = self.head.seq + 1, 0
             self.save()
-        self._put(b"", kind, fields)
+        self._put(b"", kind, fields, at)
         return self.head.seq
 
     def save(self) -> None:
         head_file.write(self._lock, self.head)
 
     def find_end(self) -> None:
+        self._find_last_entry()
+        for ended, fields in waiting.take(self.state):
+            self.add("outcome", fields, at=time_text(ended))
+
+    def _find_last_entry(self) -> None:
         head = head_file.read(self._lock)
         if head is not None:
             self.head = head
@@ -91,8 +109,8 @@ class Writer:
             self._write(newline)
             self.save()
 
-    def _put(self, newline: bytes, kind: str, fields: dict[str, object]) -> None:
-        entry = encode(self.head.seq + 1, self.head.hash, kind, fields)
+    def _put(self, newline: bytes, kind: str, fields: dict[str, object], at: str = "") -> None:
+        entry = encode(self.head.seq + 1, self.head.hash, kind, fields, at)
         self._write(newline + entry + b"\n")
         self.head.advance(sha256_hex(entry))
         self.save()

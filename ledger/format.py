@@ -28,15 +28,21 @@ OWN_KINDS = ("recovery", "archive", "set-aside")
 
 
 def now() -> str:
-    seconds, nanoseconds = divmod(time.time_ns(), 10**9)
+    return time_text(time.time_ns())
+
+
+def time_text(since_epoch: int) -> str:
+    """Return a time, given in nanoseconds, as entries hold it."""
+    seconds, nanoseconds = divmod(since_epoch, 10**9)
     clock = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
     return f"{clock}.{nanoseconds // 10**6:03d}Z"
 
 
-def encode(seq: int, prev: str, kind: str, fields: dict[str, object]) -> bytes:
-    """Return an entry, without its newline."""
+def encode(seq: int, prev: str, kind: str, fields: dict[str, object], at: str = "") -> bytes:
+    """Return an entry, without its newline. `at` is its time, if that is not now."""
+    at = at or now()
     entry: dict[str, object] = {"v": VERSION, "seq": seq, "prev": prev}
-    entry |= {"kind": kind, "time": now()} if kind in OWN_KINDS else {"time": now(), "kind": kind}
+    entry |= {"kind": kind, "time": at} if kind in OWN_KINDS else {"time": at, "kind": kind}
     if taken := entry.keys() & fields.keys():
         raise ValueError(f"the ledger sets these keys itself: {sorted(taken)}")
     entry |= fields

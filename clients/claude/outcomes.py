@@ -8,7 +8,7 @@ with no outcome never ran, whatever a tool's output may claim.
 from __future__ import annotations
 
 from ...common.json_types import as_object, as_string, is_array
-from ...ledger.append import append
+from ...ledger.append import Writer, append
 from ...ledger.entries import name, outcome_fields
 
 
@@ -42,6 +42,8 @@ def record_batch(state: str, payload: dict[str, object], agent: str | None) -> N
         return
     calls = [payload | as_object(call) for call in listed if as_object(call)]
     ids = [name(call.get("tool_use_id")) for call in calls]
+    with Writer(state):  # Or an outcome that is still waiting would be missed.
+        pass
     standings = tail.standings(state, name(payload.get("session_id")), ids)
     for call, each in zip(calls, ids, strict=True):
         if standings[each] != tail.SETTLED:

@@ -394,7 +394,7 @@ def test_inside_a_session_only_a_typed_line_grants(site):
 
 
 def test_an_older_wrapper_gets_the_line_where_the_client_shows_it(site):
-    site.wrapper.write_text(site.wrapper.read_text().replace("\nversion=3\n", "\nversion=2\n"))
+    site.wrapper.write_text(site.wrapper.read_text().replace("\nversion=4\n", "\nversion=2\n"))
     refused = site.bash("cat ~/notes.txt", **ATTENDED)
     assert refused.denied
     assert refused.reason.split("\n")[0].endswith(": !hedgerow grant ~/notes.txt")
