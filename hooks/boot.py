@@ -22,6 +22,8 @@ def main() -> None:
             import importlib.machinery as loaders
         loaders.SourceFileLoader("fast_import", file).exec_module(fast_import)
         fast_import.install()
+        if sys.argv[1] == "pre-tool-use":
+            __import__("hedgerow.hooks.lean_os", fromlist=["install"]).install()
         dispatch = __import__("hedgerow.hooks.dispatch", fromlist=["serve"])
         dispatch.serve(sys.argv[1], *sys.argv[3:5])
     except Exception as error:

@@ -39,6 +39,9 @@ EMPTY_PACKAGES = (
     "ledger",
     "policy",
     "policy.fs",
+    "policy.hosts",
+    "policy.packs",
+    "policy.packs.tables",
     "policy.scope",
     "policy.shell",
     "policy.shell.builtins",
@@ -109,4 +112,4 @@ def _fresh_code(stem: str) -> CodeType | None:
         return None
     stamp = int(source.st_mtime) & 0xFFFFFFFF | source.st_size << 32
     fresh = data[:16] == _MAGIC_NUMBER + bytes(4) + stamp.to_bytes(8, "little")
-    return marshal.loads(data[16:]) if fresh and len(data) < _LARGEST_FILE else None
+    return marshal.loads(memoryview(data)[16:]) if fresh and len(data) < _LARGEST_FILE else None

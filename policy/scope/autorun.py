@@ -5,7 +5,9 @@ With nobody present they are read-only, unless an entry of `write` names them.
 
 from __future__ import annotations
 
-from ..fs.disk import LINK, MISSING
+import os
+
+from ..fs.disk import LINK
 from ..fs.paths import last_name, within
 from .builtin import client_folder
 from .path_rule import Rule
@@ -98,7 +100,7 @@ def _bases(disk: Disk, top: str, names: str) -> Iterator[str]:
     """Yield each place as it is spelled, and where it leads if a link is on the way."""
     places = [f"{top}/{name}" for name in names.split()] or [top]
     yield from places
-    if disk.find(top, follow=False).kind == MISSING:
+    if not os.path.lexists(top):
         return
     for place in places:
         if (real := disk.real(place)) != place:
