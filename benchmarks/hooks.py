@@ -1,22 +1,26 @@
 """The time and memory of the per-call hooks, against an interpreter that does nothing.
 
-    python benchmarks/hooks.py [--pairs N]
+    python benchmarks/hooks.py [--pairs N] [--cpu] [--client]
 
 Each hook is started as Claude Code starts it: the settings entry, through /bin/sh, with the ledger
 append included. The scope is the starter. Exit 1 if a figure is past its limit.
+
+--cpu     compare CPU time, which a busy machine changes less
+--client  also measure all hooks in a real Claude Code, which needs what `make test-host` needs
 """
 
 import argparse
 import itertools
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from measure import paired, peak_megabytes
+from measure import child_cpu_seconds, paired, peak_megabytes, seconds
 
 from hedgerow.ledger.read import entries
 
@@ -42,14 +46,17 @@ LARGE = {
     "10,000 nested substitutions": (2, "echo " + "$(" * 10_000 + "ls" + ")" * 10_000),
 }
 Payload = dict[str, object]
+Clock = Callable[[Callable[[], object]], float]
 
 
 class Site:
-    def __init__(self, home: Path, pairs: int) -> None:
+    def __init__(self, home: Path, pairs: int, clock: Clock) -> None:
+        self.home, self.clock = home, clock
         self.pairs, self.project, self.numbers = pairs, home / "site", itertools.count()
         (self.project / "src").mkdir(parents=True)
         (self.project / "src/app.py").touch()
         self.env = {"HOME": str(home), "PATH": os.defpath, "CLAUDE_PROJECT_DIR": str(self.project)}
+        self.env |= {"CLAUDE_PID": str(os.getpid()), "CLAUDE_CODE_SESSION_ID": "s"}
         for argv in (
             ["git", "init", "-q"],
             [Path(sys.executable).with_name("hedgerow"), "install"],
@@ -58,36 +65,45 @@ class Site:
         hooks = json.loads((self.project / ".claude/settings.json").read_text())["hooks"]
         self.entry = {event: groups[0]["hooks"][0]["command"] for event, groups in hooks.items()}
         (self.state,) = map(str, home.glob(".local/state/hedgerow/site-*"))
+        self.fire(self.entry["SessionStart"], {"session_id": "s", "cwd": str(self.project)})
 
     def call(self, tool: str, **tool_input: str) -> Payload:
         names = {"session_id": "s", "tool_use_id": f"toolu_{next(self.numbers)}"}
         return {**names, "cwd": str(self.project), "tool_name": tool, "tool_input": tool_input}
 
     def fire(self, command: str, payload: Payload, code: int = 0) -> None:
-        data = json.dumps(payload).encode()
+        data = json.dumps(payload, separators=(",", ":")).encode()
         argv = ["/bin/sh", "-c", command]
         if subprocess.run(argv, input=data, env=self.env, capture_output=True).returncode != code:
             sys.exit(f"a hook gave the wrong answer to {data[:200]!r}")
 
-    def ratio(self, label: str, event: str, make: Callable[[], Payload], writes: int = 1) -> float:
+    def ratio(
+        self, label: str, events: list[str], make: Callable[[], Payload], writes: int
+    ) -> float:
+        """Time the hooks of `events` on one call. They must add `writes` entries."""
+
+        def fire_all() -> None:
+            call = make()
+            for event in events:
+                batch = {"session_id": "s", "tool_calls": [call]}
+                self.fire(self.entry[event], batch if event == "PostToolBatch" else call)
+
         before = sum(1 for _ in entries(self.state))
-        found = paired(
-            label,
-            lambda: self.fire(self.entry[event], make()),
-            lambda: self.fire(BARE, self.call("Bash")),
-            self.pairs,
-        )
+        found = paired(label, fire_all, self.start_bare, self.pairs, self.clock)
         # A quick failure is not quick work.
         if sum(1 for _ in entries(self.state)) != before + self.pairs * writes:
-            sys.exit(f"{event} did not record what it should")
+            sys.exit(f"{label}: the hooks did not record what they should")
         return found
+
+    def start_bare(self) -> None:
+        self.fire(BARE, self.call("Bash"))
 
 
 def guard(site: Site) -> bool:
     commands = itertools.cycle(COMMANDS)
     file = str(site.project / "src/app.py")
-    read = site.ratio("Read", "PreToolUse", lambda: site.call("Read", file_path=file))
-    bash = site.ratio("Bash", "PreToolUse", lambda: site.call("Bash", command=next(commands)))
+    read = site.ratio("Read", ["PreToolUse"], lambda: site.call("Read", file_path=file), 1)
+    bash = site.ratio("Bash", ["PreToolUse"], lambda: site.call("Bash", command=next(commands)), 1)
     argv = ["/bin/sh", "-c", site.entry["PreToolUse"]]
     calls = (json.dumps(site.call("Bash", command=command)).encode() for command in COMMANDS)
     memory = max(peak_megabytes(argv, call, site.env) for call in calls)
@@ -104,29 +120,68 @@ def guard(site: Site) -> bool:
 
 
 def recording(site: Site) -> bool:
-    def refused() -> Payload:
-        call = site.call("Bash", command="make")
-        return call | {"tool_calls": [call | {"tool_response": "This command requires approval"}]}
+    commands = itertools.cycle(COMMANDS)
 
-    ran = site.call("Bash", command="make") | {"tool_response": "ok"}
-    batch = {**ran, "tool_calls": [ran]}
-    ratios = [
-        site.ratio("PostToolUse", "PostToolUse", lambda: ran),
-        site.ratio("PostToolUseFailure", "PostToolUseFailure", lambda: ran),
-        site.ratio("PostToolBatch, a call that ran", "PostToolBatch", lambda: batch, 0),
-    ]
-    # Not held to the limit: it waits for the disk.
-    site.ratio("PostToolBatch, a refusal", "PostToolBatch", refused)
-    return max(ratios) <= 1.8
+    def ended(response: str) -> Callable[[], Payload]:
+        return lambda: site.call("Bash", command=next(commands)) | {"tool_response": response}
+
+    after = ["PostToolUse", "PostToolBatch"]
+    ran = site.ratio("both hooks after a call that ran", after, ended("ok"), 1)
+    site.ratio("the same with 30 kB of output", after, ended('A "quoted" line.\n' * 1800), 1)
+    failed = site.ratio("PostToolUseFailure", ["PostToolUseFailure"], ended(""), 1)
+    # Not held to a limit: it waits for the disk.
+    refusal = ended("This command requires approval")
+    site.ratio("PostToolBatch, a refusal", ["PostToolBatch"], refusal, 1)
+    together = site.ratio("all three hooks of a Bash call", ["PreToolUse", *after], ended("ok"), 2)
+    return ran <= 1.0 and failed <= 1.8 and together <= 3.2
+
+
+def in_the_client(site: Site, rounds: int = 5) -> bool:
+    """Measure the slope of a run's time over its calls, with the hooks and without."""
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    from support import host
+
+    def run(project: Path, count: int) -> float:
+        steps = [{"name": "Bash", "input": {"command": f"echo {n}"}} for n in range(count)]
+        return site.clock(
+            lambda: host.run(project, steps, ["--allowedTools", "Bash"], home=site.home)
+        )
+
+    def one_call(project: Path) -> float:
+        return (run(project, 82) - run(project, 2)) / 80
+
+    def bare() -> float:
+        argv = [sys.executable, "-I", "-S", "-c", "pass"]
+        return statistics.median(site.clock(lambda: subprocess.run(argv)) for _ in range(30))
+
+    def ran() -> int:
+        return sum(entry.get("outcome") == "ran" for entry in entries(site.state))
+
+    plain = site.home / "plain"
+    subprocess.run(["git", "init", "-q", plain], env=site.env, check=True)
+    run(plain, 0)  # The client may have to be fetched.
+    before = ran()
+    ratios = sorted((one_call(site.project) - one_call(plain)) / bare() for _ in range(rounds))
+    if ran() != before + rounds * 84:
+        sys.exit("in the client, the hooks did not record what they should")
+    ratio = statistics.median(ratios)
+    print(f"all hooks in the client: {ratio:.1f}x (from {ratios[0]:.1f} to {ratios[-1]:.1f})")
+    return ratio <= 4.0
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("--pairs", type=int, default=200)
-    pairs = parser.parse_args().pairs
+    parser.add_argument("--cpu", action="store_true")
+    parser.add_argument("--client", action="store_true")
+    given = parser.parse_args()
+    parts = [guard, recording, in_the_client] if given.client else [guard, recording]
     with tempfile.TemporaryDirectory(prefix="hedgerow-hooks-") as home:
-        site = Site(Path(home).resolve(), pairs)
-        return 0 if all([guard(site), recording(site)]) else 1
+        site = Site(Path(home).resolve(), given.pairs, child_cpu_seconds if given.cpu else seconds)
+        passed = [part(site) for part in parts]
+    return 0 if all(passed) else 1
 
 
 if __name__ == "__main__":

@@ -19,10 +19,13 @@ def append(state: str, kind: str, fields: dict[str, object], *, sync: bool = Fal
 
 
 def catch_up(state: str) -> None:
-    """Record any outcomes that wait, for a reader's sake. One who cannot write reads without."""
+    """Record any outcomes that wait, for a reader's sake. A reader who cannot goes on without.
+
+    It does not wait for the lock: a writer who holds that records them.
+    """
     if waiting.files(state):
         try:
-            with Writer(state):
+            with Writer(state, wait=False):
                 pass
         except LedgerError:
             pass
@@ -34,18 +37,19 @@ class Writer:
     Outcomes that were waiting have been recorded by then.
     """
 
-    __slots__ = ("_closed_segment", "_lock", "_sync", "head", "state")
+    __slots__ = ("_closed_segment", "_lock", "_sync", "_wait", "head", "state")
 
-    def __init__(self, state: str, *, sync: bool = False) -> None:
+    def __init__(self, state: str, *, sync: bool = False, wait: bool = True) -> None:
         self.state = state
         self.head = Head()
         self._sync = sync
+        self._wait = wait
         self._lock = -1
         self._closed_segment: str | None = None
 
     def __enter__(self) -> Writer:
         try:
-            self._lock = head_file.lock(self.state)
+            self._lock = head_file.lock(self.state, wait=self._wait)
             try:
                 self.find_end()
             except BaseException:

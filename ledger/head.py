@@ -38,7 +38,7 @@ class Head:
             self.ledger = entry_hash[:32]
 
 
-def lock(state: str, *, shared: bool = False) -> int:
+def lock(state: str, *, shared: bool = False, wait: bool = True) -> int:
     """Open and lock the head file. Closing the descriptor unlocks it, and so does dying."""
     flags = os.O_RDONLY if shared else os.O_RDWR | os.O_CREAT
     fd = os.open(head_path(state), flags | os.O_NONBLOCK, 0o600)
@@ -46,6 +46,8 @@ def lock(state: str, *, shared: bool = False) -> int:
         try:
             fcntl.flock(fd, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
         except BlockingIOError:
+            if not wait:
+                raise
             _wait(fd, state, shared)
     except BaseException:
         os.close(fd)

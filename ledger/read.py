@@ -14,6 +14,7 @@ import orjson
 
 from ..common.json_types import as_object
 from . import layout
+from .append import catch_up
 
 Entry = dict[str, Any]
 # Told the file and line number of each line that is no entry.
@@ -55,15 +56,21 @@ def entries_in(path: str, skipped: Skipped | None = None) -> Iterator[Entry]:
             skipped(path, min(strays))
 
 
+def current_segments(state: str) -> dict[int, str]:
+    """Return the segments, once they hold the outcomes that were waiting."""
+    catch_up(state)
+    return layout.segments(state)
+
+
 def entries(state: str, skipped: Skipped | None = None) -> Iterator[Entry]:
     """Yield every entry that has not been archived, oldest first."""
-    for path in layout.segments(state).values():
+    for path in current_segments(state).values():
         yield from entries_in(path, skipped)
 
 
 def entries_from(state: str, seq: int) -> Iterator[Entry]:
     """Yield the entries from number `seq` on, without parsing the many before it."""
-    segments = layout.segments(state)
+    segments = current_segments(state)
     begin = max((first for first in segments if first <= seq), default=0)
     for first, path in segments.items():
         if first >= begin:
@@ -82,7 +89,7 @@ def last_entries(
 ) -> list[Entry]:
     """Return the newest `count` entries that are `wanted`, oldest first, reading no further."""
     found: list[Entry] = []
-    for path in reversed(layout.segments(state).values()):
+    for path in reversed(current_segments(state).values()):
         if len(found) >= count:
             break
         found[:0] = filter(wanted, entries_in(path, skipped))
@@ -132,7 +139,7 @@ class Follower:
         opening = first_entry(self._state)
         if opening and opening != self._opening:
             self._opening, self._oldest = opening, 1
-        for first, path in layout.segments(self._state).items():
+        for first, path in current_segments(self._state).items():
             if first >= self._oldest:
                 self._oldest = first
                 yield from filter(None, map(parse, self._new_lines(path)))

@@ -35,7 +35,7 @@ def entries_after(state: str, start: Position | None) -> Iterator[Entry]:
 
     So it is too if the ledger was begun anew. Times are not looked at: a clock can be set back.
     """
-    segments = layout.segments(state)
+    segments = read.current_segments(state)
     if start and segments and start.seq >= min(segments) and not _still_holds(state, start):
         start = None
     if start:

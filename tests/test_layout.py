@@ -83,6 +83,7 @@ def test_a_per_call_hook_loads_a_short_list_of_modules(shared_site, event, tool,
     ours = {name for name in names if name.startswith("hedgerow.")}
     assert ended == code
     assert names - bare - ours <= STANDARD
+    assert event != "pre-tool-use" or "os" not in names  # See hooks/lean_os.py.
     folders = {"common", "hooks", "policy", "ledger"}
     if event != "pre-tool-use":
         folders.add("clients")  # To read an outcome. The guard itself loads nothing from there.

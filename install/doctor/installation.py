@@ -19,12 +19,12 @@ from ...ledger.read import Entry, last_entries
 from ...ledger.verify import verify
 from ...policy.fs.disk import read_text
 from ...policy.project import Project
-from ...policy.scope.builtin import PACKAGE, client_folder
+from ...policy.scope.builtin import PACKAGE, PACKAGE_FOLDERS, client_folder
 from ..managed import alterable
 from ..probe import PROBE_PREFIX
 from ..wrapper import wrapper_text
 
-PER_CALL_FOLDERS = ("common", "hooks", "ledger", "policy")
+HOOKS_MAY_LOAD = [name for name in PACKAGE_FOLDERS if name not in ("cli", "refusals")]
 GRACE = 300  # Seconds for which Claude Code may go on writing a transcript after its last hook.
 
 
@@ -48,7 +48,7 @@ def code_findings(project: Project, fix: str) -> Iterator[Finding]:
         if weak := next(alterable(project.managed, os.geteuid()), None):
             message = f"the set-up is meant to be root's, but this account can alter {weak}."
             yield Finding(WARNING, "not-root-owned", message, "Let only root write it.")
-    sources = (file for name in PER_CALL_FOLDERS for file in Path(PACKAGE, name).rglob("*.py"))
+    sources = (file for name in HOOKS_MAY_LOAD for file in Path(PACKAGE, name).rglob("*.py"))
     if stale := sum(not _is_compiled(source) for source in sources):
         message = f"bytecode is stale or missing for {counted(stale, 'module')}, so hooks are slow."
         yield Finding(WARNING, "bytecode", message, fix)

@@ -51,3 +51,25 @@ def test_the_loader_passes_on_arguments_that_it_does_not_know(shared_site):
         " print(b._find_and_load('colorsys', __import__, lazy=True).__name__)"
     )
     assert shared_site.run(sys.executable, "-c", script).stdout == "colorsys\n"
+
+
+def test_the_lean_os_is_like_the_real_one_before_and_after_that_is_loaded(shared_site):
+    script = f"""
+import sys
+exec(open("{PACKAGE}/hooks/lean_os.py").read())
+install()
+import os as lean
+from os.path import normpath
+from os import getuid
+had = dict(vars(lean))
+assert "_collections_abc" not in sys.modules and "makedirs" not in had
+assert lean.makedirs is sys.modules["os"].makedirs and sys.modules["os"] is not lean
+import os
+for name in ("fsencode", "fsdecode"):
+    ours, real = had.pop(name), getattr(os, name)
+    assert all(ours(path) == real(path) for path in ("é\\udcff", b"\\xff\\xc3\\xa9"))
+print([name for name in had if name[:2] != "__" and had[name] != getattr(os, name)])
+print(had["__file__"] == os.__file__, lean.environ is os.environ, hasattr(lean, "absent"))
+"""
+    done = shared_site.run(sys.executable, "-I", "-S", "-X", "utf8", "-c", script, ODD="é\udcff")
+    assert done.stdout == "[]\nTrue True False\n", done.stderr

@@ -80,8 +80,8 @@ def accept_by_another_installation(place):
     place.change(place.project.accepted_file, libraries=["/opt/old/site-packages"])
 
 
-def change_after_compiling(place):
-    source = place.write("~/package/policy/rule.py", "a = 1")
+def change_after_compiling(place, folder="policy"):
+    source = place.write(f"~/package/{folder}/rule.py", "a = 1")
     py_compile.compile(
         source, source.parent / f"__pycache__/rule.{sys.implementation.cache_tag}.pyc"
     )
@@ -185,6 +185,8 @@ WARNINGS = [
     ("stale-install", "/hook is not", replace("~/.hedgerow/hook", r"deadline=\d+", "deadline=9")),
     ("stale-install", "another version", accept_by_another_installation),
     ("bytecode", "1 module", change_after_compiling),
+    ("bytecode", "stale", lambda place: change_after_compiling(place, "clients")),
+    ("bytecode", "slow", lambda place: change_after_compiling(place, "session")),
     ("checkpoint", "anchor", fail_checkpoint),
     ("last-fired", "unguarded", run_unguarded),
 ]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hedgerow.ledger import waiting
+from hedgerow.ledger import head, waiting
 from hedgerow.ledger.append import catch_up
 from hedgerow.ledger.calls import calls
 from hedgerow.ledger.format import time_text
@@ -194,6 +194,15 @@ def leave(book):
 def test_the_last_outcome_of_a_killed_session_is_shown(book, options):
     leave(book)
     assert json.loads(book.run("show", "--json", *options).stdout)["outcome"] == "ran"
+
+
+def test_a_reader_does_not_wait_for_the_lock_and_loses_nothing(book, monkeypatch):
+    leave(book)
+    monkeypatch.setattr(head, "_wait", lambda *_: pytest.fail("it waited"))
+    lock = head.lock(book.state)
+    assert len(book.entries) == 1
+    os.close(lock)
+    assert len(book.entries) == 2
 
 
 def test_reading_a_copy_of_the_state_does_not_change_it(book):
