@@ -55,15 +55,14 @@ record() {
 find_ids() {
     [ "${#input}" -le 200000 ] || return 1 # From there on, Python is quicker.
     set -f
-    ids= next=key IFS='"'
+    ids= due= IFS='"'
     for word in $input; do
-        case $next in
-        key) [ "$word" != tool_use_id ] || next=colon ;;
-        colon) [ "$word" = : ] && next=id || return 1 ;;
-        id)
-            case $word in '' | *[!A-Za-z0-9_-]*) return 1 ;; esac
-            ids="$ids $word" next=key
-            ;;
+        case $due:$word in
+        :tool_use_id) due=colon ;;
+        :*) ;;
+        colon::) due=id ;;
+        colon:* | id: | id:*[!A-Za-z0-9_-]*) return 1 ;;
+        *) ids="$ids $word" due= ;;
         esac
     done
     IFS=' ' ids=${ids# }
