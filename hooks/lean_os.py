@@ -33,7 +33,7 @@ def install() -> None:
     if "os" in sys.modules:
         return
     lean = sys.modules["os"] = type(sys)("os")
-    names = vars(lean)
+    names: dict[str, object] = lean.__dict__
 
     def from_real_os(name: str) -> object:
         if name == "__path__":  # Each `from os import ...` asks whether it is a package.
@@ -42,9 +42,9 @@ def install() -> None:
         names.update(vars(__import__("os")))
         return getattr(lean, name)
 
-    names.update({name: value for name, value in vars(posix).items() if name[0] != "_"})
+    names.update({name: value for name, value in vars(posix).items() if name[:2] != "__"})
     names["environ"] = {fsdecode(name): fsdecode(value) for name, value in posix.environ.items()}
-    names.update(_exit=posix._exit, fsencode=fsencode, fsdecode=fsdecode, __getattr__=from_real_os)
+    names.update(fsencode=fsencode, fsdecode=fsdecode, __getattr__=from_real_os)
     names["path"] = path = sys.modules["os.path"] = __import__("posixpath")
     if file := getattr(path, "__file__", None):
         names["__file__"] = file.replace("/posixpath.py", "/os.py")

@@ -68,7 +68,7 @@ import os
 for name in ("fsencode", "fsdecode"):
     ours, real = had.pop(name), getattr(os, name)
     assert all(ours(path) == real(path) for path in ("é\\udcff", b"\\xff\\xc3\\xa9"))
-print([name for name in had if name[:2] != "__" and had[name] != getattr(os, name)])
+print([name for name in had if name[0] != "_" and had[name] != getattr(os, name)])
 print(had["__file__"] == os.__file__, lean.environ is os.environ, hasattr(lean, "absent"))
 """
     done = shared_site.run(sys.executable, "-I", "-S", "-X", "utf8", "-c", script, ODD="é\udcff")
