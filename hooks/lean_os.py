@@ -42,7 +42,7 @@ def install() -> None:
         names.update(vars(__import__("os")))
         return getattr(lean, name)
 
-    names.update({name: value for name, value in vars(posix).items() if name[:2] != "__"})
+    names.update({name: getattr(posix, name) for name in dir(posix) if name[:2] != "__"})
     names["environ"] = {fsdecode(name): fsdecode(value) for name, value in posix.environ.items()}
     names.update(fsencode=fsencode, fsdecode=fsdecode, __getattr__=from_real_os)
     names["path"] = path = sys.modules["os.path"] = __import__("posixpath")

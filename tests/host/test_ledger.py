@@ -136,3 +136,19 @@ def test_a_refusal_by_auto_mode_is_the_classifiers(tmp_path):
     site = Site(tmp_path)
     site.play([bash("classifier", "awk 1 a")], "auto")
     assert [(c["command"], c["by"]) for c in site.show("--calls")] == [("awk 1 a", "classifier")]
+
+
+def test_no_interpreter_starts_after_a_call_that_ran(tmp_path):
+    site = Site(tmp_path)
+    wrapper, log = site.home / ".hedgerow/hook", tmp_path / "started"
+    wrapper.write_text(wrapper.read_text().replace("run() {\n", f"run() {{\necho $1 >>{log}\n"))
+    file = f"{site.project}/b"
+    steps = [
+        bash("ran", "echo one"),
+        call("ran", "Write", file_path=file, content='"tool_use_id":"x"'),
+        call("ran", "Edit", file_path=file, old_string="x", new_string="y"),
+        [call("ran", "Read", file_path=f"{site.project}/a")],
+    ]
+    site.play(steps, "acceptEdits")
+    assert [each["outcome"] for each in site.show("--calls")] == ["ran"] * 4
+    assert [word for word in log.read_text().split() if "tool" in word] == ["pre-tool-use"] * 4
