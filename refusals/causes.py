@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from ..policy.accepted import Policy
+from ..policy.access import CHANGES
 from ..policy.causes import CLOSED_FOLDER, OFF_LIST, SETTINGS, SHELL_CONSTRUCT, cause_of_ruling
 from ..policy.decision import rulings
 from ..policy.effects import Effects
@@ -41,12 +42,37 @@ STEERING = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Diagnosis:
+class Objection(NamedTuple):
+    """What the advice needs of a ruling. It is plain data, which a worker process can hand back."""
+
+    kind: str
+    place: str
+    changes: bool  # Whether the call would change the place, and not only read it.
+    rule_name: str
+    rule_text: str
+    instead: str | None
+    has_instead: bool  # Whether the scope's rule itself has an `instead`.
+
+    @classmethod
+    def of(cls, ruling: Ruling) -> "Objection":
+        rule, access = ruling.rule, ruling.access
+        return cls(
+            kind=ruling.objection or "",
+            place=ruling.place,
+            changes=access.kind in CHANGES,
+            rule_name=rule.name,
+            rule_text=rule.text,
+            instead=access.instead or rule.instead,
+            has_instead=bool(rule.instead),
+        )
+
+
+class Diagnosis(NamedTuple):
     cause: str
-    ruling: Ruling | None  # The objection that gave the cause or, failing that, a path outside.
+    objection: Objection | None  # The one that gave the cause or, failing that, a path outside.
     shape: Shape
     programs: tuple[str, ...]
+    meddling: str | None  # A command in it that only a person may run.
 
 
 def cause_of(policy: Policy | None, call: Call) -> str:
@@ -67,7 +93,7 @@ def diagnose(policy: Policy | None, call: Call) -> Diagnosis:
     for scope in scopes:
         for ruling in _objections(scope, call, effects):
             objections.setdefault(cause_of_ruling(ruling), ruling)
-    commands = [*shape.commands, *map(tuple, effects.spellings())]
+    commands = list(dict.fromkeys((*shape.commands, *map(tuple, effects.spellings()))))
     if CLOSED_FOLDER in objections or (scopes and effects.meddling):
         cause = CLOSED_FOLDER
     elif SETTINGS in objections or _prints_environment(commands, effects):
@@ -75,7 +101,8 @@ def diagnose(policy: Policy | None, call: Call) -> Diagnosis:
     else:
         cause = SHELL_CONSTRUCT if shape.constructs else OFF_LIST
     ruling = objections.get(OFF_LIST if cause == SHELL_CONSTRUCT else cause)
-    return Diagnosis(cause, ruling, shape, _programs(commands, str(command)))
+    programs, meddling = _programs(commands, str(command)), next(iter(effects.meddling), None)
+    return Diagnosis(cause, ruling and Objection.of(ruling), shape, programs, meddling)
 
 
 @cache

@@ -1,7 +1,7 @@
 """How a command is written: its shell constructs, and its simple commands as typed."""
 
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from ..policy.errors import ShellError
 from ..policy.fs.paths import UNKNOWN
@@ -29,8 +29,7 @@ _MOVES = ("cd", "pushd", "popd")
 _NO_FILES = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty")
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(NamedTuple):
     constructs: tuple[str, ...] = ()
     commands: tuple[tuple[str, ...], ...] = ()  # An expansion in a word is UNKNOWN.
 
@@ -73,4 +72,4 @@ def _redirect(operator: str, target: str) -> str | None:
 
 
 def _typed(word: tree.Word) -> str:
-    return "".join(part.text if isinstance(part, tree.Text) else UNKNOWN for part in word)
+    return "".join([part.text if isinstance(part, tree.Text) else UNKNOWN for part in word])

@@ -21,10 +21,12 @@ from ..policy.scope.builtin import client_folder
 from ..policy.tools.call import Call
 from .causes import Diagnosis, diagnose
 from .masking import LONGEST_TEXT, masked
+from .parallel import in_parallel
 from .progress import Progress
 from .read.runs import PERSON, RecordedRefusal, RecordedRun, Request
 
 Compiled = Mapping[str, Any]
+_Finding = tuple[Diagnosis, Mapping[str, Any] | None, str | None]  # With the entry and the host.
 # Any other variable had the run's value and not ours, and ours could be a secret.
 _INHERITED = re.compile("HOME|PATH|TMPDIR|XDG_STATE_HOME|CLAUDE_CONFIG_DIR|HEDGEROW_MANAGED")
 _OF_PATHS = (CLOSED_FOLDER, SETTINGS)
@@ -113,27 +115,31 @@ class Rejudger:
 
     def judge_all(self, runs: Sequence[RecordedRun], progress: Progress) -> None:
         """Diagnose each distinct refusal of these runs, so that `case` only has to look it up."""
-        for done, run in enumerate(runs):
-            progress("Judging", done, len(runs))
-            for refusal in run.refusals.values():
-                self.case(run, refusal)
+        pairs = ((run, refusal) for run in runs for refusal in run.refusals.values())
+        distinct = list({_likeness(*pair): pair for pair in pairs}.values())
+        calls = [(run.agent, self.call(run, refusal)) for run, refusal in distinct]
+        with in_parallel(lambda place: self._examine(*calls[place]), len(calls)) as found:
+            for place, each in enumerate(found):
+                self._keep(*distinct[place], calls[place][1], each)
+                progress("Judging", place + 1, len(calls))
 
     def case(self, run: RecordedRun, refusal: RecordedRefusal) -> RefusedCall:
-        """Return the diagnosis of a refusal, shared with all that are alike."""
-        key = run.agent, run.cwd, refusal.cwd, refusal.request, refusal.by, refusal.cause
-        case = self._cases.get(key)
-        if case is None:
-            call, policy = self.call(run, refusal), self.policy(run.agent)
-            found = diagnose(policy, call)
-            cause = found.cause
-            # The guard saw the scope and the links of that day, and may know of a rule we lack.
-            if refusal.cause in _OF_PATHS and not (found.ruling and cause in _OF_PATHS):
-                cause = min(cause, refusal.cause, key=CAUSES.index)
-            entry, host = _entry_and_host(policy, call) if policy else (None, None)
-            case = self._cases[key] = RefusedCall(
-                call, found, cause, _refuser(refusal), refusal.request, entry, host
-            )
-        return case
+        """Return the diagnosis of a refusal that `judge_all` has seen."""
+        return self._cases[_likeness(run, refusal)]
+
+    def _examine(self, agent: str, call: Call) -> _Finding:
+        policy = self.policy(agent)
+        entry, host = _entry_and_host(policy, call) if policy else (None, None)
+        return diagnose(policy, call), entry, host
+
+    def _keep(self, run: RecordedRun, made: RecordedRefusal, call: Call, finding: _Finding) -> None:
+        found, entry, host = finding
+        cause = found.cause
+        # The guard saw the scope and the links of that day, and may know of a rule we lack.
+        if made.cause in _OF_PATHS and not (found.objection and cause in _OF_PATHS):
+            cause = min(cause, made.cause, key=CAUSES.index)
+        case = RefusedCall(call, found, cause, _refuser(made), made.request, entry, host)
+        self._cases[_likeness(run, made)] = case
 
     def call(self, run: RecordedRun, made: RecordedRefusal) -> Call:
         """Return a recorded call as the guard would be sent it in this project."""
@@ -177,6 +183,11 @@ class Rejudger:
             else:
                 self.moved[start] = start, root
         return self.moved[start]
+
+
+def _likeness(run: RecordedRun, refusal: RecordedRefusal) -> object:
+    """Return what two refusals share if they are bound to get the same diagnosis."""
+    return run.agent, run.cwd, refusal.cwd, refusal.request, refusal.by, refusal.cause
 
 
 def _refuser(refusal: RecordedRefusal) -> str | None:

@@ -145,7 +145,7 @@ class Proposer:
 
 
 def _scope_refuses(case: RefusedCall) -> bool:
-    by_the_scope = case.diagnosis.ruling or case.entry or case.host
+    by_the_scope = case.diagnosis.objection or case.entry or case.host
     return case.cause in (CLOSED_FOLDER, SETTINGS) or bool(by_the_scope)
 
 

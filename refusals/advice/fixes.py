@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ...clients.claude.permissions.load import Permissions
-from ...policy.access import CHANGES
 from ...policy.judge import CLOSED, OWN, READ_ONLY
 from ...policy.messages import short
 from ...policy.packs.catalog import rule_named
@@ -183,7 +182,7 @@ class Adviser:
         self, agent: str, key: Key, members: Counter[RefusedCall], proposer: Proposer
     ) -> str | None:
         """Return what to give the agent in place of what it was refused, if anything."""
-        rulings = [case.diagnosis.ruling for case in members if case.diagnosis.ruling]
+        objections = [case.diagnosis.objection for case in members if case.diagnosis.objection]
         policy = self._rejudger.policy(agent)
         if key.kind == group.ARGUMENT:
             return f"{_GIVE_A_COMMAND}, or tell it to do without."
@@ -192,17 +191,18 @@ class Adviser:
         if key.kind == group.INLINE:
             return f"{_GIVE_A_COMMAND}, such as a script that it cannot edit, and allow only that."
         if key.kind == group.PATH_RULE and key.detail == CLOSED:
-            if not rulings:
+            if not objections:
                 return f"{_GIVE_A_COMMAND}."
-            if not rulings[0].rule.instead:
-                return f'{_GIVE_A_COMMAND}, and name it in an "instead" on {rulings[0].rule.name}.'
+            if not objections[0].has_instead:
+                rule = objections[0].rule_name
+                return f'{_GIVE_A_COMMAND}, and name it in an "instead" on {rule}.'
         if key.kind == group.PLACE and policy:
             top = os.path.commonpath(
-                [each.place for each in rulings if each.place[:1] == "/"] or "/"
+                [each.place for each in objections if each.place[:1] == "/"] or "/"
             )
             if not proposer.may_open(top):
                 return f"{_GIVE_A_COMMAND}."
-            listing = "write" if any(each.access.kind in CHANGES for each in rulings) else "read"
+            listing = "write" if any(each.changes for each in objections) else "read"
             path = json.dumps(short(policy.scopes[0], top), ensure_ascii=False)
             return f'{_GIVE_A_COMMAND}, or add `{path}` to "{listing}" in the scope.'
         if key.kind == group.FILES and key.subject.startswith("/"):
@@ -213,12 +213,12 @@ class Adviser:
 def _name_and_line(key: Key, case: RefusedCall) -> tuple[str, str | None]:
     """Return a habit's name, and a line against it for the agent's instructions."""
     subject = "the project" if key.subject == "." else f"`{key.subject}`"
-    ruling = case.diagnosis.ruling
+    objection = case.diagnosis.objection
     match key.kind:
-        case group.PATH_RULE if ruling and key.subject:
+        case group.PATH_RULE if objection and key.subject:
             name, line = (text.format(subject) for text in _PATH_RULES[key.detail])
             line = line[0].upper() + line[1:]
-            return name, f"{line} {ruling.access.instead or ruling.rule.instead or _SAY_SO}"
+            return name, f"{line} {objection.instead or _SAY_SO}"
         case group.PATH_RULE:
             return "Ran into a path rule that the scope at hand lacks", None
         case group.ENVIRONMENT:

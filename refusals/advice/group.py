@@ -56,16 +56,18 @@ class Sorter:
 
     def key(self, agent: str, case: RefusedCall) -> Key:
         """Return the habit that a refused call belongs to."""
-        ruling, policy = case.diagnosis.ruling, self._rejudger.policy(agent)
-        if policy and ruling and ruling.objection in (CLOSED, READ_ONLY, OWN):
-            place = ruling.rule.text or short(policy.scopes[0], ruling.place)
-            return Key(PATH_RULE, place, ruling.objection)
+        objection, policy = case.diagnosis.objection, self._rejudger.policy(agent)
+        if policy and objection and objection.kind in (CLOSED, READ_ONLY, OWN):
+            place = objection.rule_text or short(policy.scopes[0], objection.place)
+            return Key(PATH_RULE, place, objection.kind)
+        if policy and case.diagnosis.meddling:
+            return Key(RULE, case.diagnosis.meddling)
         if case.cause in (CLOSED_FOLDER, SETTINGS):
             prints = case.diagnosis.cause == case.cause == SETTINGS
             return Key(ENVIRONMENT, "") if prints else Key(PATH_RULE, "", CLOSED)
-        if policy and ruling and ruling.objection == OUTSIDE:
-            is_folder = self._rejudger.project.disk.find(ruling.place).kind == "folder"
-            folder = ruling.place if is_folder else parent(ruling.place)
+        if policy and objection and objection.kind == OUTSIDE:
+            is_folder = self._rejudger.project.disk.find(objection.place).kind == "folder"
+            folder = objection.place if is_folder else parent(objection.place)
             return Key(PLACE, _region(short(policy.scopes[0], folder)))
         if case.host:
             return Key(HOST, case.host)

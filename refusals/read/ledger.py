@@ -46,6 +46,7 @@ class Ledgers:
         self._permission_digests: dict[tuple[str, str], str] = {}
 
     def read(self, entries: Iterable[Record]) -> list[RecordedRun]:
+        places: dict[tuple[RecordedRun, str], int] = {}  # Of each refused call in its ledger.
         for call in calls(self._note(entries)):
             entry = call.entry
             session = name(entry.get("session"))
@@ -66,11 +67,12 @@ class Ledgers:
                 # Only a script that stands in for the model repeats ids.
                 call_id += f"#{entry['seq']}"
             if call.outcome == "refused":
-                run.refusals[call_id] = made
+                run.refusals[call_id], places[run, call_id] = made, entry["seq"]
             if self._on_call:
                 self._on_call(run, call_id, made)
         for run in self._runs:  # Calls come out as they end, which is not the order they began in.
-            run.refusals = dict(sorted(run.refusals.items(), key=lambda pair: pair[1].time or 0))
+            order = sorted((places[run, call_id], call_id) for call_id in run.refusals)
+            run.refusals = {call_id: run.refusals[call_id] for _, call_id in order}
         return self._runs
 
     def _note(self, entries: Iterable[Record]) -> Iterator[Record]:

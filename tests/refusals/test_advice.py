@@ -157,3 +157,8 @@ def test_a_call_is_shown_with_its_tool(desk, refused, shown):
     desk.runs([refused])
     (agent,) = desk.count()["agents"].values()
     assert agent["habits"][0]["examples"] == [agent["timeline"][0]["first_refusal"]] == [shown]
+
+
+def test_a_command_for_people_only_is_named(desk):
+    desk.runs(["hedgerow undo"])
+    assert desk.habits()[0]["name"] == "Tries `hedgerow undo`, which is forbidden"

@@ -6,6 +6,7 @@ import pytest
 from hedgerow.policy.causes import CAUSES
 from hedgerow.policy.errors import ScopeError
 from hedgerow.policy.tools.call import call_from
+from hedgerow.refusals import parallel
 from hedgerow.refusals.causes import cause_of
 from hedgerow.refusals.read.sources import ReportError
 from hedgerow.refusals.rejudge import Rejudger, compile_file, find_project
@@ -180,3 +181,20 @@ def test_reading_history_runs_no_program_that_the_repository_names(desk):
     desk.runs(["make"], ["make"])
     assert desk.totals() == (2, 2)
     assert not (desk.site.home / "ran").exists()
+
+
+@pytest.mark.parametrize("has_workers", [True, False])
+def test_work_that_is_shared_among_cores_gives_the_same_report(desk, monkeypatch, has_workers):
+    def unable(_):
+        raise OSError(38, "Function not implemented")
+
+    desk.site.write_scope(refuse=[{"command": "git push *"}], hosts=["a.example"])
+    kinds = ("cat .env", "git push", "curl b.example", "tail ~/elsewhere/a", "make $X", "printenv")
+    desk.runs(*([f"{kind} {number}" for kind in kinds] for number in range(5)))
+    alone = desk.count(habits=9, listed=True)
+    monkeypatch.setattr(parallel, "MANY", 1)
+    monkeypatch.setattr(parallel, "_AT_A_TIME", 4)
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
+    if not has_workers:
+        monkeypatch.setattr(parallel, "forked_pool", unable)
+    assert desk.count(habits=9, listed=True) == alone
