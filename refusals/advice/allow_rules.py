@@ -7,10 +7,12 @@ that the scope refuses: without the hooks, Claude Code's permission rules are al
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import takewhile
 from typing import NamedTuple
 
+from ...clients.claude.permissions.files import NamedFile
 from ...clients.claude.permissions.load import Permissions
 from ...clients.claude.permissions.predict import RUNS, answer
 from ...policy.causes import CLOSED_FOLDER, SETTINGS
@@ -18,8 +20,9 @@ from ...policy.fs.paths import expand_home, join, within
 from ..masking import masked
 from ..read.runs import UNKNOWN_TOOL
 from ..rejudge import ASKING_TOOLS, RefusedCall, Rejudger
-from . import program_risks
-from .group import DELIBERATE, FILES, INLINE, PROGRAM, TOOL, Key, Sorter, Words
+from . import compound, program_risks
+from .compound import Form, Rule
+from .group import CONSTRUCT, DELIBERATE, FILES, INLINE, PROGRAM, TOOL, Key, Sorter, Words
 
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./~-]+")
 _NEVER_WHOLE = ("Bash", "Monitor", "PowerShell", "WebFetch", "Skill", UNKNOWN_TOOL, *ASKING_TOOLS)
@@ -28,10 +31,9 @@ _COMMON_PLACES = ("/tmp", "/dev/null")
 
 
 class Proposal(NamedTuple):
-    rule: str
+    rules: list[Rule]  # More than one only if they are needed together.
     ends: int
     at_least: bool
-    warning: str | None
 
 
 class Proposer:
@@ -49,24 +51,67 @@ class Proposer:
         self._project, self._policy = rejudger.project, rejudger.policy(agent)
 
     def narrowest(self, key: Key, members: Counter[RefusedCall]) -> Proposal | None:
-        """Return the best allow rule for a habit, or None if no safe one would help.
+        """Return the best allow rules for a habit, or None if no safe ones would help.
 
         Candidates come narrowest first, and a wider one must end more to be chosen.
         """
         best: Proposal | None = None
-        near = sorted(self._near(key), key=lambda case: -self._cases[case])
-        forbidden = list(filter(_scope_refuses, near))
-        others = [case for case in near if not _scope_refuses(case) and _could_end(case)]
-        tried = others[:_MOST_TRIED]
-        for rule, warning in self._candidates(key, list(members)):
-            if masked(rule) != rule:
+        for rules, near in self._choices(key, members):
+            texts = [rule.text for rule in rules]
+            if any(masked(text) != text for text in texts):
                 continue
-            wider = self._permissions.with_allowed(rule)
-            if not any(self._lets_in(wider, case) for case in forbidden):
-                ends = sum(self._cases[case] for case in tried if self._lets_in(wider, case))
-                if ends > (best.ends if best else 0):
-                    best = Proposal(rule, ends, len(tried) < len(others), warning)
+            wider = reduce(Permissions.with_allowed, texts, self._permissions)
+            others = [case for case in near if not _scope_refuses(case) and _could_end(case)]
+            tried = others[:_MOST_TRIED]
+            ends = sum(self._cases[case] for case in tried if self._lets_in(wider, case))
+            if ends > (best.ends if best else 0):
+                if not any(self._lets_in(wider, case) for case in near if _scope_refuses(case)):
+                    best = Proposal(rules, ends, len(tried) < len(others))
         return best
+
+    def _choices(
+        self, key: Key, members: Counter[RefusedCall]
+    ) -> Iterator[tuple[list[Rule], list[RefusedCall]]]:
+        """Yield each set of rules to try, with the calls that it could match, commonest first."""
+        near = self._commonest(self._near(key))
+        for text, warning in self._candidates(key, list(members)):
+            yield [Rule(text, warning)], near
+        if key.kind in (CONSTRUCT, PROGRAM) and (forms := self._commonest_form(members)):
+            programs = {part.words[0] for part in forms[0].parts}
+            near = self._commonest(
+                case
+                for case in self._cases
+                if case in members
+                or any(not programs.isdisjoint(words) for words in case.diagnosis.shape.commands)
+            )
+            for some in (forms[:1], forms):
+                if rules := compound.rules_for(some, self._edit_rule):
+                    yield rules, near
+
+    def _commonest(self, cases: Iterable[RefusedCall]) -> list[RefusedCall]:
+        return sorted(cases, key=lambda case: -self._cases[case])
+
+    def _commonest_form(self, members: Counter[RefusedCall]) -> list[Form]:
+        """Return the compound commands of a habit that have its commonest outline."""
+        alike: dict[object, list[Form]] = {}
+        times = Counter[object]()
+        for case, count in members.most_common(_MOST_TRIED):
+            form = Form.of(case, self._permissions) if case.diagnosis.shape.constructs else None
+            if form and (self._policy or not any(self._goes_outside(p.words) for p in form.parts)):
+                form = form._replace(files=tuple(filter(self._needs_edit_rule, form.files)))
+                alike.setdefault(form.outline, []).append(form)
+                times[form.outline] += count
+        return alike[times.most_common(1)[0][0]] if alike else []
+
+    def _needs_edit_rule(self, file: str) -> bool:
+        return bool(NamedFile(self._permissions, file, "/").unwritable())
+
+    def _edit_rule(self, file: str) -> str | None:
+        return f"Edit({self._spelled(file)})" if self.may_open(file) else None
+
+    def _spelled(self, path: str) -> str:
+        root = self._project.root
+        return f".{path.removeprefix(root)}" if within(path, root) else f"/{path}"
 
     def already_allowed(self, members: Counter[RefusedCall]) -> tuple[int, int]:
         """How many of a habit's refusals today's rules would allow, and how many were tried."""
@@ -119,9 +164,9 @@ class Proposer:
             yield from _for_commands(commands)
         elif key.kind == FILES:
             paths = {self._sorter.path(case) for case in members}
-            top, root = os.path.commonpath(paths), self._project.root
+            top = os.path.commonpath(paths)
             if self.may_open(top):
-                spelled = f".{top.removeprefix(root)}" if within(top, root) else f"/{top}"
+                spelled = self._spelled(top)
                 if len(paths) > 1 or os.path.isdir(top):
                     spelled += "/**"
                 yield f"{key.detail}({spelled})", None

@@ -76,6 +76,11 @@ _PATH_RULES = {
 }
 _SAY_SO = "Carry on without it, and say in your answer what you needed."
 _GIVE_A_COMMAND = "Give the agent a command that prints what it is looking for"
+_ALLOW_A_SCRIPT = (
+    "No narrow permission rule can allow this form. If you are happy with it, put it in a script"
+    ' such as `scripts/job`, add that to "read" in the scope so that the agent cannot change it,'
+    " allow `Bash(scripts/job *)`, and name it in the agent's instructions."
+)
 
 
 @dataclass
@@ -166,11 +171,16 @@ class Adviser:
             return
         if proposal := proposer.narrowest(key, members):
             ended = f"at least {proposal.ends:,}" if proposal.at_least else f"{proposal.ends:,}"
-            text = f"`{proposal.rule}` would have ended {ended} of this agent's refusals."
-            yield Fix(ALLOW, text, proposal.rule, proposal.ends, proposal.warning)
+            for rule in proposal.rules:
+                others = " and ".join(f"`{each.text}`" for each in proposal.rules if each != rule)
+                named = f"`{rule.text}`, together with {others}," if others else f"`{rule.text}`"
+                text = f"{named} would have ended {ended} of this agent's refusals."
+                yield Fix(ALLOW, text, rule.text, proposal.ends, rule.warning)
         # With no rules at hand, a form may still have been refused by an older client.
         can_tell = self._permissions.allow or key.kind != group.CONSTRUCT
         passing, tried = proposer.already_allowed(members) if can_tell else (0, 0)
+        if not proposal and passing < max(tried, 1) and _suits_a_script(key, members):
+            yield Fix(ALTERNATIVE, _ALLOW_A_SCRIPT)
         if passing:
             yield Fix(
                 DONE,
@@ -208,6 +218,12 @@ class Adviser:
         if key.kind == group.FILES and key.subject.startswith("/"):
             return f"{_GIVE_A_COMMAND} or, if the folder is meant to be open, pass it to --add-dir."
         return None
+
+
+def _suits_a_script(key: Key, members: Counter[RefusedCall]) -> bool:
+    if key.kind == group.CONSTRUCT:
+        return key.subject not in ("unparsed", "background")
+    return key.kind == group.PROGRAM and any(case.diagnosis.shape.constructs for case in members)
 
 
 def _name_and_line(key: Key, case: RefusedCall) -> tuple[str, str | None]:

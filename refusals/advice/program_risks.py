@@ -42,6 +42,10 @@ _WITH_SUBCOMMANDS = (
     "apt apt-get aws brew bun bundle cargo composer deno docker dotnet gcloud gh git go kubectl npm"
     " npx pip pip3 pnpm poetry systemctl terraform uv yarn"
 )
+_RUN_INPUT = "at batch doas ed env mysql parallel psql sqlite3 ssh su sudo xargs"
+_TASK_RUNNERS = "cargo composer dotnet go gradle just make mvn npm pnpm yarn"
+_TASKS = ("build", "check", "clippy", "fmt", "format", "lint", "test", "typecheck", "vet")
+_TEST_RUNNERS = ("eslint", "jest", "mypy", "pytest", "ruff", "tsc", "unittest", "vitest")
 
 
 def inline_code(words: Sequence[str]) -> bool:
@@ -82,3 +86,27 @@ def warning(words: Sequence[str]) -> str | None:
     if harm := next(harms, None):
         return f"With it the agent {harm}."
     return None if uses or program in _HARMLESS.split() else _UNKNOWN
+
+
+def runs_its_input(words: Sequence[str]) -> bool:
+    """Whether even a rule for this very command would allow whatever is piped into it."""
+    if _INTERPRETERS.fullmatch(last_name(words[0])):
+        return inline_code(words) or "-s" in words or all(w.startswith("-") for w in words[1:])
+    return last_name(words[0]) in _RUN_INPUT.split()
+
+
+def is_one_job(words: Sequence[str]) -> bool:
+    """Whether commands that start with `words` all do much the same, whatever follows.
+
+    `npm test` and `php report.php` do. `npm run`, `php` and `rm` do not.
+    """
+    program = last_name(words[0])
+    if warning(words) is None or words[0].startswith("./"):
+        return True
+    if _INTERPRETERS.fullmatch(program):
+        job = words[2:3] if "-m" in words[1:2] else words[1:2]
+        return any("." in word or word in _TEST_RUNNERS for word in job if word[:1] != "-")
+    if program in _TASK_RUNNERS.split():
+        task = words[2:3] if "run" in words[1:2] else words[1:2]
+        return any(word in _TASKS for word in task)
+    return program in _TEST_RUNNERS

@@ -6,9 +6,9 @@ from permissions.asking import BATCHES, ask_model, groups
 GROUPS = [group for batch in BATCHES for group in groups(batch)]
 # The model differs from the client on these. Each is too rare to be worth a rule.
 KNOWN_MISSES = [
-    "jq --arg a b '.x == $a' data/a.json",
     "mkdir hooks && git status",
     "npm  test",
+    "{ make e; }",
     "php a\\ ",
     ["Skill", {"skill": "ok"}],
     ["Skill", {"skill": "more"}],

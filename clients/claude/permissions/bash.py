@@ -22,6 +22,7 @@ from .verdict import Form, Prediction, by_form, by_rule, not_allowed, runs
 
 _DOWN_THEN_UP = re.compile(r"(^|/)(?!\.\.?/)[^/]+/(\./)*\.\.(/|$)")
 _VARIABLE_AT_ROOT = re.compile(rf"{LATER}/?\*?")
+_NEVER_EXACT = {Form.BACKGROUND, Form.GROUP}  # Not even a rule for the whole text allows these.
 _WITHOUT_CD = "Leave out the `cd`, and give paths from the project's root."
 _WITHOUT_REDIRECT = "Write the file with the Write tool, or use the program's own output option."
 _PLAIN_PATH = "Write the path out in full, with no `..`, `~`, `$` or `*`."
@@ -61,7 +62,8 @@ class _Command:
             return refusal
         if permissions.allows_whole(self.tool):
             return runs(f"{self.tool} is allowed as a whole")
-        exact = None if self.syntax.has_pipe else self._rule_for(self.text, exact=True)
+        can_be_exact = not (self.syntax.has_pipe or _NEVER_EXACT.intersection(self.syntax.forms))
+        exact = self._rule_for(self.text, exact=True) if can_be_exact else None
         forms = [*self.syntax.forms, *filter(None, map(_runs_text, self.parts))]
         if forms and not exact:
             return by_form(f"it holds {forms[0].what}, which no rule can match", forms[0].instead)

@@ -13,8 +13,8 @@ _GIVES_SCRIPT = re.compile(r"(-e|-f|--regexp|--file)(=|$)")
 _IN_PLACE = re.compile(r"-[a-zA-Z]*i|--in-place")
 _RECURSIVE = re.compile(r"-[a-zA-Z]*[rR]")
 _FIND_EXPRESSION = re.compile(r"-\w\w|[(!]")
+_JQ_VALUES_FOLLOW = ("--args", "--jsonargs")
 _HERE = Argument(".", ".")
-_TAKE_TWO = ("--arg", "--argjson")
 
 
 def core(part: Part) -> list[Argument]:
@@ -65,7 +65,8 @@ def named_files(words: list[Argument]) -> tuple[list[Argument], list[Argument]]:
 def _scripted_files(name: str, arguments: list[Argument]) -> tuple[list[Argument], list[Argument]]:
     """Return what is read and changed by a program whose first operand is a pattern or script."""
     if name == "jq":
-        return _operands(arguments, "")[1:], []
+        before_values = takewhile(lambda word: word.value not in _JQ_VALUES_FOLLOW, arguments)
+        return _operands(list(before_values), tables.SCRIPTED[name])[1:], []
     values = [word.value for word in arguments]
     files = _operands(arguments, f"{tables.SCRIPTED[name]} -e --regexp")
     if not any(map(_GIVES_SCRIPT.match, values)):
@@ -95,10 +96,7 @@ def _operands(arguments: list[Argument], valued: str) -> list[Argument]:
             found.append(word)
         elif word.value.startswith("--file="):
             found.append(Argument(word.value.partition("=")[2], word.typed))
-        if word.value in _TAKE_TWO:
-            next(waiting, None)
-            next(waiting, None)
-        elif word.value in valued.split():
+        if word.value in valued.split():
             next(waiting, None)
     return found
 

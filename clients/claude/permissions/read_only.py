@@ -1,6 +1,7 @@
 """The commands that Claude Code runs with no rule, because it takes them to be read-only."""
 
 import re
+from itertools import dropwhile
 
 from . import tables
 from .bash_syntax import LATER, Argument
@@ -20,6 +21,8 @@ def is_read_only(words: list[Argument]) -> bool:
         return False
     if name in tables.ANY_ARGUMENTS:
         return True
+    if name == "jq" and any(map(_is_option, dropwhile(_is_option, arguments))):
+        return False  # After any other word, even an option's value, an option needs a rule.
     if name in tables.ARGUMENTS_MATCHING:
         text = " ".join(arguments)
         fits = re.fullmatch(tables.ARGUMENTS_MATCHING[name], text, re.S)
@@ -32,6 +35,10 @@ def is_read_only(words: list[Argument]) -> bool:
         if row := READ_ONLY_OPTIONS.get(" ".join(values[:length])):
             return _keeps_to(name, values[length:], *row)
     return False
+
+
+def _is_option(word: str) -> bool:
+    return word.startswith("-")
 
 
 def _xargs_only_reads(arguments: list[str]) -> bool:

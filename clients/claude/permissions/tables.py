@@ -98,7 +98,7 @@ _SEARCH = "-A -B -C -m -g -t -T --include --exclude --exclude-dir --glob --type"
 SCRIPTED = {
     **dict.fromkeys(("egrep", "fgrep", "grep", "rg"), _SEARCH),
     "awk": "-F -v",
-    "jq": "--indent",
+    "jq": "--arg --argjson --indent",  # The first two take two values, and the client skips one.
     "sed": "",
 }
 # Only a deny rule keeps these from a file.
