@@ -13,6 +13,7 @@ from .advice.fixes import ALLOW, Adviser
 from .progress import Progress, unwatched
 from .read import files, policy_changes, times
 from .read.files import Collected
+from .read.pruned import note_pruned
 from .read.runs import FILE_DATE, RECORDS, RecordedRun
 from .read.sources import ReportError, SourceFile, files_in, files_of_state
 from .rejudge import Rejudger, find_project
@@ -72,10 +73,12 @@ def count(
     project, notes = find_project(chosen.scope), list[str]()
     rejudger = Rejudger.around(project, chosen.scope, notes)
     permissions = load_given(project, claude_args)
-    reading = files.read(chosen.source_files(project), progress=progress)
+    sources = chosen.source_files(project)
+    reading = files.read(sources, progress=progress)
     if not reading.files:
         raise ReportError(f"no output of Claude Code in {_some(reading.skipped)}. Check the path.")
     chosen.check_agents(reading.runs)
+    note_pruned({file.state for file in sources if file.state}, reading.runs)
     reading.runs = [
         run
         for run in reading.runs

@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -38,13 +38,18 @@ _SUBJECTS = ("command", "file_path", "notebook_path", "path", "url", "skill", "q
 class RefusedCall:
     """A distinct refused call. One is shared by all the refusals that are alike."""
 
-    call: Call
+    make_call: Callable[[], Call]
     diagnosis: Diagnosis
     cause: str
     by: str | None
     request: Request  # As it was recorded.
     entry: Mapping[str, Any] | None  # The one in the scope's `refuse` that it matches.
     host: str | None  # The one that it connects to and the scope's `hosts` lacks.
+
+    @property
+    def call(self) -> Call:
+        """The call as the guard would be sent it. Few are needed again, so none is kept."""
+        return self.make_call()
 
     @property
     def is_apart(self) -> bool:
@@ -117,27 +122,28 @@ class Rejudger:
         """Diagnose each distinct refusal of these runs, so that `case` only has to look it up."""
         pairs = ((run, refusal) for run in runs for refusal in run.refusals.values())
         distinct = list({_likeness(*pair): pair for pair in pairs}.values())
-        calls = [(run.agent, self.call(run, refusal)) for run, refusal in distinct]
-        with in_parallel(lambda place: self._examine(*calls[place]), len(calls)) as found:
+        with in_parallel(lambda place: self._examine(*distinct[place]), len(distinct)) as found:
             for place, each in enumerate(found):
-                self._keep(*distinct[place], calls[place][1], each)
-                progress("Judging", place + 1, len(calls))
+                self._keep(*distinct[place], each)
+                progress("Judging", place + 1, len(distinct))
 
     def case(self, run: RecordedRun, refusal: RecordedRefusal) -> RefusedCall:
         """Return the diagnosis of a refusal that `judge_all` has seen."""
         return self._cases[_likeness(run, refusal)]
 
-    def _examine(self, agent: str, call: Call) -> _Finding:
-        policy = self.policy(agent)
+    def _examine(self, run: RecordedRun, made: RecordedRefusal) -> _Finding:
+        call, policy = self.call(run, made), self.policy(run.agent)
         entry, host = _entry_and_host(policy, call) if policy else (None, None)
         return diagnose(policy, call), entry, host
 
-    def _keep(self, run: RecordedRun, made: RecordedRefusal, call: Call, finding: _Finding) -> None:
+    def _keep(self, run: RecordedRun, made: RecordedRefusal, finding: _Finding) -> None:
         found, entry, host = finding
         cause = found.cause
         # The guard saw the scope and the links of that day, and may know of a rule we lack.
         if made.cause in _OF_PATHS and not (found.objection and cause in _OF_PATHS):
             cause = min(cause, made.cause, key=CAUSES.index)
+        self._move(run.cwd)  # For the notes: a worker's record of it is lost.
+        call = partial(self.call, run, made)
         case = RefusedCall(call, found, cause, _refuser(made), made.request, entry, host)
         self._cases[_likeness(run, made)] = case
 

@@ -16,12 +16,12 @@ from ...clients.claude.permissions.files import NamedFile
 from ...clients.claude.permissions.load import Permissions
 from ...clients.claude.permissions.predict import RUNS, answer
 from ...policy.causes import CLOSED_FOLDER, SETTINGS
-from ...policy.fs.paths import expand_home, join, within
+from ...policy.fs.paths import expand_home, join, parent, within
 from ..masking import masked
 from ..read.runs import UNKNOWN_TOOL
 from ..rejudge import ASKING_TOOLS, RefusedCall, Rejudger
 from . import compound, program_risks
-from .compound import Form, Rule
+from .compound import CompoundForm, OfferedRule
 from .group import CONSTRUCT, DELIBERATE, FILES, INLINE, PROGRAM, TOOL, Key, Sorter, Words
 
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./~-]+")
@@ -31,7 +31,7 @@ _COMMON_PLACES = ("/tmp", "/dev/null")
 
 
 class Proposal(NamedTuple):
-    rules: list[Rule]  # More than one only if they are needed together.
+    rules: list[OfferedRule]  # More than one only if they are needed together.
     ends: int
     at_least: bool
 
@@ -71,11 +71,11 @@ class Proposer:
 
     def _choices(
         self, key: Key, members: Counter[RefusedCall]
-    ) -> Iterator[tuple[list[Rule], list[RefusedCall]]]:
+    ) -> Iterator[tuple[list[OfferedRule], list[RefusedCall]]]:
         """Yield each set of rules to try, with the calls that it could match, commonest first."""
         near = self._commonest(self._near(key))
         for text, warning in self._candidates(key, list(members)):
-            yield [Rule(text, warning)], near
+            yield [OfferedRule(text, warning)], near
         if key.kind in (CONSTRUCT, PROGRAM) and (forms := self._commonest_form(members)):
             programs = {part.words[0] for part in forms[0].parts}
             near = self._commonest(
@@ -91,12 +91,16 @@ class Proposer:
     def _commonest(self, cases: Iterable[RefusedCall]) -> list[RefusedCall]:
         return sorted(cases, key=lambda case: -self._cases[case])
 
-    def _commonest_form(self, members: Counter[RefusedCall]) -> list[Form]:
+    def _commonest_form(self, members: Counter[RefusedCall]) -> list[CompoundForm]:
         """Return the compound commands of a habit that have its commonest outline."""
-        alike: dict[object, list[Form]] = {}
+        alike: dict[object, list[CompoundForm]] = {}
         times = Counter[object]()
         for case, count in members.most_common(_MOST_TRIED):
-            form = Form.of(case, self._permissions) if case.diagnosis.shape.constructs else None
+            form = (
+                CompoundForm.of(case, self._permissions)
+                if case.diagnosis.shape.constructs
+                else None
+            )
             if form and (self._policy or not any(self._goes_outside(p.words) for p in form.parts)):
                 form = form._replace(files=tuple(filter(self._needs_edit_rule, form.files)))
                 alike.setdefault(form.outline, []).append(form)
@@ -109,9 +113,11 @@ class Proposer:
     def _edit_rule(self, file: str) -> str | None:
         return f"Edit({self._spelled(file)})" if self.may_open(file) else None
 
-    def _spelled(self, path: str) -> str:
+    def _spelled(self, path: str, *, is_folder: bool = False) -> str:
+        """Return a path as a rule names it. `./name` would match that name in every folder."""
         root = self._project.root
-        return f".{path.removeprefix(root)}" if within(path, root) else f"/{path}"
+        is_anchored = within(path, root) and (is_folder or parent(path) != root)
+        return f".{path.removeprefix(root)}" if is_anchored else f"/{path}"
 
     def already_allowed(self, members: Counter[RefusedCall]) -> tuple[int, int]:
         """How many of a habit's refusals today's rules would allow, and how many were tried."""
@@ -166,9 +172,8 @@ class Proposer:
             paths = {self._sorter.path(case) for case in members}
             top = os.path.commonpath(paths)
             if self.may_open(top):
-                spelled = self._spelled(top)
-                if len(paths) > 1 or os.path.isdir(top):
-                    spelled += "/**"
+                is_folder = len(paths) > 1 or os.path.isdir(top)
+                spelled = self._spelled(top, is_folder=is_folder) + ("/**" if is_folder else "")
                 yield f"{key.detail}({spelled})", None
         elif key.kind == TOOL and _PLAIN_WORD.fullmatch(key.subject + key.detail):
             if key.detail and key.subject == "WebFetch":
@@ -200,7 +205,8 @@ def _could_end(case: RefusedCall) -> bool:
 
 
 def _runs(permissions: Permissions, case: RefusedCall) -> bool:
-    return answer(permissions, case.call.tool, case.call.input, case.call.cwd).verdict == RUNS
+    call = case.call
+    return answer(permissions, call.tool, call.input, call.cwd).verdict == RUNS
 
 
 def _for_commands(commands: list[Words]) -> Iterator[tuple[str, str | None]]:

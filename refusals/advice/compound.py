@@ -24,7 +24,7 @@ _NOT_LITERAL = re.compile(r"[*()\\$`\x00-\x1f]")
 _LONGEST_RULE = 200
 
 
-class Rule(NamedTuple):
+class OfferedRule(NamedTuple):
     text: str
     warning: str | None = None
 
@@ -37,29 +37,30 @@ class RefusedPart(NamedTuple):
     words: Words  # Without their quotes.
 
 
-class Form(NamedTuple):
+class CompoundForm(NamedTuple):
     """What stands between a compound command and running."""
 
     parts: tuple[RefusedPart, ...]
     files: tuple[str, ...]  # That it redirects to.
 
     @classmethod
-    def of(cls, case: RefusedCall, permissions: Permissions) -> "Form | None":
+    def of(cls, case: RefusedCall, permissions: Permissions) -> "CompoundForm | None":
         """Return None if no rules could allow the command."""
-        syntax = CommandSyntax(as_string(case.call.input.get("command")), permissions.project.home)
+        call = case.call
+        syntax = CommandSyntax(as_string(call.input.get("command")), permissions.project.home)
         if syntax.forms or "loop" in case.diagnosis.shape.constructs:
             return None
         parts: list[RefusedPart] = []
         for part in syntax.parts:
             words = core(part)
             alone = {"command": " ".join(word.typed for word in words)}
-            if words and answer(permissions, "Bash", alone, case.call.cwd).verdict != RUNS:
+            if words and answer(permissions, "Bash", alone, call.cwd).verdict != RUNS:
                 start = len(part.settings) if words[: len(part.settings)] == part.settings else 0
                 typed = tuple(word.typed for word in words)
                 values = tuple(word.value for word in words[start:])
                 parts.append(RefusedPart(typed[:start], typed[start:], values))
         written = (word.value for part in syntax.parts for word in part.writes)
-        files = (case.call.tidy(file, permissions.project) for file in written)
+        files = (call.tidy(file, permissions.project) for file in written)
         return cls(tuple(parts), tuple(dict.fromkeys(files)))
 
     @property
@@ -68,7 +69,9 @@ class Form(NamedTuple):
         return self.files, *((part.settings, program_risks.head(part.words)) for part in self.parts)
 
 
-def rules_for(forms: Sequence[Form], edit_rule: Callable[[str], str | None]) -> list[Rule] | None:
+def rules_for(
+    forms: Sequence[CompoundForm], edit_rule: Callable[[str], str | None]
+) -> list[OfferedRule] | None:
     """Return the rules that allow these commands of one outline, or None if any would be wide."""
     same_places = zip(*(form.parts for form in forms), strict=True)
     found = [*map(_for_part, same_places), *_for_files(forms[0].files, edit_rule)]
@@ -76,13 +79,15 @@ def rules_for(forms: Sequence[Form], edit_rule: Callable[[str], str | None]) -> 
     return list(dict.fromkeys(rules)) if len(rules) == len(found) else None
 
 
-def _for_files(files: Words, edit_rule: Callable[[str], str | None]) -> Iterator[Rule | None]:
+def _for_files(
+    files: Words, edit_rule: Callable[[str], str | None]
+) -> Iterator[OfferedRule | None]:
     for file in files:
         text = edit_rule(file)
-        yield Rule(text) if text else None
+        yield OfferedRule(text) if text else None
 
 
-def _for_part(parts: Sequence[RefusedPart]) -> Rule | None:
+def _for_part(parts: Sequence[RefusedPart]) -> OfferedRule | None:
     """Return a rule for a part's very text or, if its arguments vary, for how they all start."""
     first = parts[0]
     columns = zip(*(part.typed for part in parts), strict=False)
@@ -93,4 +98,6 @@ def _for_part(parts: Sequence[RefusedPart]) -> Rule | None:
         return None
     if program_risks.runs_its_input(words) or not (is_exact or program_risks.is_one_job(words)):
         return None
-    return Rule(f"Bash({text})" if is_exact else f"Bash({text} *)", program_risks.warning(words))
+    return OfferedRule(
+        f"Bash({text})" if is_exact else f"Bash({text} *)", program_risks.warning(words)
+    )

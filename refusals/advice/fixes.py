@@ -78,8 +78,8 @@ _SAY_SO = "Carry on without it, and say in your answer what you needed."
 _GIVE_A_COMMAND = "Give the agent a command that prints what it is looking for"
 _ALLOW_A_SCRIPT = (
     "No narrow permission rule can allow this form. If you are happy with it, put it in a script"
-    ' such as `scripts/job`, add that to "read" in the scope so that the agent cannot change it,'
-    " allow `Bash(scripts/job *)`, and name it in the agent's instructions."
+    ' such as `scripts/job`, add that to "read_only" in the scope so that the agent cannot change'
+    " it, allow `Bash(scripts/job *)`, and name it in the agent's instructions."
 )
 
 

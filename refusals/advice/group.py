@@ -89,22 +89,23 @@ class Sorter:
         return [words for words in _named(case) if not self._passes(words)]
 
     def path(self, case: RefusedCall) -> str:
-        project = self._rejudger.project
-        given = as_string(case.call.input.get(PATH_TOOLS[case.call.tool][0])).replace("\0", "")
-        return case.call.tidy(given or ".", project)
+        call = case.call
+        given = as_string(call.input.get(PATH_TOOLS[call.tool][0])).replace("\0", "")
+        return call.tidy(given or ".", self._rejudger.project)
 
     def _by_form(self, case: RefusedCall) -> Key:
         """Return the habit of a call that no path rule of the scope explains."""
-        call, shape = case.call, case.diagnosis.shape
-        if call.tool in PATH_TOOLS:
+        tool, shape = case.request.tool, case.diagnosis.shape
+        if tool in PATH_TOOLS:
             return self._by_path(case)
         if shape.commands or shape.constructs:
             return self._by_command(case)
-        detail = _host(as_string(call.input.get("url"))) or as_string(call.input.get("skill"))
-        return Key(TOOL, call.tool, detail)
+        given = case.call.input
+        detail = _host(as_string(given.get("url"))) or as_string(given.get("skill"))
+        return Key(TOOL, tool, detail)
 
     def _by_path(self, case: RefusedCall) -> Key:
-        tool, path, root = case.call.tool, self.path(case), self._rejudger.project.root
+        tool, path, root = case.request.tool, self.path(case), self._rejudger.project.root
         _, rule_tool = PATH_TOOLS[tool]
         if not within(path, root):
             return Key(FILES, _region(parent(path)), rule_tool)
@@ -115,14 +116,14 @@ class Sorter:
 
     def _by_command(self, case: RefusedCall) -> Key:
         """Blame the first that fits: inline code, a construct, a program, an argument, a joiner."""
-        call, shape = case.call, case.diagnosis.shape
-        refused = self.not_allowed(case)
+        shape, refused = case.diagnosis.shape, self.not_allowed(case)
         if inline := next(filter(program_risks.inline_code, refused), None):
             return Key(INLINE, inline[0])
         for construct in shape.constructs:
             if construct not in _JOINERS:
                 return Key(CONSTRUCT, construct)
         if not refused:
+            call = case.call
             found = answer(self._permissions, call.tool, call.input, call.cwd)
             if found.cause == OFF_LIST:
                 return Key(ARGUMENT, re.sub(r"^[~/]\S+", lambda path: _region(path[0]), found.why))

@@ -30,7 +30,6 @@ def test_habits_rank_by_runs_and_not_by_refusals(desk):
         (["for f in a b; do gzip $f; done"], {}),
         ([call({"url": "https://a.example/b"}, "WebFetch")], {"WebFetch(domain:a.example)": 1}),
         ([call({"file_path": f"src/{n}"}, "Edit") for n in "ab"], {"Edit(./src/**)": 2}),
-        ([call({"file_path": "NOTES.md"}, "Write")], {"Edit(./NOTES.md)": 1}),
         ([call({"text": "a"}, "mcp__notes__save")], {"mcp__notes__save": 1}),
         ([call({"command": "dir"}, "PowerShell")], {}),
     ],
@@ -162,3 +161,8 @@ def test_a_call_is_shown_with_its_tool(desk, refused, shown):
 def test_a_command_for_people_only_is_named(desk):
     desk.runs(["hedgerow undo"])
     assert desk.habits()[0]["name"] == "Tries `hedgerow undo`, which is forbidden"
+
+
+def test_a_rule_for_a_file_at_the_top_does_not_match_its_name_elsewhere(desk):
+    desk.runs([call({"file_path": "NOTES.md"}, "Write")])
+    assert rules(desk.habits()) == {f"Edit(/{desk.site.project}/NOTES.md)": 1}

@@ -1,5 +1,7 @@
 """A compound form gets the rules that express it, or else a script. tests/host tries both."""
 
+import re
+
 import pytest
 
 from support.compound_forms import FORMS
@@ -9,7 +11,9 @@ def offered(desk, *refused, **options):
     desk.runs(refused)
     fixes = [fix for habit in desk.habits(**options) for fix in habit["mends"]]
     has_script = any("put it in a script" in fix["text"] for fix in fixes)
-    return {fix["rule"]: fix["ends"] for fix in fixes if fix["rule"]}, has_script
+    rules = {fix["rule"]: fix["ends"] for fix in fixes if fix["rule"]}
+    top = f"/{desk.site.project}"
+    return {rule.replace(top, "PROJECT"): ends for rule, ends in rules.items()}, has_script
 
 
 @pytest.mark.parametrize(("refused", "rules", "_"), FORMS)
@@ -42,7 +46,7 @@ def test_no_rule_lets_a_pipe_feed_a_shell(desk, shell):
 @pytest.mark.parametrize("start", ["rm", "curl", "php", "npm run", "uv run", "docker run", "make"])
 def test_no_wildcard_follows_a_program_that_can_do_anything(desk, start):
     rules, _ = offered(desk, f"{start} a > out.log", f"{start} b > out.log")
-    assert rules == {f"Bash({start} a)": 1, "Edit(./out.log)": 1}
+    assert rules == {f"Bash({start} a)": 1, "Edit(PROJECT/out.log)": 1}
 
 
 def test_what_is_allowed_already_is_not_offered_again(desk):
@@ -52,10 +56,20 @@ def test_what_is_allowed_already_is_not_offered_again(desk):
 
 def test_rules_that_would_admit_a_call_that_the_scope_refuses_are_withheld(desk):
     refused = [f"php a.php {each} > out.log" for each in ("x", "y", "../private/env.sh")]
-    assert offered(desk, *refused)[0] == {"Bash(php a.php x)": 1, "Edit(./out.log)": 1}
+    assert offered(desk, *refused)[0] == {"Bash(php a.php x)": 1, "Edit(PROJECT/out.log)": 1}
 
 
 def test_rules_that_work_only_together_say_so(desk):
     desk.runs(["npm run lint && npm test"])
     said = desk.habits()[0]["mends"][1]["text"]
     assert said.startswith("`Bash(npm run lint)`, together with `Bash(npm test)`, would have")
+
+
+def test_the_scope_entry_that_the_advice_names_protects_the_script(desk):
+    desk.runs(["for f in a b; do gzip $f; done"])
+    script, key = re.search(
+        r'`(.+?)`, add that to "(\w+)"', desk.habits()[0]["mends"][1]["text"]
+    ).groups()
+    desk.site.write_scope(**{key: [script]})
+    assert desk.site.run("hedgerow", "check", f"echo a >> {script}").returncode == 1
+    assert desk.site.run("hedgerow", "check", f"{script} a").returncode == 0

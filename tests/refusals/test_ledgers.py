@@ -16,6 +16,7 @@ from hedgerow.ledger.maintenance.set_aside import set_aside
 from hedgerow.refusals import replay
 from hedgerow.refusals.count import Selection
 from hedgerow.refusals.rejudge import find_project
+from hedgerow.session.run_log.kept import kept_runs, remove_streams
 from support.outputs import call, exchange, lines, result, stream
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -256,3 +257,16 @@ def test_a_ledger_that_was_set_aside_is_counted_with_its_archive(desk, ledger, a
     ledger.start("later")
     ledger.call("make", by="list")
     assert figures(own(desk)) == (5, 13, False)
+
+
+@pytest.mark.parametrize(("refused", "after"), [(1, (1, 1, False)), (2, (1, 1, True))])
+def test_pruned_output_that_knew_more_makes_a_lower_bound(desk, ledger, refused, after):
+    ledger.start("s")
+    calls = [ledger.call("make", by="list"), call("gzip")][:refused]
+    ending = {"type": "hedgerow_end", "sessions": ["s"], "refusals": refused, "exit": 0}
+    kept = Path(ledger.state, "runs/20200101T000000Z-0123abcd.jsonl")
+    kept.parent.mkdir(exist_ok=True)
+    kept.write_text(lines({"type": "hedgerow_run", "agent": "web"}, *stream("s", *calls), ending))
+    assert figures(own(desk)) == (1, refused, False)
+    remove_streams(ledger.state, list(kept_runs(ledger.state).values()))
+    assert not kept.exists() and figures(own(desk)) == after

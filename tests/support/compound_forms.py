@@ -18,10 +18,10 @@ FORMS = [
     ),
     (
         ["make docs > build.log 2>&1"],
-        ["Bash(make docs)", "Edit(./build.log)"],
+        ["Bash(make docs)", "Edit(PROJECT/build.log)"],
         ["make docs > README.md", "make clean > build.log"],
     ),
-    (["git status > status.txt"], ["Edit(./status.txt)"], ["git status > src/status.txt"]),
+    (["git status > status.txt"], ["Edit(PROJECT/status.txt)"], ["git status > src/status.txt"]),
     (
         ["cd src && composer install; php 'a b.php'"],
         ["Bash(composer install)", "Bash(php 'a b.php')"],
