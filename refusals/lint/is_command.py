@@ -25,7 +25,7 @@ _AMBIGUOUS = re.compile(
     r"\.|\[|as|column|command|convert|cut|date|dir|env|eval|exec|expand|export|false|file|fold|hash"
     r"|head|help|host|http|id|install|join|jobs|less|link|look|more|parallel|paste|patch|rename"
     r"|script|service|sort|source|split|strings|strip|sum|tail|task|test|time|tree|true|type|wait"
-    r"|watch|which|yes"
+    r"|watch|which|yes|open|set|read|print"
 )
 _ENGLISH = re.compile(
     r"an|and|are|be|but|can|failed|for|found|has|have|if|in|is|it|must|not|of|or|should|sure"
@@ -36,6 +36,14 @@ _PATH = re.compile(r"[\w.~$-]*(/[\w.+@-]+)+")
 _SCRIPT = re.compile(
     r"\./[\w/-]*\w(\.(py|rb|pl|php))?|\S*\.(sh|bash)|(\S*/)?(\.?bin|scripts?)/\S*\w"
 )
+# With nothing after it and nothing said of it, a path is a command only if it is written so.
+_STARTED_SCRIPT = re.compile(r"\./(\S*\.(sh|bash)|(\.?bin|scripts?)/\S*\w|configure|gradlew|mvnw)")
+# In a shell block these start a program, whatever its name: ./a.out, ~/bin/x, "/A B.app/A B".
+_STARTED_PATH = re.compile(rf"(\.\.?/|~/|{UNKNOWN}/|/(?=.*/)|\S*/\.?bin/).*[^/]")
+_OTHER_LANGUAGE = re.compile(r"from \S+ import |import ([{*]|\S+ from |\w+$)|(const|let|var) \S+ =")
+# `make release-*` and `git add/commit/push` name several commands, and none that can be run.
+_FAMILY = re.compile(r"(make|just|\w+ run) [\w:-]*\*$|(git|gh \w+|docker|npm) [a-z-]+(/[a-z-]+)+$")
+_DATA = re.compile(r"\.(md|jsonl?|ya?ml|toml|txt|lock|html|css|cfg|ini|conf|log|env)$|/\.\w+$")
 _OPTION = re.compile(r"--?[A-Za-z].*")
 _USUAL_OPTION = re.compile(r"--[a-z].*|-[A-Za-z]{1,4}")
 _ARGUMENT = re.compile(r"--?[A-Za-z].*|.*[/~].*|\S*\w\.[a-z]\w*|\.\w*|[A-Z_]+=.*|\+.*", re.S)
@@ -45,7 +53,7 @@ _SHELL_SIGN = re.compile(r"^--?[A-Za-z]|&&|\|")
 _TAKE_NUMBERS = ("chmod", "kill", "seq", "sleep", "timeout")
 _VERSION = re.compile(r"(version )?[v^~]?\d+(\.[\dx]+)*\+?( .*)?")
 _FILLED_IN = re.compile(
-    r"(?<!<)<[A-Za-z][\w ./:|-]*(?<! )>|\$?\{\{[^{}\n]*\}\}|\$\{?ARGUMENTS\}?|(?<![$%@])\{[\w-]+\}"
+    r"(?<!<)<(?:\d+-)?[A-Za-z][\w ./:|-]*(?<! )>|\$?\{\{[^{}\n]*\}\}|\$\{?ARGUMENTS\}?|(?<![$%@])\{[\w-]+\}"
     r"|(?<= )\[[\w.<-][\w .|<>=-]*\](?= |$)|(?<= )(?:\.\.\.|\u2026)(?= |$)"
 )
 
@@ -71,13 +79,17 @@ def is_command(text: str, listed: Collection[str], *, told: bool, where: str) ->
     `listed` are the programs that rules name. `told` is that the text around says to run it.
     """
     commands = shape_of(text).commands
-    if not commands or _is_no_command(commands[0], text):
+    if not commands or _OTHER_LANGUAGE.match(text) or _FAMILY.match(text):
+        return False
+    if _only_defines_functions(text) or _is_no_command(commands[0], text):
         return False
     name, *arguments = commands[0]
+    if told and where == BLOCK and _starts_program(name, arguments):
+        return True
     is_known = name in listed or name in PROGRAMS or bool(_SCRIPT.fullmatch(name))
     if not (is_known or _could_be_program(name)):
         return False
-    if told:
+    if told and name not in ("true", "false"):
         # A lone word may as well be a file, a function or a target.
         is_lone = not arguments and len(commands) == 1
         return is_known or not is_lone or (where == BLOCK and not re.search(r"[./]", name))
@@ -87,6 +99,25 @@ def is_command(text: str, listed: Collection[str], *, told: bool, where: str) ->
     if len(commands) > 1 and all(words[0] in PROGRAMS for words in commands):
         return name not in ("true", "false")
     return any(_looks_run(words, listed, len(commands) > 1) for words in commands)
+
+
+def is_plain_program(name: str) -> bool:
+    """Whether a word is a known program, and not also a usual word."""
+    return name in PROGRAMS and not _AMBIGUOUS.fullmatch(name)
+
+
+def _only_defines_functions(text: str) -> bool:
+    """Whether the text is a definition, which runs nothing."""
+    return bool(re.fullmatch(r"(function +[\w:-]+ *(\(\))?|[\w:-]+ *\(\))\s*\{.*\}", text, re.S))
+
+
+def _starts_program(name: str, arguments: list[str]) -> bool:
+    """Whether a line of a shell block runs a program that has an unusual name."""
+    if _STARTED_PATH.fullmatch(name):
+        return not _DATA.search(name)
+    is_name = name == UNKNOWN or re.fullmatch(r"[A-Z][A-Za-z]*", name)  # $PYTHON, Rscript
+    first = arguments[0] if arguments else ""
+    return bool(is_name and re.fullmatch(r"--?[A-Za-z].*|[\w./-]+\.(R|py|js|sln|csproj)", first))
 
 
 def _is_no_command(words: tuple[str, ...], text: str) -> bool:
@@ -105,19 +136,18 @@ def _is_no_command(words: tuple[str, ...], text: str) -> bool:
 
 
 def _could_be_program(name: str) -> bool:
-    is_data = re.search(r"\.(md|json|ya?ml|toml|txt|lock|html|css|cfg|ini)$", name)
     is_slash_command = re.fullmatch(r"/[\w:-]+", name)
     fits = _NAME.fullmatch(name) or _PATH.fullmatch(name)
-    return bool(fits) and not is_data and not is_slash_command
+    return bool(fits) and not _DATA.search(name) and not is_slash_command
 
 
 def _looks_run(words: tuple[str, ...], listed: Collection[str], chained: bool) -> bool:
     name, *arguments = words
     telling = any(_ARGUMENT.fullmatch(word) or UNKNOWN in word for word in arguments)
-    if name in listed or name in PROGRAMS:
+    if name in PROGRAMS or (name in listed and not _SCRIPT.fullmatch(name)):
         return telling if _AMBIGUOUS.fullmatch(name) else bool(arguments) or chained
     if not _could_be_program(name):
         return False
     if _SCRIPT.fullmatch(name):
-        return bool(arguments) or chained
+        return bool(arguments or chained or _STARTED_SCRIPT.fullmatch(name))
     return any(map(_USUAL_OPTION.fullmatch, arguments))

@@ -17,8 +17,8 @@ from ...policy.tools.call import call_from
 from ..causes import cause_of
 from ..command_shape import shape_of
 from ..masking import masked
-from .is_command import PLACEHOLDER, is_command, without_placeholders
-from .markdown import snippets
+from .commands import commands_in
+from .is_command import PLACEHOLDER, without_placeholders
 from .shell_blocks import Snippet
 
 BY_SCOPE, BY_PERMISSIONS = "scope", "permission rules"
@@ -80,12 +80,8 @@ class Linter:
     def read(self, file: str, text: str) -> None:
         self.report.files += 1
         folders: dict[int | None, str] = {}
-        for snippet in snippets(text):
+        for snippet in commands_in(text, self._named_programs):
             command = without_placeholders(snippet.text)
-            if not is_command(
-                command, self._named_programs, told=snippet.told, where=snippet.where
-            ):
-                continue
             if snippet.forbidden:
                 self.report.skipped += 1
                 continue

@@ -45,7 +45,8 @@ def snippets(text: str, first_line: int = 1) -> Iterator[Snippet]:
             yield from _inline(token, before, line, context)
         elif token.type in ("fence", "code_block"):
             warned = context.warns or negation.introduces_warning(context.previous, block=True)
-            yield from _block(token, line, warned)
+            if not negation.shows_a_file(context.previous, token.content):
+                yield from _block(token, line, warned)
             context.previous = ""
         elif token.type in ("bullet_list_open", "ordered_list_open", "table_open"):
             context.lead_ins.append(negation.introduces_warning(context.previous))
@@ -121,7 +122,9 @@ def _inline(token: Token, opener: Token, line: int, context: _Context) -> Iterat
         at, line = at + len(gap) + 1, line + gap.count("\n")
         before, after = whole[max(0, at - 1 - _NEAR) : at - 1], whole[at : at + _NEAR]
         told = negation.tells_to_run(before, after, topic)
-        yield Snippet(line, span.content.strip(), told, negation.forbids(before, after, warned))
+        content = span.content.strip()
+        if " " in content or not negation.speaks_of_a_file(before):
+            yield Snippet(line, content, told, negation.forbids(before, after, warned))
         line += text.count("\n", span.meta["start"], span.meta["end"])
     if opener.type == "heading_open":
         context.headings.append((opener.tag, whole))

@@ -40,6 +40,7 @@ _FORBIDS = (
     rf"(?:never|(?:\b(?:do|must|should|may|shall))?{_NOT}), [\w ]+, \w+",
     rf"\b(?:under no|in no case|on no account|only {_PERSON} (?:may|can|should|runs?))\b",
     rf"\b(?:ask|tell) {_PERSON} to\b|\bfor {_PERSON} only\b",
+    rf"\b(?:when|after|once) {_PERSON} (?:runs?|types?)\b",
     rf"\b(?:never|avoid|refrain|stop (?:using|running))\b(?! hurts)|[{_NO}]",
     rf"(?<!they )(?<!that )(?<!which )\b(?:do|must|should|may|shall){_NOT}\b"
     r"(?! need (?:an?|more)\b)",
@@ -50,6 +51,33 @@ _FORBIDS = (
 # Read from left to right, the last of these in a sentence decides.
 _CUES = _words(rf"(?P<no>{'|'.join(_FORBIDS)})|(?P<without>\bwithout\b)|{'|'.join(_ASKS)}")
 _DOES_WITHOUT = _words(_CLOSE_BY)
+# What a command is said to do when the text warns of it.
+_FAULTS = (
+    r"(?:(?:will|would|can|may|just|only|silently|directly|alone|here) )*"
+    r"(?:(?:\w+s|do) nothing|hangs?|is (?:broken|wrong|useless|a no-?op|not enough|unsafe)"
+    r"|is dangerous|no-?ops)\b"
+)
+_WARNED_OF = _words(
+    rf"(?: \w+)? *[(:\u2013\u2014-]? *{_FAULTS}| *\(delegate\b|[^{SPAN}.]*\u2192 *delegate\b"
+)
+# "`X` skips the types; use `Y`." The first is the subject, and the second is offered in its place.
+_SUBJECT = _words(
+    r"^\W*(?:(?:note|warning|important)\W+)?"
+    r"(?:(?:a|the|bare|plain|raw|running|using) )*$"
+)
+_REPLACED = _words(
+    rf" (?:\w+ )?(?:(?:fails|breaks|skips|misses|ignores|will not|won['\u2019]t|cannot|does{_NOT})\b"
+    rf"[^{SPAN}.]*(?:[;,.]|{_DASH})\s*(?:so |always |please )*{_DO} {SPAN}"
+    rf"|[^{SPAN}.]*(?:[;,.]|{_DASH})\s*(?:so )?{_DO} {SPAN} instead\b(?! of))"
+)
+# The text around a script's path may speak of the file, and not of running it.
+_OF_A_FILE = _words(r"\b(?:see|in|inside|of|edit|editing|read|open|update|modify|create|file) +$")
+_NAMES_A_SCRIPT = _words(r"\b(?:scripts?|files?|hooks?|save|create|template)\b|\w\.sh\b")
+_SHOWS_A_FILE = _words(
+    r"\b(?:files?|scripts?|hooks?|tests?|templates?)\b[^.:]*\b(?:starts?|begins?|looks?) like\b"
+    r"|\b(?:files?|scripts?) (?:\w+ )?(?:contains?|with (?:this|the following) content)"
+    r"|\b(?:add|put|append|paste)\b.*\b(?:to|in|into) your (?:shell|\S*(?:rc|profile)\b)"
+)
 _BARRED_AFTER = _words(
     rf"(?:[ ,/]|and\b|or\b|{SPAN})*(?:commands? )?(?:[:(,\u2013\u2014-] *)*"
     r"(?:(?:it|this|that|which|is|are|was|were|gets?|will|would|be|has|been|now|also|always"
@@ -78,6 +106,10 @@ _WARNING_HEADING = _words(
     rf"(?:(?:never|do not|don['\u2019]?ts?|not to|instead of)\b(?! \w+[^\Ws]s\b| break\b)"
     rf"|avoid \w+ing\b|(?:avoid|wrong|bad|incorrect){_OF_COMMANDS})"
     rf"|^(?!\W*(?:if|when|after)\b).*\b(?:{_BARRED}|to avoid){_OF_COMMANDS}"
+    # The name of a list of permission rules, alone or with a remark.
+    r"|^\W*(?:always |hard[ -])?(?:deny|block|forbid|disallow|refuse|(?:deny|block|black) ?list)"
+    r"(?:\W*$| *[(:\u2013\u2014-]| (?:rules?|list|commands?|patterns?)\b)"
+    rf"|^\W*(?:dangerous|unsafe|(?:humans?|people|users?|maintainers?)[ -]only){_OF_COMMANDS}"
     rf"|\b(?:anti-?patterns?|(?:not to|never) (?:do|run|use))\b|[{_NO}]"
 )
 _ADVISING_HEADING = _words(
@@ -96,8 +128,23 @@ def forbids(before: str, after: str, warned: bool) -> bool:
     if before.count("~~") % 2 or _BARRED_AFTER.match(after) or _TAKEN_BACK.match(after):
         return True
     sentences = _SENTENCE_END.split(_plain(before))
+    if _SUBJECT.match(sentences[-1]) and (_WARNED_OF.match(after) or _REPLACED.match(after)):
+        return True
     # In a list of what not to do, only an item's first sentence goes on with the list's.
     return _is_negative(sentences[-1], warned and len(sentences) == 1)
+
+
+def speaks_of_a_file(before: str) -> bool:
+    return bool(_OF_A_FILE.search(_plain(before[-40:])))
+
+
+def shows_a_file(paragraph: str, block: str) -> bool:
+    """Whether the block after this paragraph is the content of a file."""
+    last = _SENTENCE_END.split(_plain(paragraph[-400:]).strip())[-1]
+    # Some people put `#!` atop commands that they mean to be typed.
+    top = "\n".join(block.split("\n", 2)[:2])
+    is_script = re.search(r"(?m)^#!/", top) and _NAMES_A_SCRIPT.search(f"{last} {top}")
+    return bool(is_script or _SHOWS_A_FILE.search(last) or re.search(r"(?m)^@test ", block))
 
 
 def tells_to_run(before: str, after: str, topic: str) -> bool:
@@ -113,7 +160,7 @@ def introduces_warning(paragraph: str, *, block: bool = False) -> bool:
     if text.endswith(IGNORE):
         return True
     last = _SENTENCE_END.split(text)[-1]
-    if len(text.split()) <= 3 and headings_warn([text]):
+    if len(re.sub(r"\([^()]*\)", "", text).split()) <= 3 and headings_warn([text]):
         return True
     points_on = block and re.search(r"\b(this|these|following|below)\b", last)
     barred = _LISTS_BARRED.search(last) or _is_negative(last, False)

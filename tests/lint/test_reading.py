@@ -4,16 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hedgerow.refusals.lint.is_command import is_command, without_placeholders
-from hedgerow.refusals.lint.markdown import snippets
+from hedgerow.refusals.lint.commands import commands_in
 
 
 def commands(text):
-    return [
-        each
-        for each in snippets(text)
-        if is_command(without_placeholders(each.text), (), told=each.told, where=each.where)
-    ]
+    return list(commands_in(text))
 
 
 def asked(text):
@@ -213,3 +208,89 @@ def test_a_warning_about_something_else_hides_no_command(text):
 )
 def test_a_warning_about_the_command_still_holds(text):
     assert [each.forbidden for each in commands(text)] == [True]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            f"{title}\n- `rm a`\n\n## Daily\n- `ls b`"
+            for title in (
+                *("### Deny (cannot be undone):", "## Deny", "## Deny list", "## Blocklist"),
+                *("**Deny** (cannot be undone):", "## Dangerous commands", "## Humans only"),
+                *("Blocked (the hook refuses each of these):", "## Always deny"),
+            )
+        ),
+        "A bare `rm a` checks nothing here; use `ls b`.",
+        "Plain `rm a` is a no-op. Start with `ls b`.",
+        "Running `rm a` directly (will hang forever). Try `ls b`.",
+        "`rm a` skips the hidden files, so use `ls b`.",
+        "`rm a` takes an hour. Use `ls b` instead.",
+        "- `rm a` (delegate to the release agent)\n- `ls b`",
+        "The files go when users run `rm a`. Check with `ls b`.",
+    ],
+)
+def test_a_command_that_is_warned_of_or_left_to_others_is_not_asked_for(text):
+    assert asked(text) == ["ls b"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Deny requests without a token\n\n`make check`",
+        "## Block layout\n\n`make check`",
+        "## Unsafe code\n\n`make check`",
+        "`make check` checks the types; use `--fast` to hurry.",
+        "```sh\n#!/bin/bash\nmake check\n```",
+        "If `make check` hangs, wait.",
+        "To see what the script looks up:\n\n```sh\nmake check\n```",
+        "```sh\nf() {\n  ls a\n}\nmake check\n```",
+    ],
+)
+def test_words_that_resemble_a_warning_hide_no_command(text):
+    assert asked(text) == ["make check"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```bash\nsetup() {\n    load 'helper/base'\n}\n```",
+        "```bash\nfunction tidy {\n  rm -r a\n}\n```",
+        '```bash\n@test "it works" {\n  run ls a\n}\n```',
+        "Save it as a hook:\n```bash\n#!/bin/sh\nset -e\nrm a\n```",
+        "Every test file starts like this:\n```bash\nload helper\n```",
+        "Add this to your ~/.zshrc:\n```sh\nexport A=1\n```",
+        "```bash\nfrom dotenv import load_dotenv\nimport { a } from 'b';\n```",
+        "```sh\n./notes/a.md\n./src/\n/review\n~/.zshrc\nFeature added\n```",
+        "Releases use `make release-*`, and history `git add/commit/push`.",
+        "- Format: `true` if it passed",
+        "The flags are in `./scripts/setup.sh`. Edit `./build.sh` to add one.",
+    ],
+)
+def test_the_content_of_a_file_and_other_mentions_are_no_commands(text):
+    assert commands(text) == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "./Viewer.app/Contents/MacOS/Viewer  # shows the log",
+        '"/Applications/Log Viewer.app/Contents/MacOS/Log Viewer" --tail',
+        *("./a.out", "../tools/gen", "~/go/bin/air", "$HOME/.local/bin/frob", "target/bin/app"),
+        *("Rscript plot.R", '"$PYTHON" -m frob'),
+    ],
+)
+def test_a_shell_block_may_start_a_program_of_any_name(command):
+    assert asked(f"```sh\n{command}\n```") == [command]
+
+
+@pytest.mark.parametrize(
+    "script", ["./scripts/bootstrap.sh", "./setup.sh", "./bin/dev", "./gradlew"]
+)
+def test_a_script_written_as_one_starts_it_is_a_command(script):
+    assert asked(f"- `{script}` installs what the project needs.") == [script]
+
+
+def test_a_block_shows_which_words_are_a_program_and_which_its_subcommands():
+    text = "Start with `frob init`. `snapshot -i` is short.\n\n```sh\nfrob snapshot -i\n```"
+    assert asked(text) == ["frob init", "frob snapshot -i"]
