@@ -40,7 +40,9 @@ _SCRIPT = re.compile(
 _STARTED_SCRIPT = re.compile(r"\./(\S*\.(sh|bash)|(\.?bin|scripts?)/\S*\w|configure|gradlew|mvnw)")
 # In a shell block these start a program, whatever its name: ./a.out, ~/bin/x, "/A B.app/A B".
 _STARTED_PATH = re.compile(rf"(\.\.?/|~/|{UNKNOWN}/|/(?=.*/)|\S*/\.?bin/).*[^/]")
-_OTHER_LANGUAGE = re.compile(r"from \S+ import |import ([{*]|\S+ from |\w+$)|(const|let|var) \S+ =")
+_OTHER_LANGUAGE = re.compile(
+    r"export [{*]|from \S+ import |import ([{*]|\S+ from |\w+$)|(const|let|var) \S+ ="
+)
 # `make release-*` and `git add/commit/push` name several commands, and none that can be run.
 _FAMILY = re.compile(r"(make|just|\w+ run) [\w:-]*\*$|(git|gh \w+|docker|npm) [a-z-]+(/[a-z-]+)+$")
 _DATA = re.compile(r"\.(md|jsonl?|ya?ml|toml|txt|lock|html|css|cfg|ini|conf|log|env)$|/\.\w+$")
@@ -53,7 +55,8 @@ _SHELL_SIGN = re.compile(r"^--?[A-Za-z]|&&|\|")
 _TAKE_NUMBERS = ("chmod", "kill", "seq", "sleep", "timeout")
 _VERSION = re.compile(r"(version )?[v^~]?\d+(\.[\dx]+)*\+?( .*)?")
 _FILLED_IN = re.compile(
-    r"(?<!<)<(?:\d+-)?[A-Za-z][\w ./:|-]*(?<! )>|\$?\{\{[^{}\n]*\}\}|\$\{?ARGUMENTS\}?|(?<![$%@])\{[\w-]+\}"
+    r"(?<!<)<(?:\d+-)?[A-Za-z][\w ./:|-]*(?<! )>|\$?\{\{[^{}\n]*\}\}|\$\{?ARGUMENTS\}?"
+    r"|(?<![$%@])\{[\w-]+\}"
     r"|(?<= )\[[\w.<-][\w .|<>=-]*\](?= |$)|(?<= )(?:\.\.\.|\u2026)(?= |$)"
 )
 
@@ -90,6 +93,8 @@ def is_command(text: str, listed: Collection[str], *, told: bool, where: str) ->
     if not (is_known or _could_be_program(name)):
         return False
     if told and name not in ("true", "false"):
+        if where == INLINE and not is_known and set(arguments) == {PLACEHOLDER}:
+            return False  # `create <name>` is the usage of a subcommand.
         # A lone word may as well be a file, a function or a target.
         is_lone = not arguments and len(commands) == 1
         return is_known or not is_lone or (where == BLOCK and not re.search(r"[./]", name))

@@ -66,7 +66,7 @@ _SUBJECT = _words(
     r"(?:(?:a|the|bare|plain|raw|running|using) )*$"
 )
 _REPLACED = _words(
-    rf" (?:\w+ )?(?:(?:fails|breaks|skips|misses|ignores|will not|won['\u2019]t|cannot|does{_NOT})\b"
+    rf" (?:\w+ )?(?:(?:fails|breaks|skips|misses|ignores|cannot|(?:will|wo|does){_NOT})\b"
     rf"[^{SPAN}.]*(?:[;,.]|{_DASH})\s*(?:so |always |please )*{_DO} {SPAN}"
     rf"|[^{SPAN}.]*(?:[;,.]|{_DASH})\s*(?:so )?{_DO} {SPAN} instead\b(?! of))"
 )

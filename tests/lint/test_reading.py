@@ -263,6 +263,8 @@ def test_words_that_resemble_a_warning_hide_no_command(text):
         "```bash\nfrom dotenv import load_dotenv\nimport { a } from 'b';\n```",
         "```sh\n./notes/a.md\n./src/\n/review\n~/.zshrc\nFeature added\n```",
         "Releases use `make release-*`, and history `git add/commit/push`.",
+        "| Command | Job |\n|---|---|\n| `create <name>` | adds one |",
+        "The index does `export * from './module'`.",
         "- Format: `true` if it passed",
         "The flags are in `./scripts/setup.sh`. Edit `./build.sh` to add one.",
     ],
