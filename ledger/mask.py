@@ -10,6 +10,7 @@ this module only looks for cues, which ordinary text lacks, and loads the finder
 from __future__ import annotations
 
 import os
+import posix
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -173,9 +174,11 @@ def _names_a_program(folded: bytes) -> bool:
 
 def _inherited(text: str) -> Spans:
     """Yield the value of each secret in our own environment, wherever it was pasted."""
-    for name, value in os.environ.items():
-        if len(value) >= 8 and value in text and value[0] != "/" and _is_secret_name(name):
-            at = 0
+    encoded = text.encode("utf-8", "replace")
+    for name, data in posix.environ.items():  # `os.environ` would decode every one, slowly.
+        is_pasted = len(data) >= 8 and data in encoded and not data.startswith(b"/")
+        if is_pasted and _is_secret_name(os.fsdecode(name)):
+            value, at = os.fsdecode(data), 0
             while (at := text.find(value, at)) >= 0:
                 yield at, at + len(value)
                 at += len(value)
