@@ -15,6 +15,8 @@ from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
 
+import orjson
+
 from ...common.locks import held
 from ...ledger.layout import publish
 from ...policy.accepted import Policy
@@ -73,7 +75,7 @@ class BaselineStore:
             "snapshot": vars(inventory),
             "wiring": wiring,
         }
-        data = json.dumps(record).encode()
+        data = _encoded(record)
         publish(str(self._file), data)
         return Baseline(began, ledger, watch, inventory, wiring), sha256(data).hexdigest()
 
@@ -113,6 +115,13 @@ def read_baseline(file: Path) -> tuple[Baseline, str] | None:
         return baseline, sha256(data).hexdigest()
     except (OSError, ValueError, LookupError, TypeError):
         return None
+
+
+def _encoded(record: object) -> bytes:
+    try:
+        return orjson.dumps(record)  # Ten times as quick, which a start in a large tree notices.
+    except orjson.JSONEncodeError:  # It rejects the names of files that are not UTF-8.
+        return json.dumps(record).encode()
 
 
 def _name(*parts: str | None) -> str:

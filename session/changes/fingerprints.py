@@ -33,7 +33,8 @@ class Fingerprinter:
         self._seconds_left: float = READ_SECONDS
 
     def of(self, path: str, status: os.stat_result) -> Fingerprint:
-        stamp = f"{status.st_ino:x} {status.st_size:x} {status.st_ctime_ns:x}"
+        # This runs for every file, and an f-string takes nearly twice as long.
+        stamp = "%x %x %x" % (status.st_ino, status.st_size, status.st_ctime_ns)  # noqa: UP031
         known = self._known.get(path)
         if known and known[STAMP] == stamp and (known[CONTENT] or not self._fill):
             return known
@@ -67,8 +68,11 @@ def is_one_of(path: str, fingerprint: Fingerprint | None, blobs: Collection[str]
     """Whether checking out one of these blobs would leave the path as it is."""
     if fingerprint is None:
         return any(not blob.strip("0") for blob in blobs)  # Git's id for a removed file is zeros.
-    if fingerprint[CONTENT].partition(" ")[2] in blobs:
-        return True
+    return fingerprint[CONTENT].partition(" ")[2] in blobs or holds_one_of(path, blobs)
+
+
+def holds_one_of(path: str, blobs: Collection[str]) -> bool:
+    """Whether the file, as it is now, is a checkout of one of these blobs."""
     data = _read(path) if blobs else None
     return data is not None and is_checkout_of(data, blobs)
 
