@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .console import current_project, printable, say
+from .console import current_project, fail, printable, say
 from .options import note
 
 RunId = Annotated[
@@ -27,12 +27,15 @@ def diff(
     """
     from ..session.undo.diff import patch, stat_lines
     from ..session.undo.moments import span_of, store_of
+    from ..session.undo.text import some_of
 
     project = current_project()
     with store_of(project) as store:
         span = span_of(project, store, run, None)
         for remark in span.remarks:
             note(remark)
+        if unsaved := [*span.missing, *span.left_out]:
+            note(f"changed too, but not saved and so not shown: {some_of(unsaved, project.named)}.")
         if stat:
             for line in stat_lines(store, span.changes, project.named):
                 say(line)
@@ -72,6 +75,8 @@ def undo(
     def agrees() -> bool:
         return yes or not os.isatty(0) or typer.confirm("Go ahead?", err=True)
 
+    if "" in (paths or ()):  # As from a variable that is not set. It would mean all that is here.
+        fail("--path is empty. Name a file or folder.")
     places = [os.path.abspath(path) for path in paths or []]
     request = undoing.UndoRequest(run, places, before, dry_run, force)
     raise typer.Exit(undoing.undo(current_project(), request, _say_line, agrees))

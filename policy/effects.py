@@ -78,9 +78,21 @@ class Discard(Record):
     staged    places that this same call has added to the index, and not yet committed
     position  how many of the call's accesses come before it
     cleans    if it deletes untracked files, the words with which `git clean` would, in `cwd`
+    is_final  the changes are surely gone afterwards, as they are not after a stash
     """
 
-    __slots__ = ("cleans", "cwd", "disk", "kinds", "places", "position", "spared", "staged", "tree")
+    __slots__ = (
+        "cleans",
+        "cwd",
+        "disk",
+        "is_final",
+        "kinds",
+        "places",
+        "position",
+        "spared",
+        "staged",
+        "tree",
+    )
 
     def __init__(
         self,
@@ -102,6 +114,7 @@ class Discard(Record):
         self.position = position
         self.cleans: list[str] = []
         self.cwd = tree
+        self.is_final = True
 
 
 class Connection(Record):

@@ -8,8 +8,9 @@ from ...policy.presence import RUN_VARIABLE
 from ..at_work import at_work, runs_at_work
 from .daily_cost import DaysCost, days_cost
 from .limits import DAILY_COST, CostCap, ReachedLimit, RunOptions, budget_of, in_dollars
-from .outcome import LIMIT_REACHED, record_limit
+from .outcome import LIMIT_REACHED
 from .preflight import NotStarted, RunPlan
+from .sum_up import record_limit
 
 
 def admit(

@@ -1,43 +1,29 @@
-"""`hedgerow run`: start Claude Code, keep its stream, and end with a code that tells the truth.
-
-A kept run is `<state>/runs/<YYYYMMDDTHHMMSSZ>-<id>.jsonl`. Its format is a promise:
-
-    {"type":"hedgerow_run","v":1,"agent":...,"started":...,"id":...,"prompt":...}
-    the client's stream-json, a message a line; nothing for a script
-    {"type":"hedgerow_end","verdict":...,"changed":...,"exit":...,...}, unless we were killed
-
-Later releases may add keys to the first line and the last.
-"""
+"""`hedgerow run`: start Claude Code, keep its stream, and end with a code that tells the truth."""
 
 import json
 import os
-import re
 import secrets
 import signal
 import subprocess
 from collections.abc import Callable, Generator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ...clients.claude.launch import SETTINGS_VARIABLE, Command
 from ...clients.claude.stream import Stream, lines_of, message_on
 from ...clients.claude.stream_output import Outlet, Output, json_line
-from ...clients.claude.transcript import dollars
-from ...common import locks
 from ...common.process import output_of
-from ...ledger.format import now
-from ...ledger.read import Entry
 from ...policy.presence import RUN_VARIABLE, SANDBOX_VARIABLE
 from ...policy.scope.store import write_whole
-from ..at_work import WAIT_SECONDS, one_start_at_a_time
+from ..at_work import one_start_at_a_time
 from ..history import Position, position
-from ..run_log.details import first_lines
-from ..run_log.runs import cost_of, transcript_of
 from .admission import admit
-from .limits import CostCap, RunOptions
-from .outcome import RunOutcome, outcome_of, record_limit
+from .keep import begin_kept, ending_of
+from .limits import RunOptions
+from .outcome import RunOutcome
 from .preflight import NotStarted, RunPlan, plan
 from .sandboxed import about_inferred, in_force
+from .sum_up import outcome_of, record_limit
 from .supervisor import Supervisor
 
 _FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
@@ -62,7 +48,7 @@ def run(
             start = position(state)
             with one_start_at_a_time(state):
                 budget = admit(planned, command, options, stack)
-                file, kept = _keep(planned, command, budget, stack)
+                file, kept = begin_kept(planned, command, budget, stack)
             for warning in planned.warnings:
                 tell(f"warning: {warning}")
             command = command.with_budget(budget.dollars) if budget else command
@@ -88,39 +74,13 @@ def run(
             if not kept.problem:
                 outcome.warnings.append(f"the result is kept in {file}.")
         code = outcome.exit(options.max_refusals)[0]
-        kept.write(json_line(_ending(outcome, code, stream, planned.project.environ)))
+        kept.write(json_line(ending_of(outcome, code, stream, planned.project.environ)))
     if kept.problem:
         outcome.warnings.append(f"{file} is incomplete: {kept.problem.strerror}.")
     for warning in outcome.warnings:
         tell(f"warning: {warning}")
     tell(outcome.line(options.max_refusals))
     return code
-
-
-def _keep(
-    planned: RunPlan, command: Command, budget: CostCap | None, stack: ExitStack
-) -> tuple[Path, Outlet]:
-    """Begin the kept run. It stays open until `stack` closes."""
-    run_id, started = planned.project.environ[RUN_VARIABLE], now()
-    stamp = re.sub("[-:]", "", started[:19])
-    file = Path(planned.project.state, "runs", f"{stamp}Z-{run_id}.jsonl")
-    file.parent.mkdir(0o700, exist_ok=True)
-    descriptor = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-    kept = Outlet(stack.enter_context(open(descriptor, "wb", 0)))  # noqa: SIM115
-    with suppress(OSError):  # By this lock, `hedgerow runs` tells at work from killed.
-        locks.take(descriptor, file, "the new run", WAIT_SECONDS)
-    header = {
-        "type": "hedgerow_run",
-        "v": 1,
-        "agent": planned.agent,
-        "started": started,
-        "id": run_id,
-        "prompt": first_lines(command.flags.value("")),
-        "budget_usd": budget and budget.dollars,
-        "script": command.is_script,
-    }
-    kept.write(json_line(header))
-    return file, kept
 
 
 def _sum_up(
@@ -137,42 +97,6 @@ def _sum_up(
     if pids := ", ".join(map(str, supervisor.left_running)):
         outcome.warnings.append(f"these processes of the run could not be ended: {pids}.")
     return outcome
-
-
-def _ending(
-    outcome: RunOutcome, code: int, stream: Stream | None, environ: Mapping[str, str]
-) -> dict[str, object]:
-    """Return a kept run's last line. It holds what the transcript says, which will not last."""
-    prompts = (transcript_of(start, None, environ).prompt() for start in outcome.starts[:1])
-    return {
-        "type": "hedgerow_end",
-        "verdict": outcome.verdict,
-        "changed": outcome.changed,
-        "exit": code,
-        "why": outcome.why,
-        "limit": outcome.limit and outcome.limit.name,
-        "ended": now(),
-        "sessions": list(dict.fromkeys(start["session"] for start in outcome.starts)),
-        "prompt": first_lines(next(prompts, None)),
-        "cost_usd": _cost(outcome.starts, stream, environ),
-        "refusals": outcome.refusals.total(),
-        "sends": len(outcome.sent),
-        "files": outcome.files and outcome.files._asdict(),
-        "discarded": outcome.discarded,
-    }
-
-
-def _cost(starts: list[Entry], stream: Stream | None, environ: Mapping[str, str]) -> float | None:
-    """A client that is ended in the middle of a turn states its cost only in the transcript."""
-    parts: list[tuple[Entry, str | None]] = []
-    for number, start in enumerate(starts):
-        later = (
-            each["time"] for each in starts[number + 1 :] if each["session"] == start["session"]
-        )
-        parts.append((start, next(later, None)))
-    total = dollars(stream.results[-1].get("total_cost_usd")) if stream and stream.results else None
-    costs = cost_of(parts, total, environ), cost_of(parts, None, environ)
-    return max((cost for cost in costs if cost is not None), default=None)
 
 
 def _relay(

@@ -8,7 +8,7 @@ import time
 from subprocess import TimeoutExpired
 
 from ...install.sandbox.placeholders import Placeholders
-from ...policy.access import IGNORED, UNTRACKED, Walk
+from ...policy.access import CHANGED, IGNORED, UNTRACKED, Walk
 from ...policy.fs.paths import join, last_name, parent
 from ...policy.losses import BUILD_FOLDERS, Loss, undo_limits
 from . import versions
@@ -110,10 +110,13 @@ class Listing:
 
     def _add_discard(self, discard: Discard) -> None:
         repository = Repository(discard.tree, self._deadline)
+        beyond: list[str] = []  # As when the project is one folder of a larger repository.
         for path in repository.at_risk(discard.kinds, discard.places):
-            if not self._losses.is_watched(path) or os.path.realpath(parent(path)) != parent(path):
+            if os.path.realpath(parent(path)) != parent(path):
                 continue
-            if os.path.isdir(path) and not os.path.islink(path):
+            if not self._losses.is_watched(path):
+                beyond.append(path)
+            elif os.path.isdir(path) and not os.path.islink(path):
                 # Unless ignored files go too, it is a repository of its own, which git leaves.
                 if IGNORED in discard.kinds and not self._losses.is_built(path):
                     self._add(Loss(path, Walk(), deletes=True))
@@ -124,6 +127,8 @@ class Listing:
             elif IGNORED not in discard.kinds or not self._losses.is_built(parent(path)):
                 self._add(Loss(path, None, deletes=True))
                 self.discarded.append(path)
+        if discard.is_final and CHANGED in discard.kinds:
+            self.found |= dict.fromkeys(repository.edited_among(beyond), versions.BEYOND)
 
     def _add(self, loss: Loss) -> None:
         if self._closed.covers(loss.place):

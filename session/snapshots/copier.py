@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 import time
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
     from .store import Store
     from .versions import Versions
 
+# It is missing, or a folder on the way to it has become a file or a link that leads to itself.
+_NOTHING_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
+
 
 class Copier:
     """`room` is how many bytes it may add, and `deadline` a time on the monotonic clock."""
@@ -30,10 +34,8 @@ class Copier:
         """Store what is at a path, without following a link there, and return its version."""
         try:
             status = os.lstat(path)
-        except (FileNotFoundError, NotADirectoryError):
-            return ABSENT
-        except OSError:
-            return versions.UNREADABLE
+        except OSError as error:
+            return ABSENT if error.errno in _NOTHING_THERE else versions.UNREADABLE
         if stat.S_ISDIR(status.st_mode):
             return versions.of_folder(status)
         if not stat.S_ISREG(status.st_mode) and not stat.S_ISLNK(status.st_mode):

@@ -37,6 +37,21 @@ class Repository:
         # git names a folder for all that is in it.
         return inside + [place for place in places if any(within(place, path) for path in paths)]
 
+    def edited_among(self, paths: list[str]) -> list[str]:
+        """Return those of the files at risk that git tracks, and whose contents are not HEAD's."""
+        tracked = [path for path in paths if path not in self.untracked and os.path.isfile(path)]
+        if not tracked:
+            return []
+        from ..changes.commits import blobs_in
+        from ..changes.fingerprints import holds_one_of
+
+        blobs = blobs_in(self._top, "HEAD")
+        return [
+            path
+            for path in tracked
+            if time.monotonic() > self._deadline or not holds_one_of(path, [blobs.get(path, "")])
+        ]
+
     def _changed(self) -> list[str]:
         """Return the tracked files that may differ from HEAD, by their status on the disk."""
         # Git reads a file that is as new as the index, and would pass it through its filter.

@@ -7,7 +7,7 @@ from ...ledger.read import Entry
 from . import versions
 from .manifest import read_versions
 from .store import Snapshot, Store
-from .versions import ABSENT, LEFT_OUT, Versions, is_saved, version_in
+from .versions import ABSENT, LEFT_OUT, SPECIAL, Versions, has_contents, is_saved, version_in
 
 # By path: the version before, and the version after. Either may be one that was not saved.
 Changes = dict[str, tuple[str, str]]
@@ -42,7 +42,9 @@ def changes_between(start: Versions, end: Versions, calls: list[CallSnapshot]) -
         before, after = version_in(start, path), version_in(end, path)
         if not is_saved(before) and (before != after or before in LEFT_OUT):
             before = first_copies.get(path, before)
-        if before != after and before not in LEFT_OUT and after not in LEFT_OUT:
+        # A pipe or socket is left out too, but a file that it has replaced is gone.
+        is_known = after not in LEFT_OUT or (after == SPECIAL and has_contents(before))
+        if before != after and before not in LEFT_OUT and is_known:
             changes[path] = (before, after)
     return changes
 

@@ -18,7 +18,7 @@ ABSENT = "0"
 # Those that are left out by design.
 IGNORED, CLOSED, REPOSITORY, UNWATCHED = "- ignored", "- closed", "- git", "- unwatched"
 LARGE, NO_ROOM, NO_TIME, UNREADABLE = "- large", "- full", "- late", "- unreadable"
-SPECIAL = "- special"
+SPECIAL, BEYOND = "- special", "- beyond"
 LEFT_OUT = (IGNORED, CLOSED, REPOSITORY, UNWATCHED, SPECIAL)
 MAX_FILE_BYTES = 64 << 20
 
@@ -32,6 +32,7 @@ _REASONS = {
     NO_TIME: "there was no time to copy it",
     UNREADABLE: "it cannot be read",
     SPECIAL: "it is a pipe, socket or device",
+    BEYOND: "it is uncommitted work outside the project; give git only paths inside",
 }
 
 
@@ -41,6 +42,11 @@ def is_saved(version: str) -> bool:
 
 def is_folder(version: str) -> bool:
     return version[0] == "4"
+
+
+def is_file(version: str) -> bool:
+    """Whether something is there, and is no folder."""
+    return version != ABSENT and not is_folder(version)
 
 
 def is_link(version: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from ...common.git import lines
 from ...install.sandbox.placeholders import Placeholders
 from ...policy.accepted import Policy
+from ...policy.fs.git_files import shared_folder
 from ...policy.fs.paths import join, parent, within
 from ...policy.losses import RunNotes, undo_limits
 from ..changes.fingerprints import CONTENT
@@ -32,7 +33,9 @@ class WholeTree:
     ) -> None:
         self._policy, self._watch = policy, watch
         branches = {top: branch_of(top) for top in inventory.heads}
+        stashes = {top: stashes_of(top) for top in inventory.heads}
         self._about = {"watch": vars(watch), "heads": inventory.heads, "branches": branches}
+        self._about["stashes"] = stashes
         self._closed = ClosedFiles(policy)
         self._placeholders = Placeholders(policy.scopes[0].project.state)
         self._unseen = inventory.unseen["work"] | inventory.unseen["read_only"]
@@ -112,6 +115,13 @@ def save_start(
 def branch_of(top: str) -> str:
     """Return the full name of the branch that is checked out. It is empty if HEAD is detached."""
     return "".join(lines(top, "symbolic-ref", "--quiet", "HEAD"))
+
+
+def stashes_of(top: str) -> list[str]:
+    """Return the commit and the message of each stash, newest first."""
+    if not os.path.exists(f"{shared_folder(top)}/logs/refs/stash"):
+        return []  # Most repositories have none, and a start need not wait for git to say so.
+    return lines(top, "log", "-g", "--format=%H %gs", "refs/stash", "--")
 
 
 def _lacks(store: Store, version: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ...common.git import commit_of, lines
 from ...common.text import counted
-from ..snapshots.whole_tree import branch_of
+from ..snapshots.whole_tree import branch_of, stashes_of
 from .span import Checkout, Span
 
 _MOST_LISTED = 20
@@ -28,6 +28,16 @@ def history_lines(span: Span, here: str) -> Iterator[str]:
             yield f"The run made {counted(len(others), 'commit')} on other branches, which stay:"
             yield from (f"  {commit}" for commit in others[:_MOST_LISTED])
             yield f"To find the branch: {git} branch --contains {others[0].partition(' ')[0]}"
+        yield from _lost_stashes(top, git, span.stashes.get(top, []))
+
+
+def _lost_stashes(top: str, git: str, stashes: list[str]) -> Iterator[str]:
+    """After a pop and an undo, the stashed work is in neither the files nor the list."""
+    listed = {stash.partition(" ")[0] for stash in stashes_of(top)} if stashes else set[str]()
+    for commit, _, message in (stash.partition(" ") for stash in reversed(stashes)):
+        if commit not in listed and commit_of(top, f"{commit}^{{commit}}"):
+            command = f"{git} stash store -m {shlex.quote(message)} {commit[:12]}"
+            yield f"The run dropped or popped a stash. To list it again: {command}"
 
 
 def _moved_head(top: str, git: str, before: Checkout, after: Checkout) -> Iterator[str]:

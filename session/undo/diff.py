@@ -9,7 +9,7 @@ from ..snapshots.run_changes import Changes, count_files, file_changes
 from ..snapshots.store import Store
 from ..snapshots.versions import ABSENT, is_link, is_saved
 from .hunks import hunks
-from .undo import shown_path
+from .text import shown_path
 
 _ESCAPES = {ord('"'): b'\\"', ord("\\"): b"\\\\", ord("\t"): b"\\t", ord("\n"): b"\\n"}
 

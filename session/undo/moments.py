@@ -1,7 +1,6 @@
 """What there is to take back: a whole run, a run from one call on, or an earlier undo."""
 
 import math
-import os
 import time
 from itertools import chain
 
@@ -9,15 +8,16 @@ from ...common.errors import InputError
 from ...ledger import layout
 from ...ledger.read import Entry, entries_from
 from ...policy.project import Project
-from ..find_run import LedgerRun, entries_of_kind, find_run, runs_in
-from ..snapshots import versions
+from ..find_run import LedgerRun, entries_of_kind, runs_in
 from ..snapshots.closed import policy_for_snapshots
 from ..snapshots.manifest import read_versions
 from ..snapshots.run_changes import CallSnapshot, call_snapshots, changes_between
 from ..snapshots.run_end import paths_to_follow, present_tree
 from ..snapshots.store import Snapshot, Store
-from ..snapshots.versions import ABSENT, LEFT_OUT, Versions, has_contents
+from ..snapshots.versions import ABSENT, Versions, has_contents
+from .choose import choose_run, joined, parts_of
 from .from_call import start_at
+from .no_copy import note_failed_copies, note_left_out
 from .overlap import note_other_runs
 from .span import LONGEST_CALL, Checkout, Span, busy_times, time_of
 
@@ -42,35 +42,15 @@ def span_of(project: Project, store: Store, wanted: str | None, before: int | No
         ids = chain.from_iterable((run.id, str(run.start.get("session"))) for run in runs)
         if len(matching) == 1 and not any(each.startswith(wanted) for each in ids):
             return _of_undo(store, matching[0])
-    parts = _parts(runs, _find(runs, wanted), wanted)
-    run = _joined(parts)
+    parts = parts_of(runs, choose_run(project, runs, wanted), wanted)
+    run = joined(parts)
     own = chain.from_iterable(part.entries(project.state) for part in parts)
     entries = sorted(own, key=lambda entry: entry["seq"])
     calls = call_snapshots(store, entries)
     span = _of_run(project, store, run, runs, entries, calls)
-    span.missing |= _failed_copies(span, entries)
+    note_failed_copies(span, entries)
     span.hints += [*_newer_work(span, calls), *_earlier_part(parts[0], runs)]
     return span
-
-
-def _find(runs: list[LedgerRun], wanted: str | None) -> LedgerRun:
-    """The parts of a resumed session share its id, so a first snapshot's id names one too."""
-    named = (run for run in runs if wanted and run.start.get("snapshot") == wanted)
-    return next(named, None) or find_run(runs, wanted)
-
-
-def _parts(runs: list[LedgerRun], found: LedgerRun, wanted: str | None) -> list[LedgerRun]:
-    """Return every session of a `hedgerow run`, as a script has several, unless one was named."""
-    run_id = found.start.get("run_id")
-    if not run_id or not run_id.startswith(wanted or ""):
-        return [found]
-    return [run for run in runs if run.start.get("run_id") == run_id]
-
-
-def _joined(parts: list[LedgerRun]) -> LedgerRun:
-    """Return the run from the first start to the last end. It has none if a part began later."""
-    ends = (part.end for part in parts if part.end and part.end["seq"] > parts[-1].start["seq"])
-    return LedgerRun(parts[0].start, max(ends, key=lambda end: end["seq"], default=None))
 
 
 def _of_undo(store: Store, entry: Entry) -> Span:
@@ -107,15 +87,24 @@ def _of_run(
         )
     span.last = read_versions(store, end.root)
     span.changes = changes_between(first, span.last, calls)
-    span.left_out = _gone_without_copy(first, span)
+    note_left_out(span, first)
     span.heads = {top: (_head(start, top), _head(end, top)) for top in start.about["heads"]}
-    note_other_runs(project, store, span, run, entries)
+    span.stashes = _lost_stashes(start, end)
+    note_other_runs(project, store, span, run, runs, entries)
     return span
 
 
 def _head(snapshot: Snapshot, top: str) -> Checkout:
     about = snapshot.about
     return Checkout(about["heads"].get(top, ""), about.get("branches", {}).get(top, ""))
+
+
+def _lost_stashes(start: Snapshot, end: Snapshot) -> dict[str, list[str]]:
+    left = end.about.get("stashes", {})
+    return {
+        top: [stash for stash in stashes if stash not in left.get(top, ())]
+        for top, stashes in start.about.get("stashes", {}).items()
+    }
 
 
 def _last_moment(run: LedgerRun, runs: list[LedgerRun], entries: list[Entry]) -> int:
@@ -147,27 +136,6 @@ def _present(
     also = paths_to_follow(policy, start, first, calls)
     tree = present_tree(policy, start, first, {})
     return tree.save(store, start.run, time.time_ns(), math.inf, also)
-
-
-def _gone_without_copy(first: Versions, span: Span) -> dict[str, str]:
-    """Return what the first snapshot left out by design, and the run took away."""
-    return {
-        path: versions.reason_of(version)
-        for path, version in first.items()
-        if version in LEFT_OUT and version != versions.UNWATCHED
-        if path not in span.changes and path not in span.last and not os.path.lexists(path)
-    }
-
-
-def _failed_copies(span: Span, entries: list[Entry]) -> dict[str, str]:
-    """Return what calls were about to destroy when their snapshots failed altogether."""
-    return {
-        each["path"]: each["why"]
-        for entry in entries
-        if entry.get("kind") == "call" and entry.get("answer") != "deny" and "snapshot" not in entry
-        for each in entry.get("unsaved", {}).get("paths", ())
-        if each["path"] not in span.changes
-    }
 
 
 def _newer_work(span: Span, calls: list[CallSnapshot]) -> list[str]:
@@ -206,7 +174,11 @@ def _from_call(
     if call is None or call["seq"] != seq or call.get("kind") != "call":
         raise InputError(f"entry {seq} is not a call. `ledger show --calls` gives their numbers.")
     own = [run for run in runs if run.owns(call) and run.start["seq"] < seq]
-    if wanted and wanted != call.get("session") and not _find(runs, wanted).owns(call):
+    if (
+        wanted
+        and wanted != call.get("session")
+        and not choose_run(project, runs, wanted).owns(call)
+    ):
         raise InputError(f"entry {seq} is not a call of run {wanted}.")
     entries = list(own[-1].entries(project.state)) if own else []
     if call in entries and store.find(own[-1].start.get("snapshot")):
@@ -220,5 +192,5 @@ def _from_call(
         span.ended = time_of(call) + LONGEST_CALL
     span.title += f", from entry {seq} on"
     start_at(span, call, entries, calls)
-    span.missing |= _failed_copies(span, [entry for entry in entries if entry["seq"] >= seq])
+    note_failed_copies(span, [entry for entry in entries if entry["seq"] >= seq])
     return span

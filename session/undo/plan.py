@@ -12,7 +12,7 @@ from ..changes.list_files import status_of
 from ..snapshots.closed import ClosedFiles
 from ..snapshots.copier import Copier
 from ..snapshots.store import Store
-from ..snapshots.versions import ABSENT, CLOSED, is_folder, is_saved, reason_of
+from ..snapshots.versions import ABSENT, CLOSED, is_file, is_folder, is_saved, reason_of
 from .span import UNKNOWN, Span
 
 _FORCE = "--force puts it back all the same"
@@ -36,6 +36,7 @@ class UndoPlan:
     missing: dict[str, str] = field(default_factory=dict[str, str])
     left_out: dict[str, str] = field(default_factory=dict[str, str])
     staying: list[str] = field(default_factory=list[str])  # Added folders that hold other files.
+    added_unsaved: list[str] = field(default_factory=list[str])
 
 
 def plan_undo(
@@ -46,6 +47,7 @@ def plan_undo(
     plan = UndoPlan()
     plan.missing = {path: why for path, why in span.missing.items() if _is_in(path, only)}
     plan.left_out = {path: why for path, why in span.left_out.items() if _is_in(path, only)}
+    plan.added_unsaved = [path for path in span.added_unsaved if _is_in(path, only)]
     copier = Copier(store, math.inf, math.inf)
     is_real = cache(_is_real)
     for path in sorted(chosen):
@@ -66,7 +68,7 @@ def plan_undo(
             plan.left[path] = f"what is there now cannot be saved first ({why}); move it aside"
         elif not force and path in span.contested:
             other = span.contested[path]
-            plan.left[path] = f"run {other} changed it at the same time; {_FORCE}"
+            plan.left[path] = f"run {other} may have changed it at the same time; {_FORCE}"
         elif not force and _changed_since(span, path, present, wanted, after):
             plan.left[path] = f"it has changed since; {_FORCE}"
         else:
@@ -77,19 +79,29 @@ def plan_undo(
 
 def _keep_folders_in_use(plan: UndoPlan) -> None:
     """Drop the removal of each folder that would not be empty, as when it holds ignored files."""
-    removed: set[str] = set()
+    removed, dropped = set[str](), set[str]()
     for step in reversed(plan.steps):
-        if step.wanted != ABSENT:
-            continue
-        try:
-            names = os.listdir(step.path) if is_folder(step.present) else []
-        except OSError:
-            names = []  # The attempt to remove it will tell.
-        if all(f"{step.path}/{name}" in removed for name in names):
+        if is_folder(step.present) and not is_folder(step.wanted):
+            try:
+                names = os.listdir(step.path)
+            except OSError:
+                names = []  # The attempt to remove it will tell.
+            if not all(f"{step.path}/{name}" in removed for name in names):
+                dropped.add(step.path)
+                if step.wanted == ABSENT:
+                    plan.staying.append(step.path)
+                else:
+                    plan.left[step.path] = "a folder with other files is in its way; move it aside"
+                continue
+        if step.wanted == ABSENT:
             removed.add(step.path)
-        else:
-            plan.staying.append(step.path)
-    plan.steps = [step for step in plan.steps if step.wanted != ABSENT or step.path in removed]
+    plan.steps = [step for step in plan.steps if step.path not in dropped]
+
+
+def counts_of(steps: Sequence[Step]) -> tuple[int, int]:
+    """Return how many files the steps put back, and how many they remove."""
+    restored = sum(is_file(step.wanted) for step in steps)
+    return restored, sum(is_file(step.present) and not is_file(step.wanted) for step in steps)
 
 
 def stamp_of(status: os.stat_result | None) -> tuple[int, ...]:

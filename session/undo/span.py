@@ -31,9 +31,11 @@ class Span:
     ended      a file that changed after this time is not the run's work
     has_end    whether the versions after were taken at that time, and not just now
     missing    what is gone or changed and should have a copy, with the reason
-    left_out   what is gone and by design has no copy, with the reason
+    left_out   what is gone or changed and by design has no copy, with the reason
+    added_unsaved  what is new and by design in no snapshot, so that undo cannot remove it
     contested  what another run changed at the same time, with its id
     heads      each repository's HEAD at the run's start and at its end
+    stashes    each repository's stashes that the run took off the list, as commit and message
     remarks    what else a person should know about these changes
     hints      other ways to go back
     """
@@ -48,10 +50,12 @@ class Span:
     has_end: bool = True
     missing: dict[str, str] = field(default_factory=dict[str, str])
     left_out: dict[str, str] = field(default_factory=dict[str, str])
+    added_unsaved: list[str] = field(default_factory=list[str])
     contested: dict[str, str] = field(default_factory=dict[str, str])
     heads: dict[str, tuple[Checkout, Checkout]] = field(
         default_factory=dict[str, tuple[Checkout, Checkout]]
     )
+    stashes: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
     remarks: list[str] = field(default_factory=list[str])
     hints: list[str] = field(default_factory=list[str])
 

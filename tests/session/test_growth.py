@@ -14,7 +14,7 @@ from hedgerow.ledger.integrity.note import note_files
 from hedgerow.ledger.verify import verify
 from hedgerow.session import lifecycle
 from hedgerow.session.history import damage, position
-from hedgerow.session.run.outcome import outcome_of
+from hedgerow.session.run.sum_up import outcome_of
 
 
 @pytest.fixture

@@ -19,8 +19,8 @@ from hedgerow.clients.claude.stream_output import Outlet, Output
 from hedgerow.policy.errors import ScopeError
 from hedgerow.session.changes.baseline import read_baseline
 from hedgerow.session.history import damage, position
-from hedgerow.session.run.outcome import outcome_of
 from hedgerow.session.run.preflight import NotStarted, plan
+from hedgerow.session.run.sum_up import outcome_of
 
 FIXTURE = Path(__file__).parent.parent / "fixtures/run-v1"
 STAND_IN = [sys.executable, "-S", str(Path(__file__).with_name("stand_in.py")), "-p"]
@@ -89,7 +89,10 @@ def test_a_signal_reaches_the_client_and_the_run_is_still_summed_up(yard):
     process.send_signal(signal.SIGTERM)
     assert process.wait(30) == 128 + signal.SIGTERM
     assert "changed 1 file (a)" in process.communicate()[1]
-    assert (kept(yard)[-1]["verdict"], yard.entries()[-1]["verdict"]) == ("unproven", "unproven")
+    assert (kept(yard)[-1]["verdict"], yard.entries("verdict")[-1]["verdict"]) == (
+        "unproven",
+        "unproven",
+    )
 
 
 def test_a_reader_that_leaves_does_not_end_the_run(yard):

@@ -88,6 +88,34 @@ def test_a_client_that_will_not_end_is_killed_and_its_run_can_be_undone(yard):
     assert (yard.root / "src/app.py").exists()
 
 
+def test_what_a_person_does_after_the_client_was_killed_is_not_the_runs(yard):
+    done = run(yard, "", [START, "rm src/app.py; kill -s KILL $PPID"])
+    assert done.returncode == 137, done.stderr
+    (yard.root / "mine").write_text("typed after the kill")
+    yard.sh("hedgerow undo")
+    assert [(yard.root / name).exists() for name in ("src/app.py", "mine")] == [True, True]
+    assert "1 checkpoint" in yard.sh("hedgerow ledger verify")
+
+
+def test_a_run_in_which_no_hook_ran_is_not_passed_over_for_an_earlier_one(yard):
+    run(yard, "", [START, "rm src/app.py", *FINISH, RESULT])
+    assert run(yard, "--script", command=["true"]).returncode == 5
+    latest = json.loads(yard.sh("hedgerow runs --json").splitlines()[-1])["id"]
+    for named in ("", latest):
+        said = yard.sh(f"! hedgerow undo {named} 2>&1")
+        assert f"run {latest} has no snapshot" in said
+    assert not (yard.root / "src/app.py").exists()
+
+
+def test_a_run_whose_snapshot_failed_says_so(yard):
+    store = yard.state / "run-snapshots/store.db"
+    store.parent.mkdir()
+    store.write_text("not a database\n" * 100)
+    done = run(yard, "", [START, *FINISH, RESULT])
+    assert done.returncode == 0
+    assert "warning: a snapshot failed" in done.stderr and "move it aside" in done.stderr
+
+
 def test_a_timeout_holds_while_nobody_reads_the_output(yard):
     client = ["sh", "-c", "trap 'touch ~/ended; exit 1' TERM; yes & wait"]
     reader = "for _ in $(seq 1000); do [ -e ~/ended ] || sleep 0.1; done"

@@ -151,3 +151,41 @@ def test_an_agent_gets_neither_the_commands_nor_the_store(settled):
     for command in (*commands, f"cat {folder}/store.db", f"grep -r x {settled.project.state}"):
         assert settled.ask("Bash", command=command)["answer"] == "deny", command
     assert "another agent" in settled.ask("Bash", command="hedgerow undo")["reason"]
+
+
+@pytest.fixture
+def package(make_plot):
+    """A project that is one folder of a repository, beside a file with uncommitted work."""
+    plot = make_plot(git=False)
+    plot.accept(refuse=PACK)
+    plot.sh(
+        "cd ..; echo old | tee edited touched; git init -q; git add edited touched site;"
+        "git commit -qm first; echo new > edited; touch -d yesterday touched"
+    )
+    return plot
+
+
+@pytest.mark.parametrize(
+    "command, refused",
+    [
+        *(("git reset --hard", True), ("git checkout -f", True)),
+        *(("git stash", False), ("git checkout -- .", False), ("git rebase --abort", False)),
+    ],
+)
+def test_the_pack_refuses_a_discard_of_work_beside_the_project(package, command, refused):
+    package.start()
+    entry = package.ask("Bash", command=command)
+    assert (entry["answer"] == "deny", "unsaved" in entry) == (refused, refused)
+    if refused:
+        assert [each["path"] for each in entry["unsaved"]["paths"]] == [f"{package.home}/edited"]
+
+
+def test_without_the_pack_undo_names_the_work_that_was_lost_beside_the_project(package):
+    package.accept()
+    package.sh("git commit -qm scope .claude")
+    package.start()
+    package.bash("git reset --hard")
+    package.end()
+    code, said = package.undo()
+    assert (code, "/edited: it is uncommitted work outside the project" in said) == (1, True)
+    assert b"new\n" not in package.stored()

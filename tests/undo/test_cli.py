@@ -40,3 +40,20 @@ def test_odd_names_are_put_back_and_cannot_control_the_terminal(plot):
         assert (done.returncode, b"name" in done.stdout) == (0, True), done.stderr
         assert b"\x1b" not in done.stdout
     assert picture(plot.root) == before
+
+
+def test_an_empty_path_does_not_mean_everything(plot):
+    plot.start()
+    plot.bash("rm notes.txt")
+    plot.end()
+    done = hedgerow(plot, "undo", "--path", "")
+    assert (done.returncode, b"--path is empty" in done.stderr) == (2, True)
+    assert not (plot.root / "notes.txt").exists()
+
+
+def test_diff_names_what_it_cannot_show(plot):
+    plot.start()
+    plot.sh("rm local.db")
+    plot.end()
+    done = hedgerow(plot, "diff")
+    assert (done.returncode, done.stdout, b"not shown: local.db" in done.stderr) == (0, b"", True)

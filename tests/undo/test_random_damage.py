@@ -5,7 +5,7 @@ import re
 import shutil
 from itertools import count
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from support.undo import picture
@@ -57,6 +57,7 @@ def change(root, kind, names, value):
     damage=st.lists(CHANGES, min_size=2, max_size=10),
     git=st.sampled_from(["none", "kept", "removed", "nested"]),
 )
+@example(tree=[("link", ["a"], "a")], damage=[("file", ["a", "b"], b"")], git="none")
 def test_any_damage_is_undone_and_so_is_the_undo(make_plot, tree, damage, git):
     plot = make_plot(f"home{next(PLOTS)}", git=git != "none")
     (plot.home / "outside").mkdir()

@@ -12,6 +12,7 @@ from hedgerow.session import lifecycle
 from hedgerow.session.changes import fingerprints
 from hedgerow.session.snapshots.prune import prune
 from hedgerow.session.snapshots.versions import MAX_FILE_BYTES
+from hedgerow.session.undo import overlap
 from support.undo import picture
 
 
@@ -30,10 +31,62 @@ def test_another_runs_work_at_the_same_time_is_left_alone(plot, other_ends):
     plot.session = "s1"
     plot.end()
     code, said = plot.undo("s1")
-    assert (code, said.count("run other changed it at the same time")) == (1, 3)
+    assert (code, said.count("run other may have changed it")) == (1, 3)
     assert (plot.text("src/app.py"), plot.text("theirs")) == ("theirs\n", "theirs\n")
     assert (plot.text("notes.txt"), (plot.root / "mine").exists()) == ("untracked\n", False)
     assert (plot.undo("s1", force=True)[0], plot.text("src/app.py")) == (0, "a day's work\n")
+
+
+@pytest.mark.parametrize("slow, fast", [("s1", "other"), ("other", "s1")])
+def test_a_file_written_while_both_are_in_a_call_goes_to_the_short_one(plot, slow, fast):
+    for plot.session in (slow, fast):
+        plot.start()
+    plot.session = slow
+    waiting, began = plot.ask("Bash", command="make test"), time.monotonic()
+    plot.session = fast
+    plot.bash("echo new > new")
+    time.sleep((time.monotonic() - began) * overlap._CLEARLY_SHORTER)
+    plot.session = slow
+    plot.finish(waiting, "true")
+    for plot.session in (slow, fast):
+        plot.end()
+    assert (plot.undo(slow)[0], (plot.root / "new").exists()) == (1, True)
+    assert (plot.undo(fast)[0], (plot.root / "new").exists()) == (0, False)
+
+
+def test_a_long_call_that_another_run_began_earlier_counts(plot):
+    plot.session = "other"
+    plot.start()
+    plot.ask("Bash", command="./generate")
+    plot.session = "s1"
+    plot.start()
+    plot.bash("rm notes.txt")
+    plot.write("generated", "theirs\n")
+    plot.end()
+    assert (plot.undo("s1")[0], plot.text("generated")) == (1, "theirs\n")
+    assert plot.text("notes.txt") == "untracked\n"
+
+
+def test_the_other_run_is_named_as_the_list_of_runs_names_it(plot):
+    plot.start()
+    plot.session, plot.env["HEDGEROW_RUN"] = "other", "5f0c2a1e"
+    plot.start()
+    plot.bash("echo theirs > theirs")
+    plot.session = "s1"
+    plot.end()
+    assert "theirs: run 5f0c2a1e may have" in plot.undo("s1")[1]
+
+
+def test_in_a_worktree_the_latest_run_is_its_own(plot):
+    main, tree = plot.root, plot.home / "tree"
+    plot.sh(f"git worktree add -q {tree}")
+    for plot.root, plot.session in ((tree, "there"), (main, "here")):
+        plot.start()
+        plot.bash("rm src/lib.py")
+        plot.end()
+    plot.root = tree
+    assert plot.undo()[0] == 0
+    assert [(each / "src/lib.py").exists() for each in (tree, main)] == [True, False]
 
 
 def test_a_run_that_only_reads_meanwhile_is_no_obstacle(plot):

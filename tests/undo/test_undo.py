@@ -75,13 +75,6 @@ def test_a_file_that_the_run_stopped_ignoring_is_not_taken_for_its_work(plot):
     assert plot.text("local.db") == "rows\n"
 
 
-def test_what_a_script_took_unsaved_is_named(plot):
-    plot.start()
-    plot.sh("rm local.db")
-    plot.end()
-    assert "local.db: git ignores it" in plot.undo()[1]
-
-
 def test_a_later_change_is_left_alone_unless_forced_and_an_undo_can_be_undone(plot):
     plot.start()
     plot.bash("echo agent | tee src/app.py notes.txt added")

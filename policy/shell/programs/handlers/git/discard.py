@@ -96,11 +96,11 @@ def stash(call: Invocation) -> None:
     _rewrite(call, paths)
     removed = ["-d", "--", *(paths or [":/"])]
     if given.has("-a", "--all"):
-        _discard(call, paths, CHANGED, UNTRACKED, IGNORED, cleans=["-x", *removed])
+        _discard(call, paths, CHANGED, UNTRACKED, IGNORED, cleans=["-x", *removed], final=False)
     elif given.has("-u", "--include-untracked"):
-        _discard(call, paths, CHANGED, UNTRACKED, cleans=removed)
+        _discard(call, paths, CHANGED, UNTRACKED, cleans=removed, final=False)
     else:
-        _discard(call, paths, CHANGED)
+        _discard(call, paths, CHANGED, final=False)
 
 
 def clean(call: Invocation) -> None:
@@ -156,7 +156,7 @@ def discard_some(call: Invocation, folder: str = ".") -> None:
     cwd, call.cwd = call.cwd, call.real(folder)
     kinds = [CHANGED] if folder == "." else [CHANGED, UNTRACKED]
     if folder == "." or tree_top(call) == call.cwd:
-        _discard(call, [], *kinds, spared=[".claude"])
+        _discard(call, [], *kinds, spared=[".claude"], final=False)
     call.cwd = cwd
 
 
@@ -214,6 +214,7 @@ def _discard(
     *kinds: str,
     spared: Sequence[str] = (),
     cleans: Sequence[str] = (),
+    final: bool = True,
 ) -> None:
     """Record that files of these kinds are lost. Which they are is asked of git later."""
     top = tree_top(call)
@@ -234,5 +235,5 @@ def _discard(
         disk=call.state.disk,
         position=len(effects.accesses),
     )
-    discard.cwd, discard.cleans = call.cwd, list(cleans)
+    discard.cwd, discard.cleans, discard.is_final = call.cwd, list(cleans), final
     effects.discards.append(discard)

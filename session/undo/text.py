@@ -1,0 +1,76 @@
+"""An undo in words. The caller escapes each line."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+
+from ...common.text import counted
+from ...policy.fs.paths import last_name, within
+from ..snapshots.versions import ABSENT, is_file, is_folder
+from .plan import Step, UndoPlan, counts_of
+
+_MOST_LISTED, _MOST_IN_A_LINE = 40, 5
+
+
+def shown_path(path: str, root: str) -> str:
+    """Return a path from the project's folder, if it is inside."""
+    return os.path.relpath(path, root) if within(path, root) else path
+
+
+def some_of(paths: Sequence[str], root: str) -> str:
+    """Name the first few paths, and count the rest."""
+    named = ", ".join(shown_path(path, root) for path in sorted(paths)[:_MOST_IN_A_LINE])
+    rest = len(paths) - _MOST_IN_A_LINE
+    return f"{named} and {rest:,} more" if rest > 0 else named
+
+
+def summary(steps: Sequence[Step]) -> str:
+    restored, removed = counts_of(steps)
+    return f"put back {counted(restored, 'file')} and removed {removed:,}"
+
+
+def step_lines(steps: Sequence[Step], root: str, *, every: bool) -> Iterator[str]:
+    """Yield a line for each step, but for the inside of `.git` and for folders that hold others."""
+    holding = {os.path.dirname(step.path) for step in steps}
+    lines: list[str] = []
+    for step in steps:
+        stands_out = is_file(step.present) or last_name(step.path) == ".git"
+        if "/.git/" not in step.path and (stands_out or step.path not in holding):
+            verb = "remove " if step.wanted == ABSENT else "restore"
+            slash = "/" if is_folder(step.present if step.wanted == ABSENT else step.wanted) else ""
+            lines.append(f"  {verb}  {shown_path(step.path, root)}{slash}")
+    return _cut(lines, every)
+
+
+def exception_lines(plan: UndoPlan, root: str, *, every: bool) -> Iterator[str]:
+    """Yield all that will not be as it was before the run."""
+    repositories = [path for path in plan.left_out if last_name(path) == ".git"]
+    left_out = {path: why for path, why in plan.left_out.items() if path not in repositories}
+    if plan.left:
+        yield "Left alone:"
+        yield from _reasons(plan.left, root)
+    if plan.missing or left_out:
+        yield "Not saved, so it cannot be put back:"
+        yield from _reasons(plan.missing, root)
+        yield from _cut(_reasons(left_out, root), every)  # A build may rewrite thousands.
+    staying = set(plan.staying)
+    for path in sorted(path for path in staying if os.path.dirname(path) not in staying):
+        yield f"The run added {shown_path(path, root)}/, which stays as it holds other files."
+    if plan.added_unsaved:
+        named = some_of(plan.added_unsaved, root)
+        yield f"The run added what is ignored, closed or git's own, which stays: {named}."
+    for path in repositories:
+        yield (
+            f"{shown_path(path, root)} is gone, and no snapshot holds it. Undo brings"
+            " back the files, but not the commits, branches, stashes or index. Take those from a"
+            " remote or a backup."
+        )
+
+
+def _reasons(reasons: Mapping[str, str], root: str) -> list[str]:
+    return [f"  {shown_path(path, root)}: {why}" for path, why in sorted(reasons.items())]
+
+
+def _cut(lines: list[str], every: bool) -> Iterator[str]:
+    yield from lines if every else lines[:_MOST_LISTED]
+    if not every and len(lines) > _MOST_LISTED:
+        yield f"  and {len(lines) - _MOST_LISTED:,} more, which --dry-run lists"
