@@ -93,6 +93,7 @@ def ledger_findings(project: Project) -> Iterator[Finding]:
         fix = "Run `ledger verify` for the evidence, then `ledger set-aside`."
         yield Finding(ERROR, "ledger", message, fix)
     yield from last_checkpoint(project)
+    yield from _last_snapshot(project)
     yield _last_fired(project, report.began)
 
 
@@ -103,6 +104,13 @@ def last_checkpoint(project: Project) -> Iterator[Finding]:
             message = f"the last run's checkpoint failed at its {entry.get('step')} step."
             fix = 'Look at "ledger" in the scope, and try it with `ledger checkpoint`.'
             yield Finding(WARNING, "checkpoint", message, fix)
+
+
+def _last_snapshot(project: Project) -> Iterator[Finding]:
+    for entry in last_entries(project.state, 1, lambda entry: entry.get("kind") == "session-start"):
+        if problem := entry.get("snapshot_problem"):
+            message = f"the last session got no snapshot, so it cannot be undone: {problem}"
+            yield Finding(WARNING, "snapshot", message, "Mend that, and start a session.")
 
 
 def _last_fired(project: Project, began: str | None) -> Finding:

@@ -103,6 +103,10 @@ def run_unguarded(place):
     os.utime(transcript, (time.time() + 3600,) * 2)
 
 
+def fail_snapshot(place):
+    append(place.project.state, "session-start", {"snapshot_problem": "store.db is damaged"})
+
+
 def fail_checkpoint(place):
     place.accept(ledger={"anchor": "exit 3"})
     place.run("ledger", "checkpoint")
@@ -188,6 +192,7 @@ WARNINGS = [
     ("bytecode", "stale", lambda place: change_after_compiling(place, "clients")),
     ("bytecode", "slow", lambda place: change_after_compiling(place, "session")),
     ("checkpoint", "anchor", fail_checkpoint),
+    ("snapshot", "is damaged", fail_snapshot),
     ("last-fired", "unguarded", run_unguarded),
 ]
 
