@@ -39,10 +39,10 @@ def install() -> None:
         if name == "__path__":  # Each `from os import ...` asks whether it is a package.
             raise AttributeError(name)
         del sys.modules["os"], names["__getattr__"]
-        names.update(vars(__import__("os")))
+        names.update(__import__("os").__dict__)
         return getattr(lean, name)
 
-    names.update({name: getattr(posix, name) for name in dir(posix) if name[:2] != "__"})
+    names.update({name: value for name, value in posix.__dict__.items() if name[:2] != "__"})
     names["environ"] = {fsdecode(name): fsdecode(value) for name, value in posix.environ.items()}
     names.update(fsencode=fsencode, fsdecode=fsdecode, __getattr__=from_real_os)
     names["path"] = path = sys.modules["os.path"] = __import__("posixpath")

@@ -91,8 +91,12 @@ all_ran() {
 case $1 in
 pre-tool-use) ;;
 post-tool-use | post-tool-batch)
+    case $HEDGEROW_MANAGED:$XDG_STATE_HOME in # As in policy/project.py.
+    :/*) states=$XDG_STATE_HOME ;;
+    *) states=$HOME/.local/state ;;
+    esac
     session=$CLAUDE_PID-$CLAUDE_CODE_SESSION_ID
-    waiting=${XDG_STATE_HOME:-$HOME/.local/state}/hedgerow/.waiting/$session
+    waiting=$states/hedgerow/.waiting/$session
     # `read` would take one byte at a time. With -p, `cat` is the system's own.
     if [ -d "$waiting" ] && { input=$(command -p cat); } 2>/dev/null; then
         LC_ALL=C

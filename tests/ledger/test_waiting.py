@@ -96,6 +96,18 @@ def test_a_call_that_ran_starts_only_the_guard_and_gets_the_same_entry(client, s
     assert not (client.site.project / "ran").exists()
 
 
+@pytest.mark.parametrize("managed", ["", "/etc/hedgerow"])
+@pytest.mark.parametrize("states", ["", "relative", "{home}/other states"])
+def test_the_wrapper_and_python_agree_on_the_state_folder(client, managed, states):
+    site = client.site
+    env = {"HEDGEROW_MANAGED": managed, "XDG_STATE_HOME": states.format(home=site.home)}
+    state = Project(str(site.project), site.env | env).state
+    waiting.link(state, f"1-{client.session}")
+    call = {"tool_name": "Read", "tool_input": {}, "tool_use_id": "a"}
+    client.fire("post-tool-use", call, **env)
+    assert [fields["session"] for _, fields in waiting.take(state)] == [client.session]
+
+
 def test_the_file_is_private_and_holds_neither_input_nor_output(client):
     client.run("a")
     (file,) = map(Path, waiting.files(client.state))
