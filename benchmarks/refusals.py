@@ -1,6 +1,7 @@
 """The report's speed and memory.
 
     python benchmarks/refusals.py [--files N] [--megabytes N] [--pairs N]
+    python benchmarks/refusals.py --distinct-only [--against OTHER/bin/hedgerow]
 
 It writes result files and a stream of 1 GB to a temporary folder, checks that the report counts
 them right, and exits 1 if a figure is past its limit. It needs jq.
@@ -18,7 +19,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from measure import paired, peak_megabytes, seconds
+from measure import child_cpu_seconds, paired, peak_megabytes, seconds
 
 HEDGEROW = str(Path(sys.executable).with_name("hedgerow"))
 SCOPE = {"version": 1, "write": ["."], "closed": ["~/live", {"path": ".env", "cause": "settings"}]}
@@ -102,10 +103,10 @@ def write_stream(file: Path, size: int, ran: int, between: str) -> int:
     return total
 
 
-def report(path: Path, expected: int) -> Callable[[], None]:
+def report(path: Path, expected: int, program: str = HEDGEROW) -> Callable[[], None]:
     def run() -> None:
         done = subprocess.run(
-            [HEDGEROW, "refusals", "--json", path], capture_output=True, check=True
+            [program, "refusals", "--json", path], capture_output=True, check=True
         )
         if f'"refusals": {expected},'.encode() not in done.stdout[:100]:
             sys.exit(f"{path} was miscounted")  # A quick failure is not quick work.
@@ -126,6 +127,18 @@ def measure_files(folder: Path, count: int, variants: int, pairs: int) -> bool:
     return ratio <= 3 or statistics.median(took) < 3
 
 
+def measure_distinct(folder: Path, count: int, pairs: int, other: str | None) -> bool:
+    """Each distinct command is parsed and judged, so the baseline is another release, not jq."""
+    refusals = write_results(folder, count, 10**9)
+    label, ours = f"{count:,} result files, all commands distinct", report(folder, refusals)
+    took: list[float] = []
+    cpu = [child_cpu_seconds(lambda: took.append(seconds(ours))) for _ in range(pairs)]
+    print(f"{label}: {statistics.median(took):.1f} s, {statistics.median(cpu):.1f} s of CPU")
+    if other:
+        paired(f"{label} / {other}", ours, report(folder, refusals, other), pairs)
+    return statistics.median(took) <= 8 * count / 10_000
+
+
 def measure_stream(label: str, file: Path, size: int, ran: int, between: str) -> bool:
     took = seconds(report(file, write_stream(file, size, ran, between)))
     memory = peak_megabytes([HEDGEROW, "refusals", "--json", str(file)])
@@ -138,6 +151,8 @@ def main() -> int:
     parser.add_argument("--files", type=int, default=10_000)
     parser.add_argument("--megabytes", type=int, default=1000)
     parser.add_argument("--pairs", type=int, default=5)
+    parser.add_argument("--distinct-only", action="store_true")
+    parser.add_argument("--against", type=os.path.abspath, help="Another release's command.")
     options = parser.parse_args()
     size = options.megabytes * 10**6
     with tempfile.TemporaryDirectory(prefix="hedgerow-refusals-") as top:
@@ -147,15 +162,17 @@ def main() -> int:
         os.chdir(home / "site")
         os.environ.update(HOME=top, XDG_STATE_HOME=top, CLAUDE_CONFIG_DIR=top)
         stream = home / "stream.jsonl"
+        distinct = measure_distinct(home / "all", options.files, options.pairs, options.against)
+        if options.distinct_only:
+            return 0 if distinct else 1
         passed = [
+            distinct,
             measure_files(home / "few", options.files, 2, options.pairs),
             measure_files(home / "repeated", options.files, 200, options.pairs),
             measure_stream("a stream of one run", stream, size, size // 5200, "\n"),
             measure_stream("a stream of short runs", stream, size, 10, "\n"),
             measure_stream("short runs on one line", stream, size, 10, ","),
         ]
-        # Not held to the limit: each distinct command is parsed and judged, which jq does not do.
-        measure_files(home / "distinct", options.files, 10**6, 1)
     return 0 if all(passed) else 1
 
 
