@@ -86,10 +86,8 @@ def verify_ratio(year: Site, pairs: int) -> float:
     print(f"{sum(map(os.path.getsize, segments)) / 1e6:.0f} MB in {len(segments)} segments")
     digest = "sha256sum" if shutil.which("sha256sum") else "shasum -a 256"
     theirs = partial(year.run, f"{digest} {' '.join(segments)}")
-    return max(  # With any option, typer takes longer to start.
-        paired(f"{ours} / {digest}", partial(year.run, ours), theirs, pairs, child_cpu_seconds)
-        for ours in ("ledger verify", "ledger verify --json")
-    )
+    ours = partial(year.run, "ledger verify")
+    return paired(f"verify / {digest}", ours, theirs, pairs, child_cpu_seconds)
 
 
 def session_ratio(year: Site, new: Site, pairs: int) -> float:

@@ -48,8 +48,7 @@ Anchors = Annotated[
     list[str] | None,
     typer.Option("--anchor", metavar="FILE", help="Notes kept elsewhere; - is stdin. Repeatable."),
 ]
-# Verify's flags default to None, since typer loads pydantic to check any other value.
-Json = Annotated[bool | None, typer.Option("--json", help="Print JSON.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 @app.command()
@@ -64,11 +63,10 @@ def verify(
         typer.Option("--archive", metavar="FOLDER", help="Check archived segments too."),
     ] = None,
     since_checkpoint: Annotated[
-        bool | None,
-        typer.Option("--since-checkpoint", help="Skip segments before the last checkpoint."),
-    ] = None,
+        bool, typer.Option("--since-checkpoint", help="Skip segments before the last checkpoint.")
+    ] = False,
     state: State = None,
-    as_json: Json = None,
+    as_json: Json = False,
 ) -> None:
     """Check the chain, the checkpoints and any anchors. Exit 1 names the first bad entry.
 
@@ -84,7 +82,7 @@ def verify(
             anchors or (),
             signers=signers,
             archives=archives or (),
-            since_checkpoint=bool(since_checkpoint),
+            since_checkpoint=since_checkpoint,
             progress=partial(show, "Verifying"),
         )
     if as_json:

@@ -54,7 +54,7 @@ class Removals:
 
     def as_json(self) -> dict[str, object]:
         counts = {kind: {"count": n, "bytes": size} for kind, (n, size) in self.removed.items()}
-        return counts | {"bytes": self.size, "paths": self.paths, "open": self.open_sessions}
+        return {**counts, "bytes": self.size, "paths": self.paths, "open": self.open_sessions}
 
     def lines(self, before: str, *, dry_run: bool) -> Iterator[str]:
         found = [(kind, *self.removed[kind]) for kind in _KINDS if self.removed[kind][0]]

@@ -13,7 +13,7 @@ import pytest
 from hedgerow.ledger import checkpoint as checkpoints
 from hedgerow.ledger.checkpoint import checkpoint
 from hedgerow.ledger.errors import LedgerError
-from hedgerow.ledger.integrity.note import note_files
+from hedgerow.ledger.integrity.note import find_notes, note_files, read_note
 
 
 def with_edit(n):
@@ -213,3 +213,16 @@ class TestSigning:
         made = checkpoint(book.add().state, options, str(book.root))
         assert "ledger.signing_key" in made.problems[0]
         assert book.verify(book.root / "sent").anchored == 1
+
+
+def test_the_quick_reading_of_a_note_agrees_with_the_careful_one_whatever_byte_is_changed(book):
+    book.add().anchor()
+    (file,) = note_files(book.state)
+    whole = Path(file).read_bytes()
+    texts = [whole * 2, whole + b" " * 5000 + whole, whole[:-1] + b" signature:AA\n"]
+    for at in range(len(whole)):
+        texts += (whole[:at] + put + whole[at + 1 :] for put in (b"", b"0", b"\xff", b"=\n"))
+    for text in texts:
+        Path(file).write_bytes(text)
+        notes, _ = find_notes(text)
+        assert read_note(file) == (notes[0] if len(notes) == 1 else None), text
