@@ -9,6 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..invocation import Invocation
 
+_NAME_AT_FILE = ("--data-urlencode", "--url-query", "--variable")
+
 
 def curl(call: Invocation) -> None:
     call.use_options()
@@ -20,7 +22,7 @@ def curl(call: Invocation) -> None:
             call.use("write", join(folder, value))
         elif option in ("-d", "--data", "--data-binary", "--data-ascii") and value.startswith("@"):
             call.use("read", value[1:])
-        elif option == "--data-urlencode" and "@" in value.partition("=")[0]:
+        elif option in _NAME_AT_FILE and "@" in value.partition("=")[0]:
             call.use("read", value.partition("@")[2])
         elif option in ("-F", "--form") and (file := value.partition("=")[2])[:1] in ("@", "<"):
             call.use("read", file[1:].partition(";")[0].strip('"'))

@@ -102,7 +102,7 @@ ROWS = {
     " | excludes -X --exclude-from | operands --files0-from"
     " | nofollow | follow -L --dereference | default .",
     "find": "text* | by search.find.find",
-    "fd": "text names* | text -e --extension -t --type -d --max-depth -g -S -c -j"
+    "fd": "text names* | text -e --extension -t --type -d --max-depth -S -c -j"
     " --search-path --size --changed-within --changed-before --min-depth --color --max-results"
     " --max-buffer-time --owner -o --format --exact-depth --and --batch-size --threads"
     " | read --ignore-file | enter --base-directory"

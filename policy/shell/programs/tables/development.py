@@ -166,6 +166,7 @@ ROWS = {
     "gpg": "guess* | write -o --output --homedir --log-file --status-file | text -r -u --recipient",
     "ssh-keygen": "text* | write -f | text -t -b -C -N -P -n -I -Y -F -R | by curl_wget.keygen",
     # What follows their `--` is a prompt.
-    **dict.fromkeys(("claude", "codex", "gemini", "llm"), "guess* | whole"),
+    "claude": "guess* | whole | text -s --scope | by claude.claude",
+    **dict.fromkeys(("codex", "gemini", "llm"), "guess* | whole"),
     "crontab": "read | text -u",
 }

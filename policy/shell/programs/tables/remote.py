@@ -11,8 +11,9 @@ ROWS = {
     " --etag-save --hsts --alt-svc --libcurl | read -T --upload-file -K --config --cacert --key -E"
     " --netrc-file --cert --etag-compare --crlfile --proxy-cacert --proxy-cert --proxy-key --pubkey"
     " --proxy-crlfile --capath --proxy-capath"
-    " --unix-socket | at -H --header -w --write-out --json --proxy-header --variable --url-query"
-    " | text -o --output --output-dir -d --data --data-binary --data-ascii --data-raw"
+    " --unix-socket | at -H --header -w --write-out --json --proxy-header"
+    " | text --variable --url-query"
+    " -o --output --output-dir -d --data --data-binary --data-ascii --data-raw"
     " --data-urlencode -F --form --form-string -b --cookie -X --request -u --user -A --user-agent"
     " -e --referer -m --max-time --connect-timeout --retry -x --proxy -r --range -C -z --url"
     " --resolve --limit-rate -P -U -Q -Y -y -t | by curl_wget.curl",

@@ -67,8 +67,9 @@ def _report(call: Invocation, path: str, walk: Walk, action: list[str]) -> None:
 def _question(call: Invocation, walk: Walk) -> Question | None:
     """Return which paths fd reports, or None if its pattern is more than we read."""
     given = call.given
-    glob = _as_glob(given.operands[0] if given.operands else "", is_glob=given.has("--glob"))
-    if glob is None or given.has("-g", *_UNREAD):
+    pattern = given.operands[0] if given.operands else ""
+    glob = _as_glob(pattern, is_glob=given.has("-g", "--glob"))
+    if glob is None or given.has(*_UNREAD):
         return None
     endings = tuple(f".{each.lower().lstrip('.')}" for each in given.all("-e", "--extension"))
     kinds = {_KINDS.get(each[:1], FILE) for each in given.all("-t", "--type")}
