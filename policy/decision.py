@@ -186,7 +186,12 @@ RULES_WHILE_OBSERVING = (_changes_the_guard, _changes_own_file, _unreadable_and_
 
 def decide(policy: Policy, call: Call) -> Decision:
     """Answer a call. It must pass each scope of the policy."""
-    facts = _Facts(call, effects_of(call, policy.scopes[0].project, policy.scopes))
+    return decide_on(policy, call, effects_of(call, policy.scopes[0].project, policy.scopes))
+
+
+def decide_on(policy: Policy, call: Call, effects: Effects) -> Decision:
+    """Answer a call whose effects are at hand."""
+    facts = _Facts(call, effects)
     observed = None
     for scope in policy.scopes:
         refusal = _first_refusal(RULES, scope, facts)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .errors import ShellError
     from .fs.disk import Disk
     from .scope.scope import Scope
+    from .shell.syntax.tree import Command
 
 MAX_ACCESSES = 50_000
 
@@ -140,9 +141,11 @@ class Effects(Record):
     unresolved  each path or command that depends on something unknown
     meddling    commands that would change the guard itself
     unread      why the rest of the call could not be read
+    parsed      its first shell command and its tree, so that a report need not parse it again
     """
 
     __slots__ = (
+        "_parsed",
         "_scopes",
         "accesses",
         "commands",
@@ -155,6 +158,7 @@ class Effects(Record):
 
     def __init__(self, scopes: Sequence[Scope] = ()) -> None:
         self._scopes = scopes
+        self._parsed: dict[str, Command] = {}
         self.accesses: list[Access] = []
         self.commands: list[ParsedCommand] = []
         self.connections: list[Connection] = []
@@ -162,6 +166,10 @@ class Effects(Record):
         self.unresolved: list[str] = []
         self.meddling: list[str] = []
         self.unread: ShellError | None = None
+
+    @property
+    def parsed(self) -> dict[str, Command]:
+        return self._parsed
 
     @property
     def scopes(self) -> Sequence[Scope]:

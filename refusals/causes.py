@@ -19,7 +19,7 @@ from ..policy.project import Project
 from ..policy.scope.scope import Scope
 from ..policy.tools.call import Call
 from ..policy.tools.dispatch import effects_of
-from .command_shape import Shape, shape_of
+from .command_shape import Shape, shape_of, shape_of_tree
 
 SHELL_TOOLS = ("Bash", "Monitor")
 
@@ -77,18 +77,32 @@ class Diagnosis(NamedTuple):
 
 def cause_of(policy: Policy | None, call: Call) -> str:
     """Return a refused call's cause. With no policy no path is closed, so the first never fits."""
-    return diagnose(policy, call).cause
+    return diagnose(policy, call, effects_under(policy, call)).cause
 
 
-def diagnose(policy: Policy | None, call: Call) -> Diagnosis:
+def effects_under(policy: Policy | None, call: Call) -> Effects:
+    """Return what a call may do, as far as this policy could object to it."""
+    scopes = policy.scopes if policy else []
+    project = scopes[0].project if scopes else _nowhere()
+    try:
+        return effects_of(call, project, scopes, connections=any(map(limits_commands, scopes)))
+    except CallError:
+        return Effects()
+
+
+def limits_commands(scope: Scope) -> bool:
+    """Whether a scope refuses anything but paths."""
+    return bool(scope.refuse) or scope.hosts is not None
+
+
+def diagnose(policy: Policy | None, call: Call, effects: Effects) -> Diagnosis:
     """Return a refused call's cause, with what the advice needs to know of the call."""
     scopes = policy.scopes if policy else []
     command = call.input.get("command") if call.tool in SHELL_TOOLS else None
-    shape = shape_of(command) if isinstance(command, str) else Shape()
-    try:
-        effects = effects_of(call, scopes[0].project if scopes else _nowhere(), scopes)
-    except CallError:
-        effects = Effects()
+    shape = Shape()
+    if isinstance(command, str):
+        top = effects.parsed.get(command)
+        shape = shape_of_tree(top) if top else shape_of(command)
     objections: dict[str, Ruling] = {}
     for scope in scopes:
         for ruling in _objections(scope, call, effects):

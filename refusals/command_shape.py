@@ -37,9 +37,13 @@ class Shape(NamedTuple):
 @lru_cache(maxsize=4096)
 def shape_of(command: str) -> Shape:
     try:
-        nodes = list(all_nodes(parse(command)))
+        return shape_of_tree(parse(command))
     except (ShellError, RecursionError):
         return Shape(("unparsed",))
+
+
+def shape_of_tree(top: tree.Command) -> Shape:
+    nodes = list(all_nodes(top))
     found = set(map(_construct, nodes))
     simple = (node.words for node in nodes if isinstance(node, tree.Simple) and node.words)
     return Shape(

@@ -13,13 +13,14 @@ from ..common.text import decode
 from ..policy import accepted
 from ..policy.accepted import Policy
 from ..policy.causes import CAUSES, CLOSED_FOLDER, SETTINGS
-from ..policy.decision import decide
+from ..policy.decision import decide_on
+from ..policy.effects import Effects
 from ..policy.errors import CallError, ScopeError
 from ..policy.fs.paths import as_sent, last_name, parent, within
 from ..policy.project import Project
 from ..policy.scope.builtin import client_folder
 from ..policy.tools.call import Call
-from .causes import Diagnosis, diagnose
+from .causes import Diagnosis, diagnose, effects_under, limits_commands
 from .masking import LONGEST_TEXT, masked
 from .parallel import in_parallel
 from .progress import Progress
@@ -133,8 +134,9 @@ class Rejudger:
 
     def _examine(self, run: RecordedRun, made: RecordedRefusal) -> _Finding:
         call, policy = self.call(run, made), self.policy(run.agent)
-        entry, host = _entry_and_host(policy, call) if policy else (None, None)
-        return diagnose(policy, call), entry, host
+        effects = effects_under(policy, call)
+        entry, host = _entry_and_host(policy, call, effects) if policy else (None, None)
+        return diagnose(policy, call, effects), entry, host
 
     def _keep(self, run: RecordedRun, made: RecordedRefusal, finding: _Finding) -> None:
         found, entry, host = finding
@@ -202,14 +204,16 @@ def _refuser(refusal: RecordedRefusal) -> str | None:
     return PERSON if is_asked else refusal.by
 
 
-def _entry_and_host(policy: Policy, call: Call) -> tuple[Mapping[str, Any] | None, str | None]:
+def _entry_and_host(
+    policy: Policy, call: Call, effects: Effects
+) -> tuple[Mapping[str, Any] | None, str | None]:
     """Return the entry of `refuse`, or else the host, for which the scope refuses a call.
 
     An entry for a pack is given the rule that was broken, and that rule's advice.
     """
     scope = policy.scopes[0]
     try:
-        refusal = decide(policy, call).refusal if scope.refuse or scope.hosts is not None else None
+        refusal = decide_on(policy, call, effects).refusal if limits_commands(scope) else None
     except CallError:
         refusal = None
     if refusal is None:

@@ -177,7 +177,10 @@ class Interpreter:
 
     def _parse(self, text: str, state: State) -> Command:
         try:
-            return parse(text, self.budget)
+            commands = parse(text, self.budget)
+            if not self.effects.parsed:
+                self.effects.parsed[text] = commands
+            return commands
         except ShellError as error:
             if "zsh" not in state.options or isinstance(error, LimitError):
                 raise

@@ -19,12 +19,18 @@ if TYPE_CHECKING:
     Piece = tuple[str, int]
 
 QUOTED, WRITTEN, SPLITS, BREAK = range(4)  # BREAK lies between the items of "$@" or an array.
+_MAY_EXPAND = frozenset("{~$*?[(")  # Text without these stays as it is, quoted or not.
 
 
 def fields(shell: Interpreter, state: State, words: list[Word]) -> list[str]:
     """The arguments that the words become."""
     found: list[str] = []
     for word in words:
+        only = word[0] if len(word) == 1 else None
+        if isinstance(only, Text) and only.text and _MAY_EXPAND.isdisjoint(only.text):
+            found.append(only.text)  # As most words are.
+            shell.budget.expanded(1, 0)
+            continue
         for variant in _with_braces(word):
             expanded = pieces(shell, state, variant, tildes=_is_assignment(variant))
             for field in _split(expanded, state):

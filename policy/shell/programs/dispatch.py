@@ -28,6 +28,7 @@ _PATH_VARIABLES = {
     **dict.fromkeys(("GOOGLE_APPLICATION_CREDENTIALS", "AWS_SHARED_CREDENTIALS_FILE"), "read"),
     **dict.fromkeys(("DESTDIR", "GOBIN", "CARGO_TARGET_DIR", "GIT_INDEX_FILE"), "write"),
 }
+_rows: dict[tuple[str, str], Row] = {}
 
 
 def launch(shell: Interpreter, state: State, words: list[str]) -> None:
@@ -61,9 +62,7 @@ def _launch_as_written(shell: Interpreter, state: State, words: list[str]) -> li
     command.program = name
     # `./install` is the project's own script, not the system's program of that name.
     text = find_row(name) if "/" not in program or parent(program).endswith("bin") else None
-    call = Invocation(
-        shell, state, words, Row(text, name=_other_name(name)) if text else Row(_UNKNOWN_PROGRAM)
-    )
+    call = Invocation(shell, state, words, _row(text, name) if text else _row(_UNKNOWN_PROGRAM, ""))
     call.spellings = command.spellings
     state.status = True if text and call.is_on("sure") else None
     out = state.out
@@ -78,6 +77,14 @@ def _launch_as_written(shell: Interpreter, state: State, words: list[str]) -> li
     shell.has_built |= name in _UNPACKERS or (name != "git" and name not in core.ROWS)
     shell.budget.depth -= 1
     return _other_readings(call, words)
+
+
+def _row(text: str, name: str) -> Row:
+    """Return a program's row. Each is read once, as a report judges thousands of calls."""
+    key = text, name and _other_name(name)
+    if key not in _rows:
+        _rows[key] = Row(text, name=key[1])
+    return _rows[key]
 
 
 def _other_readings(call: Invocation | None, words: list[str]) -> list[list[str]]:
