@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from .errors import ShellError
     from .fs.disk import Disk
     from .scope.scope import Scope
-    from .shell.syntax.tree import Command
 
 MAX_ACCESSES = 50_000
 
@@ -158,7 +157,7 @@ class Effects(Record):
 
     def __init__(self, scopes: Sequence[Scope] = ()) -> None:
         self._scopes = scopes
-        self._parsed: dict[str, Command] = {}
+        self._parsed: dict[str, object] = {}
         self.accesses: list[Access] = []
         self.commands: list[ParsedCommand] = []
         self.connections: list[Connection] = []
@@ -168,7 +167,7 @@ class Effects(Record):
         self.unread: ShellError | None = None
 
     @property
-    def parsed(self) -> dict[str, Command]:
+    def parsed(self) -> dict[str, object]:
         return self._parsed
 
     @property

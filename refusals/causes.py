@@ -17,6 +17,7 @@ from ..policy.judge import CLOSED, Ruling
 from ..policy.judge_recursive import judge_below
 from ..policy.project import Project
 from ..policy.scope.scope import Scope
+from ..policy.shell.syntax.tree import Sequence
 from ..policy.tools.call import Call
 from ..policy.tools.dispatch import effects_of
 from .command_shape import Shape, shape_of, shape_of_tree
@@ -102,7 +103,7 @@ def diagnose(policy: Policy | None, call: Call, effects: Effects) -> Diagnosis:
     shape = Shape()
     if isinstance(command, str):
         top = effects.parsed.get(command)
-        shape = shape_of_tree(top) if top else shape_of(command)
+        shape = shape_of_tree(top) if isinstance(top, Sequence) else shape_of(command)
     objections: dict[str, Ruling] = {}
     for scope in scopes:
         for ruling in _objections(scope, call, effects):
