@@ -2,6 +2,7 @@
 
 import gc
 import heapq
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...common.errors import InputError
@@ -22,7 +23,12 @@ class RunQuery:
     everywhere: bool = False
 
 
-def rows_for(project: Project, query: RunQuery, warn: Warn) -> list[Row]:
+def rows_for(
+    project: Project,
+    query: RunQuery,
+    warn: Warn,
+    progress: Callable[[str, int, int], None] = lambda *_: None,
+) -> list[Row]:
     """Return a summary of each run, oldest first, or the details of the one that has the id."""
     gc.disable()  # Nothing here is garbage, and looking for some takes a fifth of the time.
     try:
@@ -30,7 +36,11 @@ def rows_for(project: Project, query: RunQuery, warn: Warn) -> list[Row]:
         if query.agent is not None and not runs:
             _check_agent(project, query, query.agent, warn)
         if query.id is None:
-            return [summary(run, projects[run.state]) for run in runs]
+            rows: list[Row] = []
+            for run in runs:
+                rows.append(summary(run, projects[run.state]))
+                progress("Reading", len(rows), len(runs))
+            return rows
     finally:
         gc.enable()
     if not runs:
