@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from ..common.json_types import as_array, as_object
 from ..common.lean import dumps, sha256_hex
-from .mask import MASK, hidden_words, mask, unexpand
+from .mask import MASK, hidden_words, mask, mask_part, unexpand
 
 COMMAND_LIMIT = 4096
 PATH_LIMIT = 1024
@@ -35,7 +35,7 @@ def call_fields(
     command = as_object(payload.get("tool_input")).get("command")
     for key, value in extra.items():
         if key == "path" and isinstance(value, str) and isinstance(command, str):
-            value = unexpand(value, command)
+            value = mask_part(unexpand(value, command), command)
         if key == "hosts":
             value = _hosts(as_array(value), command if isinstance(command, str) else "")
         fields.setdefault(key, mask(value, PATH_LIMIT) if isinstance(value, str) else value)

@@ -21,6 +21,7 @@ MASK = "[masked]"
 # How far past the cut to look for the end of a secret that starts before it.
 _LOOKAHEAD = 2048
 _LONGEST_COMPARED = 4096
+_SHORTEST_COMPARED = 6  # A shorter value would be found by chance in other words.
 _LONGEST_VARIABLE = 128
 
 _ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
@@ -88,6 +89,16 @@ def mask(text: str, limit: int) -> str:
                 parts += (window[done:start], MASK)
             done = max(done, end)
     return "".join(parts) + window[done:limit]
+
+
+def mask_part(part: str, command: str) -> str:
+    """Mask the secrets of `command` in a text made from it, where nothing may mark them as such."""
+    window = command[: _LONGEST_COMPARED + _LOOKAHEAD]
+    values = {window[start:end] for start, end in _by_shape(window)}
+    for value in sorted(values, key=len, reverse=True):
+        if len(value) >= _SHORTEST_COMPARED:
+            part = part.replace(value, MASK)
+    return part
 
 
 def mask_refusal(reason: str) -> str:

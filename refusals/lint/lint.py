@@ -8,6 +8,7 @@ from ...clients.claude.permissions.load import Permissions
 from ...clients.claude.permissions.predict import REFUSED, UNSURE, Prediction, answer
 from ...clients.claude.permissions.verdict import OFF_LIST, runs
 from ...common.text import counted, printable
+from ...ledger.mask import mask_part
 from ...policy import messages
 from ...policy.accepted import Policy
 from ...policy.decision import decide
@@ -107,6 +108,7 @@ class Linter:
             told = messages.reason(self._policy, refusal).partition(": ")[2]
             why, _, instead = told.partition(".\nInstead: ")
         cause = cause_of(self._policy, call)
+        why, instead = mask_part(why, command), mask_part(instead, command)
         return LintFinding(
             file, snippet.line, masked(snippet.text), cause, by, masked(why), masked(instead)
         )

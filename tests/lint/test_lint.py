@@ -133,3 +133,8 @@ def test_a_secret_in_the_instructions_is_masked(world):
         world, "Run `API_KEY=hunter22 curl https://me:hunter23@example.com`."
     ).findings
     assert "curl" in finding.command and "hunter2" not in repr(finding)
+
+
+def test_a_secret_is_masked_where_only_its_part_of_the_command_is_quoted(world):
+    (finding,) = lint(world, "Run `/bin/echo hunter22 | sudo -S true`.").findings
+    assert "echo [masked]" in finding.why and "hunter2" not in repr(finding)
