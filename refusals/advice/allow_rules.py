@@ -15,6 +15,7 @@ from typing import NamedTuple
 from ...clients.claude.permissions.files import NamedFile
 from ...clients.claude.permissions.load import Permissions
 from ...clients.claude.permissions.predict import RUNS, answer
+from ...ledger.mask import mask_part
 from ...policy.causes import CLOSED_FOLDER, SETTINGS
 from ...policy.fs.paths import expand_home, join, parent, within
 from ..masking import masked
@@ -64,7 +65,7 @@ class Proposer:
             others = [case for case in near if not _scope_refuses(case) and _could_end(case)]
             tried = others[:_MOST_TRIED]
             ends = sum(self._cases[case] for case in tried if self._lets_in(wider, case))
-            if ends > (best.ends if best else 0):
+            if ends > (best.ends if best else 0) and not _shows_a_secret(texts, tried):
                 if not any(self._lets_in(wider, case) for case in near if _scope_refuses(case)):
                     best = Proposal(rules, ends, len(tried) < len(others))
         return best
@@ -222,3 +223,9 @@ def _for_commands(commands: list[Words]) -> Iterator[tuple[str, str | None]]:
         if all(len(words) == len(prefix) for words in commands):
             yield f"Bash({text})", warning
         yield f"Bash({text} *)", warning
+
+
+def _shows_a_secret(rules: list[str], cases: list[RefusedCall]) -> bool:
+    """Whether a rule for one part of a command holds what the whole shows to be a secret."""
+    text = "\n".join(rules)
+    return any(mask_part(text, str(case.request.input.get("command"))) != text for case in cases)
