@@ -16,7 +16,10 @@ _SOURCE = "add-dir"
 
 
 def grant_folder(project: Project, agent: str | None, payload: Mapping[str, object]) -> str | None:
-    """Grant the folder of a DirectoryAdded event. Return what to tell the person, if anything."""
+    """Grant the folder of a DirectoryAdded event, or return why it cannot be granted.
+
+    Success is silent: Claude Code gives this hook's message to the model, which costs a turn.
+    """
     folder, session = as_string(payload.get("directory")), as_string(payload.get("session_id"))
     # A program that drives the client can add folders too, under another `source`.
     if payload.get("source") != "slash_command" or not is_confirmed(project.environ, payload):
@@ -33,7 +36,7 @@ def grant_folder(project: Project, agent: str | None, payload: Mapping[str, obje
     grant.until = time.time() + MOST_DAYS * 86400  # For a client that is killed.
     grant.session, grant.client = session, project.environ.get("CLAUDE_PID")
     store.add(project, grant, _SOURCE)
-    return f"hedgerow: {grant.target} is open in this session."
+    return None
 
 
 def session_began(project: Project, payload: Mapping[str, object]) -> None:

@@ -72,7 +72,7 @@ class Session:
         try:
             self.press("Escape")
             self.type("/exit")
-            self._wait(lambda: self._tmux("has-session").returncode)
+            self.wait_until(lambda: self._tmux("has-session").returncode)
         finally:
             self._tmux("kill-server")
             shutil.rmtree(self.folder, ignore_errors=True)
@@ -97,7 +97,7 @@ class Session:
         self.press("Enter")
 
     def wait_for(self, text):
-        self._wait(lambda: text in self.screen or self._tmux("has-session").returncode)
+        self.wait_until(lambda: text in self.screen or self._tmux("has-session").returncode)
         assert self.screen, "the client has ended"
         return self.screen
 
@@ -126,14 +126,16 @@ class Session:
         self.play(*steps, ending)
         self.type(line)
         self.wait_for(ending)
-        self._wait(lambda: self._turns_ended() > ended and "esc to interrupt" not in self.screen)
+        self.wait_until(
+            lambda: self._turns_ended() > ended and "esc to interrupt" not in self.screen
+        )
         return self.screen.rpartition(f"End of turn {self.turns - 1}.")[2]
 
     def _turns_ended(self):
         verdicts = (entry for entry in self.site.entries() if entry["kind"] == "verdict")
         return sum(entry["verdict"] != "blocked" for entry in verdicts)
 
-    def _wait(self, is_done):
+    def wait_until(self, is_done):
         deadline = time.monotonic() + WAIT_SECONDS
         while not is_done():
             assert time.monotonic() < deadline, self.screen.strip()
