@@ -121,9 +121,10 @@ def test_a_changed_scope_that_cannot_be_saved_refuses_the_call(bare_yard, short_
 def test_a_start_whose_twin_is_stopped_is_recorded_with_the_reason(bare_yard, short_waits):
     bare_yard.start()
     (lock,) = bare_yard.state.glob("sessions/*.lock")
-    with stopped_holder(lock) as names:
+    with stopped_holder(lock):
         lifecycle.begin(bare_yard.project(), None, bare_yard.payload("SessionStart"))
-    assert names(bare_yard.entries()[-1]["problem"])
+    problem = bare_yard.entries()[-1]["problem"]  # It is cut short, maybe within the path.
+    assert "this session's baseline: process " in problem and "stopped) holds /" in problem
 
 
 def test_a_locked_database_names_its_holder(tmp_path):
