@@ -13,6 +13,7 @@ import typer
 from ..policy.project import Project
 from .console import current_project, fail, printable, say, say_json
 from .options import AsJson, note
+from .streams.progress import progress_bar
 
 
 def run_claude(
@@ -126,7 +127,8 @@ def runs(
     if first and last and first > last:
         fail(f"--since {since} is later than --until {until}.")
     project = Project(os.getcwd(), os.environ) if everywhere else current_project()
-    rows = rows_for(project, RunQuery(wanted, agent, first, last, everywhere), note)
+    with progress_bar() as progress:
+        rows = rows_for(project, RunQuery(wanted, agent, first, last, everywhere), note, progress)
     width = max(shutil.get_terminal_size().columns, 40)
     if as_json:
         sys.stdout.writelines(f"{json.dumps(row)}\n" for row in rows)

@@ -27,7 +27,7 @@ def rows_for(
     project: Project,
     query: RunQuery,
     warn: Warn,
-    progress: Callable[[str, int, int], None] = lambda *_: None,
+    progress: Callable[[str, int, int], None],
 ) -> list[Row]:
     """Return a summary of each run, oldest first, or the details of the one that has the id."""
     gc.disable()  # Nothing here is garbage, and looking for some takes a fifth of the time.
