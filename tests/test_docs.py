@@ -35,7 +35,7 @@ def commands(text):
 
 
 COMMANDS = [command for text in PAGES.values() for command in commands(text)]
-SCOPES = [b for text in PAGES.values() for b in blocks(text, "json") if '"version"' in b]
+SCOPES = [block for text in PAGES.values() for block in blocks(text, "json")]
 
 
 @pytest.mark.parametrize("line", COMMANDS)
@@ -53,7 +53,11 @@ def test_every_command_is_in_the_table():
 
 @pytest.mark.parametrize("scope", SCOPES, ids=range(len(SCOPES)))
 def test_each_scope_is_valid(scope):
-    assert ScopeFile.model_validate(json.loads(scope)).write
+    """A block is a whole scope, one of its keys, or one closed entry."""
+    part = scope.rstrip(",\n")
+    given = json.loads(part if part.startswith("{") else f"{{{part}}}")
+    given = {"closed": [given]} if "path" in given else given
+    assert ScopeFile.model_validate({"version": 1, "write": ["."], **given}).write
 
 
 def test_every_scope_key_is_in_the_reference():
@@ -71,13 +75,19 @@ def test_each_link_leads_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], anchor
 
 
-def test_the_readmes_session_works_as_it_says(site):
-    readme = PAGES[ROOT / "README.md"]
-    (scope,), (refusal,) = blocks(readme, "json"), blocks(readme, "text")
-    (site.project / ".claude/scope.json").write_text(scope)
-    (site.project / "CLAUDE.md").write_text("Look at `git status` first.\n")
-    for line in commands(readme):
-        if "claude" not in line:  # tests/host has the runs of Claude Code.
-            done = site.run(*shlex.split(line))
-            assert done.returncode == ("check" in line), (line, done.stdout, done.stderr)
-    assert predict(site, "ls ../public_html", **json.loads(scope)).reason + "\n" == refusal
+def test_the_readmes_refusal_is_the_guards(fresh):
+    refusal = blocks(PAGES[ROOT / "README.md"], "text")[0]
+    closed = [{"path": "~/live", "instead": "Fetch the live page by its URL."}]
+    answer = predict(fresh, "cat ~/live/index.html", closed=closed)
+    assert answer.reason + "\n" == refusal.replace(" (through ../live/index.html)", "")
+
+
+def test_the_readme_links_to_every_page():
+    linked = re.findall(r"\]\((docs/[^)#]*)", PAGES[ROOT / "README.md"])
+    assert {ROOT / name for name in linked} | {ROOT / "README.md"} == set(PAGES)
+
+
+def test_the_trusted_files_exist():
+    section = PAGES[ROOT / "docs/architecture.md"].split("## The trusted files")[1].split("##")[0]
+    for name in re.findall("`(.*?)`", section):
+        assert any((ROOT / folder / name).exists() for folder in ("", "hooks", "policy", "ledger"))

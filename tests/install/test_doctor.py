@@ -223,9 +223,10 @@ def test_any_other_fault_is_a_warning(sound, check, words, plant):
 
 
 def test_every_check_is_in_the_manual(checkout):
-    listed = set(re.findall(r"(?m)^\| `([a-z-]+)` ", (checkout / "docs/doctor.md").read_text()))
+    cells = re.findall(r"(?m)^\| (`.*?) \|", (checkout / "docs/doctor.md").read_text())
+    listed = set(re.findall("[a-z-]+", " ".join(cells)))
     planted = {check for check, _, _ in ERRORS + WARNINGS}
-    assert listed == planted | {"flag", "hosts", "subfolder", "not-root-owned"}
+    assert listed == planted | {"flag", "hosts", "lock", "subfolder", "not-root-owned"}
 
 
 @pytest.mark.parametrize(

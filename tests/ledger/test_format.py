@@ -1,4 +1,4 @@
-"""The format is a promise: a verifier written from docs/ledger.md, and a kept version 1 ledger."""
+"""The format is a promise: a verifier written from docs/ledger-format.md, and a kept ledger."""
 
 import base64
 import json
