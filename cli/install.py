@@ -87,7 +87,7 @@ def accept(
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
-    """Validate .claude/scope.json and put it in force. Until then, only its tightenings apply.
+    """Validate .claude/scope.json and put it in force. Until then, an edit can only restrict.
 
     It shows what changes and, at a terminal, asks first.
 

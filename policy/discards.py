@@ -67,7 +67,7 @@ def _deletions(discard: Discard, project: Project) -> Iterator[Access]:
         if line.startswith(_WOULD_REMOVE):
             path = _unquoted(line.removeprefix(_WOULD_REMOVE)).rstrip("/")
             if not any(within(join(discard.cwd, path), place) for place in discard.staged):
-                instead = f"Name only the paths you mean, or give git clean -e for {path}"
+                instead = f"Name only the paths you mean, or give git clean -e for {path}."
                 yield Access(
                     DELETE, path, discard.cwd, disk, follow=False, walk=Walk(), instead=instead
                 )

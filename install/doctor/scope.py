@@ -48,7 +48,7 @@ def scope_findings(project: Project) -> Iterator[Finding]:
         yield Finding(OK, "scope", "this commit is older than the scope, which stays in force.")
     yield from _drift_findings(owner, compiled, run_accept)
     if owner is not project and os.path.lexists(project.scope_file):
-        message = f"{project.scope_file} was never accepted, so it only tightens the user's scope."
+        message = f"{project.scope_file} was never accepted, so it can only add restrictions."
         yield Finding(WARNING, "drift", message, "Review it and run `hedgerow accept`.")
     if policy.scopes[0].observing:
         message = 'the mode is "observe", so calls outside the scope are recorded but not refused.'

@@ -94,8 +94,8 @@ def _scope_warnings(project: Project, agent: str | None, policy: accepted.Policy
         warnings.append(f"no --agent was given, so the base scope applies. Its agents: {names}.")
     if policy.drifted:
         warnings.append(
-            f"{SCOPE_FILE} has drifted from the accepted scope. Its tightenings apply; its"
-            f" loosenings and checks wait for `{project.accept_command}`."
+            f"{SCOPE_FILE} has drifted from the accepted scope. Its new restrictions apply now."
+            f" Its new permissions and checks wait for `{project.accept_command}`."
         )
     if policy.scopes[0].observing:
         warnings.append('the scope has "mode": "observe", so the guard only records.')
