@@ -1,4 +1,8 @@
-"""The project and scope that recorded calls are judged by, whether or not hedgerow is installed."""
+"""The project and scope that recorded calls are judged by, whether or not hedgerow is installed.
+
+A record does not hold the run's variables, so all but a few, such as HOME, count as unknown. A
+call whose folder is unknown, or not on this machine, is judged as if made in the project.
+"""
 
 import os
 import re

@@ -1,4 +1,15 @@
-"""Tell a command from the other things that people put in backticks."""
+"""Tell a command from the other things that people put in backticks.
+
+How much evidence it takes depends on where the text stands:
+
+    a shell block, or after a `$` prompt   nearly anything that could start a program
+    backticks, or another block            a known program or a script with arguments, or any
+                                           program with an option
+    one word in backticks                  a known program or a script that the text says to run
+    a bare line of text                    a known program with a path or an option
+
+File names, versions, error messages, English phrases and function definitions are no commands.
+"""
 
 import re
 from collections.abc import Collection

@@ -1,4 +1,10 @@
-"""What the English around a command says of it: to run it, or not to."""
+"""What the English around a command says of it: to run it, or not to.
+
+A command is forbidden by its sentence ("never run `X`", "use `Y`, not `X`", "`X` hangs"), by a
+heading, lead-in or column ("Forbidden commands", "Instead of"), or by a shell comment (`# BAD`).
+"Don't forget to run" and "never commit without running" ask for it. A heading about something
+else, such as "Blocked tasks" or "Avoid regressions", says nothing.
+"""
 
 import re
 

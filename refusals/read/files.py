@@ -1,4 +1,9 @@
-"""From files to runs: what each file holds, and when its runs ran."""
+"""From files to runs: what each file holds, and when its runs ran.
+
+The contents decide what a file is: a result, a stream, a transcript or a ledger. A run in a file
+that is empty, cut or damaged is listed and not counted, unless it shows refusals before the break.
+A run's time is its records', else the one in its file's or folder's name, else the file's date.
+"""
 
 import gzip
 import os

@@ -1,4 +1,8 @@
-"""From the command's arguments to files: which are read, and whose they are."""
+"""From the command's arguments to files: which are read, and whose they are.
+
+A run's agent is the name before `=`, else the one in its record, else its folder's name. A folder
+named like a date or a run's number is passed over for its parent.
+"""
 
 import os
 import re

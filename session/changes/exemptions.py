@@ -1,4 +1,9 @@
-"""Changes to read-only and own files that come of ordinary work, and so do not fail a run."""
+"""Changes to read-only and own files that come of ordinary work, and so do not fail a run.
+
+A pull, merge, switch or submodule update may set a file to what others committed: what was fetched,
+or was on a branch at the start. A commit made during the run is the agent's own even once pushed.
+So is a cherry-pick, and so is going back to a commit at which no branch ended.
+"""
 
 import os
 from base64 import urlsafe_b64encode

@@ -1,4 +1,9 @@
-"""Claude Code's permission rules and mode, for one way of starting it."""
+"""Claude Code's permission rules and mode, for one way of starting it.
+
+Claude Code drops these without failing, and so do we: a file that is not JSON or has a key of the
+wrong type; `allow` and `additionalDirectories` in the shared settings of an untrusted folder; a
+misspelt rule; and a `defaultMode` of auto or bypassPermissions in the project's or local settings.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,9 @@
-"""`cd`, `pushd` and `popd`."""
+"""`cd`, `pushd` and `popd`.
+
+A `cd` to a folder that does not exist is followed both as failing and as succeeding. If an earlier
+program may have made the folder, the failing case is refused only for a path that a rule protects,
+or for a change to a file that exists.
+"""
 
 from __future__ import annotations
 
