@@ -67,11 +67,7 @@ def _value_of(text: Searched, start: int, end: int, level: int) -> Span | None:
         return text.value(end + 2, WORD_ENDS + "}") if has_default else None
     after_quotes = text.run_end(end, "\\'\"]")
     at = text.run_end(after_quotes, " \t")
-    sign = next((sign for sign in _SIGNS if window.startswith(sign, at)), "")
-    after = at + len(sign)
-    # In the shell, `TOKEN= make` gives no value.
-    if at > end or sign != "=" or text.quote_at(after + 1) >= 0:
-        after = text.run_end(after, " \t")
+    sign, after = _sign_at(text, at, is_joined=at == end)
 
     if window.endswith("$", 0, start):  # A use in the shell; but PHP and Perl assign so.
         is_assigned = sign == "=" and after_quotes == end and text.quote_at(after) >= 0
@@ -85,18 +81,38 @@ def _value_of(text: Searched, start: int, end: int, level: int) -> Span | None:
         if name == "pass" and sign == ":" and after_quotes == end:  # a test's verdict
             level = MAYBE
         span = _assigned(text, start, after, level, is_bare=sign == "=" and after == end + 1)
-        is_query = window.endswith(("?", "&"), 0, start) and sign == "="
-        if is_query or (name != "key" and name.startswith(("pass", "pw")) and sign == "="):
+        is_query = window.endswith(("?", "&"), 0, start)
+        if sign == "=" and (is_query or name.startswith(("pass", "pw"))):
             return span
     elif name == "bearer":
-        span = text.value(at)
-        value = window[span[0] : span[1]]
-        is_token = len(value) >= SHORTEST_TOKEN or any(map(str.isdigit, value))
-        return span if is_token and at > end else None
+        return _bearer_token(text, at) if at > end else None
     else:
-        span = _paired(text, start, end) or _in_markup(text, start, end)
-        span = span or _argument(text, start, end) or _next_word(text, start, end, level)
+        span = _without_sign(text, start, end, level)
     return span if span and (level > MAYBE or looks_random(window[span[0] : span[1]])) else None
+
+
+def _sign_at(text: Searched, at: int, *, is_joined: bool) -> tuple[str, int]:
+    """Return the sign that follows a name, if any, and where a value would start."""
+    sign = next((sign for sign in _SIGNS if text.text.startswith(sign, at)), "")
+    after = at + len(sign)
+    if is_joined and sign == "=" and text.quote_at(after + 1) < 0:
+        return sign, after  # In the shell, `TOKEN= make` gives no value.
+    return sign, text.run_end(after, " \t")
+
+
+def _bearer_token(text: Searched, at: int) -> Span | None:
+    start, end = text.value(at)
+    is_token = end - start >= SHORTEST_TOKEN or any(map(str.isdigit, text.text[start:end]))
+    return (start, end) if is_token else None
+
+
+def _without_sign(text: Searched, start: int, end: int, level: int) -> Span | None:
+    return (
+        _paired(text, start, end)
+        or _in_markup(text, start, end)
+        or _argument(text, start, end)
+        or _next_word(text, start, end, level)
+    )
 
 
 def _assigned(text: Searched, name: int, at: int, level: int, *, is_bare: bool) -> Span | None:
@@ -218,26 +234,40 @@ def _next_word(text: Searched, start: int, end: int, level: int) -> Span | None:
     if typed := _after_type(text, at):  # Go: var name string = "value"
         return typed
     span = text.value(at + len("is ") if window.startswith("is ", at) else at)
-    value = window[span[0] : span[1]]
+    return span if _is_given_to(text, start, end, span, level) else None
+
+
+def _is_given_to(text: Searched, start: int, end: int, span: Span, level: int) -> bool:
+    """Whether the word at `span` is the value of the name before it, and not prose or a file."""
+    window, value = text.text, text.text[span[0] : span[1]]
     if f" {value.lower()} " in _ENGLISH:
-        return None
-    near = window[max(0, start - _NEAR) : start]
-    for separator in ";&|\n":
-        near = near.rpartition(separator)[2]
-    before = near.split()
+        return False
+    before = _words_before(window, start)
     is_last = not window[span[1] : span[1] + 3].lstrip("'\"\\ ")[:1].isalpha()
     if any(word in _SETTERS for word in before) and is_last and level > MAYBE:
         is_prose = window[start - 1 : end].strip().isalpha() and value.rstrip(".,").isalpha()
         if not is_prose or before[-1] == "set" or "machine" in before:
-            return span
+            return True
     if any(word in _SEARCHES for word in before) or window[start:end] in _PROGRAMS:
-        return None
+        return False
     is_line = not before and is_last and window.endswith("\n", 0, text.run_start(start, " \t"))
     if is_line and level == PASSWORD and window[start].islower():
-        return span
+        return True
+    return level > MAYBE and _looks_generated(value)
+
+
+def _words_before(window: str, at: int) -> list[str]:
+    """Return the last few words before `at` that are in the same command."""
+    near = window[max(0, at - _NEAR) : at]
+    for separator in ";&|\n":
+        near = near.rpartition(separator)[2]
+    return near.split()
+
+
+def _looks_generated(value: str) -> bool:
     is_name = value.replace("-", "").replace("_", "").isalnum() and value.count("_") > 1
     is_mixed = not (value.islower() or value.isupper() or "/" in value or "." in value or is_name)
-    return span if level > MAYBE and is_mixed and looks_random(value) else None
+    return is_mixed and looks_random(value)
 
 
 def _is_harmless(text: Searched, start: int, end: int) -> bool:

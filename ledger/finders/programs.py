@@ -89,6 +89,12 @@ def _by_row(text: Searched, command: SimpleCommand, row: Row, words: list[Word])
         return
     for prefix in row.get("after", ()):
         yield from ((w.start + len(prefix), w.end) for w in words if w.text.startswith(prefix))
+    yield from _in_options(row, options)
+    yield from _in_operands(row, operands)
+    yield from _in_input(text, command, row)
+
+
+def _in_options(row: Row, options: list[tuple[str, str, int]]) -> Spans:
     for name, value, start in options:
         end = start + len(value)
         if name in row.get("pair", ()):
@@ -97,6 +103,9 @@ def _by_row(text: Searched, command: SimpleCommand, row: Row, words: list[Word])
             yield _after_first("=", value, start)
         elif name in (*row.get("value", ()), *row.get("attached", ())) and not _is_ports(value):
             yield start, end
+
+
+def _in_operands(row: Row, operands: list[Word]) -> Spans:
     if "operand" in row and operands:
         place = row["operand"][0]
         chosen = operands[-1:] if place == "last" else operands[int(place) - 1 : int(place)]
@@ -108,6 +117,9 @@ def _by_row(text: Searched, command: SimpleCommand, row: Row, words: list[Word])
             account = word.text.rpartition("@")[0] or word.text
             if "=" not in account.removeprefix("userid="):
                 yield _after_first("/", account, word.start)
+
+
+def _in_input(text: Searched, command: SimpleCommand, row: Row) -> Spans:
     if "input" in row and not _runs_its_input(command):
         yield from _input(command)
     if "line" in row:

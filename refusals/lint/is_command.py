@@ -104,17 +104,22 @@ def is_command(text: str, listed: Collection[str], *, told: bool, where: str) ->
     if not (is_known or _could_be_program(name)):
         return False
     if told and name not in ("true", "false"):
-        if where == INLINE and not is_known and set(arguments) == {PLACEHOLDER}:
-            return False  # `create <name>` is the usage of a subcommand.
-        # A lone word may as well be a file, a function or a target.
-        is_lone = not arguments and len(commands) == 1
-        return is_known or not is_lone or (where == BLOCK and not re.search(r"[./]", name))
+        return is_known or _unknown_program_is_run(name, arguments, len(commands), where)
     if where == PROSE:
         is_sentence = re.search(r"\w[.?!,;:]$", text)
         return is_known and not is_sentence and any(map(_ARGUMENT.fullmatch, arguments))
     if len(commands) > 1 and all(words[0] in PROGRAMS for words in commands):
         return name not in ("true", "false")
     return any(_looks_run(words, listed, len(commands) > 1) for words in commands)
+
+
+def _unknown_program_is_run(name: str, arguments: list[str], commands: int, where: str) -> bool:
+    """Whether text that the reader is told to run is a command, though we lack its program."""
+    if where == INLINE and set(arguments) == {PLACEHOLDER}:
+        return False  # `create <name>` is the usage of a subcommand.
+    # A lone word may as well be a file, a function or a target.
+    is_lone = not arguments and commands == 1
+    return not is_lone or (where == BLOCK and not re.search(r"[./]", name))
 
 
 def is_plain_program(name: str) -> bool:

@@ -68,6 +68,11 @@ def _about_open_paths(policy: accepted.Policy, folder: str) -> Iterator[Statemen
 
 
 def _about_restrictions(scopes: list[Scope]) -> Iterator[Statement]:
+    yield from _about_protected_paths(scopes)
+    yield from _about_refused_calls(scopes)
+
+
+def _about_protected_paths(scopes: list[Scope]) -> Iterator[Statement]:
     rules = [rule for scope in scopes for rule in scope.read_only]
     read_only = _places_with_instead([rule for rule in rules if rule.name != AUTORUN])
     if any(rule.name == AUTORUN for rule in rules):
@@ -85,6 +90,9 @@ def _about_restrictions(scopes: list[Scope]) -> Iterator[Statement]:
     yield Statement("Excepted:", [text for text in excepted if not text.startswith("**/")])
     if any(rule.load for rule in with_keys):
         yield Statement('Those with "load" may be given to --env-file, ssh -i and the like.')
+
+
+def _about_refused_calls(scopes: list[Scope]) -> Iterator[Statement]:
     refused = [
         (f"`{entry['command']}`" if "command" in entry else entry["tool"], entry.get("instead"))
         for scope in scopes

@@ -84,15 +84,7 @@ def _read_ledger(
 ) -> None:
     """Fill in `outcome`: the counts, the gate's verdict, and whatever overrules that verdict."""
     late_ends = _conclude_killed(project, _sessions(project, run_id, start, stream))
-    # Without an end that names its last snapshot, later edits would be taken for the run's.
-    for (session, agent, _), fields in late_ends.items():
-        names: Entry = {"agent": agent, "session": session, "cwd": None, "reason": KILLED}
-        append(project.state, "session-end", names | fields)
-    if late_ends and not outcome.limit:  # `record_limit` writes the checkpoint of a limit.
-        try:
-            checkpoint(project.state, ledger_options(project), project.root)
-        except (HedgerowError, OSError) as error:
-            outcome.warnings.append(f"no checkpoint was written: {error}")
+    _record_late_ends(outcome, project, late_ends)
     sessions = _sessions(project, run_id, start, stream)  # Again, for the verdicts just recorded.
     recorded = [call for entries in sessions.values() for call in calls(entries)]
     outcome.calls = _count_calls(recorded, stream)
@@ -103,13 +95,7 @@ def _read_ledger(
     verdicts = _standing_verdicts(sessions)
     _take_worst_verdict(outcome, verdicts)
     ends = [late_ends.get(who) or _end_in(own) for who, own in sessions.items()]
-    outcome.files = sum_of_counts(map(file_counts, verdicts, ends))
-    if len(sessions) > 1 and not any(each.get("excused") for each in verdicts):
-        _count_files_once(outcome, project, sessions, ends)
-    outcome.discarded = _discarded_in(ends)
-    problems = (entry.get("snapshot_problem") for entry in (*outcome.starts, *ends))
-    if problem := next(filter(None, problems), None):
-        outcome.warnings.append(f"a snapshot failed, so `hedgerow undo` may not work: {problem}")
+    _sum_up_files(outcome, project, sessions, verdicts, ends)
     if (outcome.failure or outcome.limit) and outcome.verdict == PASSED:
         what = "it was ended" if outcome.limit else f"{outcome.program} failed"
         outcome.verdict, outcome.why = UNPROVEN, f"{what} after the gate's last pass"
@@ -117,16 +103,46 @@ def _read_ledger(
         outcome.verdict, outcome.why = FAILED, broken
 
     if not sessions and (stream.began or not outcome.failure):
-        fix = (
-            f"does it pass on ${SETTINGS_VARIABLE}?"
-            if outcome.program == _SCRIPT
-            else "see `hedgerow doctor`"
-        )
-        outcome.unguarded = f"no hook recorded anything; {fix}"
+        outcome.unguarded = f"no hook recorded anything; {_why_no_hook(outcome)}"
     elif not broken:  # An entry that a damaged ledger lacks shows nothing.
         outcome.unguarded = _about_unjudged_calls(recorded, stream)
     if outcome.unguarded and outcome.verdict == PASSED:
         outcome.verdict, outcome.why = UNPROVEN, "not every call was judged"
+
+
+def _record_late_ends(outcome: RunOutcome, project: Project, late_ends: dict[Who, Entry]) -> None:
+    # Without an end that names its last snapshot, later edits would be taken for the run's.
+    for (session, agent, _), fields in late_ends.items():
+        names: Entry = {"agent": agent, "session": session, "cwd": None, "reason": KILLED}
+        append(project.state, "session-end", names | fields)
+    if late_ends and not outcome.limit:  # `record_limit` writes the checkpoint of a limit.
+        try:
+            checkpoint(project.state, ledger_options(project), project.root)
+        except (HedgerowError, OSError) as error:
+            outcome.warnings.append(f"no checkpoint was written: {error}")
+
+
+def _sum_up_files(
+    outcome: RunOutcome,
+    project: Project,
+    sessions: Sessions,
+    verdicts: list[Entry],
+    ends: list[Entry],
+) -> None:
+    """Fill in what the run did to files, and whether that can be undone."""
+    outcome.files = sum_of_counts(map(file_counts, verdicts, ends))
+    if len(sessions) > 1 and not any(each.get("excused") for each in verdicts):
+        _count_files_once(outcome, project, sessions, ends)
+    outcome.discarded = _discarded_in(ends)
+    problems = (entry.get("snapshot_problem") for entry in (*outcome.starts, *ends))
+    if problem := next(filter(None, problems), None):
+        outcome.warnings.append(f"a snapshot failed, so `hedgerow undo` may not work: {problem}")
+
+
+def _why_no_hook(outcome: RunOutcome) -> str:
+    if outcome.program == _SCRIPT:
+        return f"does it pass on ${SETTINGS_VARIABLE}?"
+    return "see `hedgerow doctor`"
 
 
 def _sessions(project: Project, run_id: str, start: Position, stream: Stream) -> Sessions:

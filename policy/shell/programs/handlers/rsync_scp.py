@@ -39,11 +39,7 @@ def rsync(call: Invocation) -> None:
         return
     for source in sources:
         name = "" if source.endswith("/") else name_in(source.rpartition(":")[2])
-        walk = call.walk(source) if _recurses(call) else None
-        if walk:
-            walk.filters = (RsyncRules(_rules(call, source, name), name),)
-        elif given.has("-d") and (not name or name == "."):  # The folder's own files are sent.
-            walk = Walk(filters=(RsyncRules([(True, "*/"), *_rules(call, source, name)], name),))
+        walk = _walk_of(call, source, name)
         if only_lists:
             for path in (source, target):
                 if not _is_remote(path):
@@ -55,6 +51,17 @@ def rsync(call: Invocation) -> None:
         if walk and not _is_remote(target):
             _delete_extra_files(call, source, landing, walk)
         _send(call, source, landing, walk)
+
+
+def _walk_of(call: Invocation, source: str, name: str) -> Walk | None:
+    """Return how far below a source rsync goes, if at all."""
+    if _recurses(call):
+        walk = call.walk(source)
+        walk.filters = (RsyncRules(_rules(call, source, name), name),)
+        return walk
+    if call.given.has("-d") and name in ("", "."):  # The folder's own files are sent.
+        return Walk(filters=(RsyncRules([(True, "*/"), *_rules(call, source, name)], name),))
+    return None
 
 
 def _recurses(call: Invocation) -> bool:
