@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from ...clients.claude.transcript import Transcript, dollars, usual_path
@@ -19,13 +20,14 @@ from ...ledger import layout
 from ...ledger.calls import RecordedCall, calls
 from ...ledger.read import Entry
 from ...policy.project import ACCEPTED_FILE
-from ..find_run import LedgerRun, find_run, runs_in
+from ..find_run import LedgerRun, entries_of_kind, find_run
 from ..history import BLOCKED, FAILED, PASSED, UNPROVEN
 from .changes import FileCounts, file_counts, sum_of_counts
 from .kept import KeptRun, kept_runs, pruned_runs
 from .ledger_scan import Stretch, stretches_in
 
 ENDED, RUNNING, KILLED = "ended", "running", "killed"
+_STARTS_READ = 50  # To find a project's folder. Reading them all would double a listing's time.
 Warn = Callable[[str], None]
 
 
@@ -277,7 +279,8 @@ def project_of(state: str) -> str:
         with mapped(accepted) as data:
             if project := as_string(record_on(data[:]).get("project")):
                 return project
-    folders = (as_string(each.start.get("cwd")) for each in runs_in(state))
+    starts = islice(entries_of_kind(state, "session-start"), _STARTS_READ)
+    folders = (as_string(entry.get("cwd")) for entry in starts)
     return min(filter(None, folders), key=len, default=os.path.basename(state))
 
 
