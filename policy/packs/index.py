@@ -494,6 +494,6 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "git": "branch checkout checkout-index clean clear deinit drop read-tree"
         " remove reset restore rm switch",
     }),
-    "unsaved": ("8f821b9d0ae574d0", {
+    "unsaved": ("2253f7dc9dcd44fa", {
     }),
 }

@@ -7,6 +7,6 @@ RULES = (
     PackRule(
         "no-copy",
         reason="would destroy what could not be saved first",
-        instead="Move it aside with `mv`, or write to a new name, and say so in your answer.",
+        instead="Leave it out, move it aside with `mv` or write to a new name. Say so at the end.",
     ),
 )
