@@ -4,7 +4,7 @@ The client is 2.1.358, or $HEDGEROW_HOST_VERSION, headless on Linux. The calls a
 
     fresh   120 everyday commands under three sets of rules and modes
     cases   the guard's own 687 test calls, under two sets of rules
-    probes  the 2,854 calls that the model was built from, in every mode
+    probes  some 2,900 calls that the model was built from, in every mode
 
 The model has since been adjusted to all three, so they now only catch regressions. Nearly all its
 misses are calls left to the classifier, which a scripted model cannot play. Managed rules, the
