@@ -59,7 +59,6 @@ GO = case $$PROJECT in '~/'*) PROJECT=$$HOME/$${PROJECT\#??} ;; esac; cd "$${PRO
 install:
 	@$(GO) 2>/dev/null || { echo "PROJECT=$$PROJECT is not a folder. Correct it." >&2; exit 2; }
 	$(PYTHON) -m venv "$(OWN)"
-	@rm -rf build # setuptools would carry modules over from an older build.
 	"$(OWN)/bin/python" -m $(PIP) .
 	@mkdir -p "$$HOME/.local/bin"
 	@ln -sf "$(OWN)/bin/hedgerow" "$$HOME/.local/bin/"

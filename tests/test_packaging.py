@@ -1,6 +1,7 @@
 """However hedgerow is installed, its hook runs."""
 
 import shutil
+from zipfile import ZipFile
 
 import pytest
 
@@ -30,3 +31,16 @@ def test_the_installed_hook_runs(fresh, way):
     assert fresh.bash("cat README.md").silent
     assert "Fetch the live page" in fresh.bash("ls live/").reason
     assert fresh.run("ledger", "verify").returncode == 0
+
+
+def test_a_wheel_holds_nothing_of_an_earlier_build(tmp_path):
+    source = copy_of_the_source(tmp_path / "source")
+    removed = source / "build/lib/hedgerow/session/gate.py"
+    removed.parent.mkdir(parents=True)
+    removed.touch()
+    pip(new_environment(tmp_path / "venv"), "wheel", "--wheel-dir", tmp_path, source)
+    (wheel,) = tmp_path.glob("*.whl")
+    with ZipFile(wheel) as packed:
+        names = packed.namelist()
+    assert "hedgerow/session/gate/gate.py" in names
+    assert "hedgerow/session/gate.py" not in names

@@ -1,0 +1,18 @@
+"""Start every build from an empty folder. The rest of the packaging is in pyproject.toml."""
+
+import shutil
+from pathlib import Path
+
+from setuptools import setup
+from setuptools.command.build_py import build_py
+
+
+class FreshBuild(build_py):
+    def run(self) -> None:
+        # setuptools packs whatever an earlier build left in the clone. After an upgrade that
+        # includes removed modules, which the hook would load in place of today's packages.
+        shutil.rmtree(Path(self.build_lib, "hedgerow"), ignore_errors=True)
+        super().run()
+
+
+setup(cmdclass={"build_py": FreshBuild})
