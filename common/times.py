@@ -1,4 +1,4 @@
-"""Turn a time as a person types it into one that compares with an entry's `time` as text."""
+"""Read a time, or a length of time, as a person types it."""
 
 from __future__ import annotations
 
@@ -10,25 +10,35 @@ from dateutil import parser
 
 from .errors import InputError
 
-_AGO = re.compile(
-    r"(\d{1,6}) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)( ago)?", re.I
-)
+_UNIT = r"(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)"
+_PART = rf"(\d{{1,9}}(?:\.\d+)?) ?{_UNIT}(?![a-z]) ?"
+_MISTYPED_LENGTH = re.compile(rf"[-+]? ?([\d.,]+ ?{_UNIT} ?)+", re.I)
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _DAYS_BACK = {"today": 0, "yesterday": 1}
 _NAMES = parser.parserinfo()
 
 
+def length_in_seconds(text: str) -> float | None:
+    """Read a length of time such as `90s`, `1.5h` or `1d 12h`. Return None if it is not one."""
+    text = text.strip().lower()
+    if not re.fullmatch(f"(?:{_PART})+", text):
+        return None
+    return sum(float(size) * _SECONDS[unit[0]] for size, unit in re.findall(_PART, text))
+
+
 def moment(text: str, *, end: bool = False) -> str:
-    """Read `text`, in local time unless it names a zone. With `end`, a day means all of it."""
+    """Turn `text` into a time that compares with an entry's `time` as text.
+
+    It is local time unless it names a zone. With `end`, a day means all of it.
+    """
     text = text.strip()
     now = datetime.now()
     today = now.replace(hour=0, minute=0, second=0, microsecond=0)
     if end:
         today = today.replace(hour=23, minute=59, second=59, microsecond=999999)
     try:
-        if ago := _AGO.fullmatch(text):
-            span = timedelta(seconds=int(ago[1]) * _SECONDS[ago[2][0].lower()])
-            when = datetime.now(timezone.utc) - span
+        if (seconds := length_in_seconds(text.lower().removesuffix(" ago"))) is not None:
+            when = datetime.now(timezone.utc) - timedelta(seconds=seconds)
         elif text.lower() in _DAYS_BACK:
             when = today - timedelta(days=_DAYS_BACK[text.lower()])
         else:
@@ -43,8 +53,9 @@ def moment(text: str, *, end: bool = False) -> str:
 
 
 def _parse(text: str, today: datetime) -> datetime:
-    # The library would take a bare number for a day of this month, and UTC+2 for two hours west.
-    if text.isdigit() and len(text) != 8:
+    # The library would take a bare number for a day of this month, -1h for one o'clock, and UTC+2
+    # for two hours west.
+    if (text.isdigit() and len(text) != 8) or _MISTYPED_LENGTH.fullmatch(text):
         raise ValueError(text)
     spelled = re.sub(r"(?:UTC|GMT)(?=[+-]\d)", "", text)
     # It also takes a weekday for the next one, and records are of the past.

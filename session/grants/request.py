@@ -4,6 +4,7 @@ import os
 import re
 
 from ...common.errors import InputError
+from ...common.times import length_in_seconds
 from ...policy.accepted import Policy
 from ...policy.attended.grants import HOST, HOST_PREFIX, READ, RULE, WRITE, Grant
 from ...policy.attended.let_through import for_entry
@@ -17,17 +18,14 @@ from ...policy.scope.path_rule import Rule, first_covering
 
 MOST_DAYS = 30
 _ENTRY = re.compile(r"(agents\..+\.)?(refuse|closed|read_only)\[\d+\]")
-_DURATION = re.compile(r"(\d{1,7}(?:\.\d+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?)")
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
 def seconds_in(duration: str) -> float:
     """Return the length of a grant, given as in `90m`, `8h` or `2d`."""
-    found = _DURATION.fullmatch(duration.strip().lower())
-    seconds = float(found[1]) * _SECONDS[found[2][0]] if found else 0
+    seconds = length_in_seconds(duration)
     if not seconds:
         raise InputError(f'cannot read "{duration}" as a length of time. Write 30m, 8h or 2d.')
-    if seconds > MOST_DAYS * _SECONDS["d"]:
+    if seconds > MOST_DAYS * 86400:
         raise InputError(f"a grant lasts {MOST_DAYS} days at most. For longer, change the scope.")
     return seconds
 

@@ -1,15 +1,13 @@
 """What a person asks of `hedgerow run`, and the limits that can end a run."""
 
-import math
 import re
 from dataclasses import dataclass
 
 from ...clients.claude.launch import BUDGET_FLAG, Command
 from ...common.errors import InputError
+from ...common.times import length_in_seconds
 
 TIMEOUT, MAX_COST, DAILY_COST, MAX_REPEATS = "timeout", "max-cost", "daily-cost", "max-repeats"
-_PART = r"(\d+(?:\.\d+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?"
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _AMOUNT = re.compile(r"\$?(\d{1,9}(?:\.\d*)?|\.\d+)")
 
 
@@ -69,11 +67,8 @@ def seconds_in(option: str, text: str | None) -> float | None:
     """Read a length of time such as `90s` or `1h30m`. A bare number is seconds, as for timeout."""
     if text is None:
         return None
-    spelled = re.sub(r"^[\d.]+$", r"\g<0>s", text.strip().lower())
-    if re.fullmatch(f"(?:{_PART})+", spelled):
-        total = sum(float(size) * _SECONDS[unit[0]] for size, unit in re.findall(_PART, spelled))
-        if 0 < total < math.inf:
-            return total
+    if seconds := length_in_seconds(re.sub(r"^[\d.]+$", r"\g<0>s", text.strip())):
+        return seconds
     raise InputError(f'{option} "{text}" is not a length of time above 0. Write 90s, 20m or 1h30m.')
 
 

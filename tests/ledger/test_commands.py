@@ -228,6 +228,7 @@ def two_hours_east(monkeypatch):
         "2026-03-01T12:30:00Z",
         "2026-03-01 14:30",
         "2026/03/01 14:30",
+        "2026-03-01 14h30m",
         "1 March 2026 2:30pm",
         "Mar 1, 2026 12:30 UTC",
         "2026-03-01 15:30 UTC+3",
@@ -239,7 +240,7 @@ def test_spellings_of_one_time(text):
     assert moment(text, end=True).startswith("2026-03-01T12:30:")
 
 
-@pytest.mark.parametrize("text", ["2h", "120 min", "2 hours ago"])
+@pytest.mark.parametrize("text", ["2h", "120 min", "2 hours ago", "1h60m", "1.5h 30m ago", "2H"])
 def test_a_span_counts_back_from_now(text):
     def back():
         return (datetime.now(timezone.utc) - timedelta(hours=2)).isoformat()[:19]
@@ -248,7 +249,8 @@ def test_a_span_counts_back_from_now(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["01/02/2026", "5", "", "March", "2026-03", "12:00 XYZ", "2026-13-45"]
+    "text",
+    ["01/02/2026", "5", "", "March", "2026-03", "12:00 XYZ", "2026-13-45", "-1h", "+2h", "1,5h"],
 )
 def test_a_time_in_doubt_is_not_guessed(text):
     with pytest.raises(InputError):

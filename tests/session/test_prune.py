@@ -133,7 +133,7 @@ def test_a_line_of_format_1_is_read_even_after_one_that_was_cut_short(bare_yard)
         assert (run.id, run.agent, run.started, run.cost, run.exit, run.refusals) == facts
 
 
-@pytest.mark.parametrize("given", ["30", "soon", "2999-01-01"])
+@pytest.mark.parametrize("given", ["30", "soon", "2999-01-01", "1,5h"])
 def test_an_age_that_is_unclear_removes_nothing(bare_yard, given):
     done = hedgerow(bare_yard, "prune", "--older-than", given)
     assert (done.returncode, done.stdout, given in done.stderr) == (2, "", True)
