@@ -6,6 +6,11 @@ from pkgutil import resolve_name
 
 import pytest
 
+from hedgerow.policy.accepted import load
+from hedgerow.policy.decision import decide
+from hedgerow.policy.project import Project
+from hedgerow.policy.tools import Call
+
 RELEASED = {
     "policy.decision.decide": "policy, call",
     "policy.accepted.load": "project, agent, on_drift=None",
@@ -51,3 +56,16 @@ def test_a_public_name_is_in_the_docs(name):
     module, _, last = name.rpartition(".")
     (row,) = (line for line in page.splitlines() if line.startswith(f"| `{module}` |"))
     assert f"`{last}`" in row
+
+
+def test_a_decision_has_the_parts_that_it_was_released_with(shared_site):
+    policy = load(Project(str(shared_site.project), shared_site.env), None)
+    decision = decide(policy, Call(shared_site.call("Bash", {"command": "tar cf /tmp/a.tar ."})))
+    ruling = decision.refusal.ruling
+    assert (decision.answer, decision.refusal.rule) == ("deny", ruling.rule.name)
+    assert (ruling.wall, ruling.access in decision.effects.accesses) == ("closed", True)
+    assert "--exclude" in ruling.way_round
+    assert [list(words) for words in decision.effects.commands] == [
+        ["tar", "cf", "/tmp/a.tar", "."]
+    ]
+    assert decision.refusal.scope.strict is False
