@@ -31,7 +31,7 @@ def wildmatch(pattern: str, name: str) -> bool:
         rest, text = os.fsencode(pattern), os.fsencode(name)
     except UnicodeEncodeError:  # A part of it is not known.
         return False
-    reached = {0}  # Each number of bytes that the pattern so far can stand for.
+    reached: set[int] = {0}  # Each number of bytes that the pattern so far can stand for.
     while rest and reached:
         if rest.startswith(b"*"):
             reached, rest = set(range(min(reached), len(text) + 1)), rest[1:]

@@ -386,7 +386,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "wasm-pack": "publish",
         "yarn": "pub publ publi publis publish",
     }),
-    "system": ("176bcc813d8bfeca", {
+    "system": ("a8f6c6189f48c354", {
         "badblocks": "",
         "blkdiscard": "",
         "btrfs": "del delete",

@@ -101,7 +101,7 @@ def _has(choice: str, command: CommandLine) -> bool:
 def _operands_fit(terms: list[str], command: CommandLine) -> bool:
     """Match the operands in order. One that may be an option's value can be passed over."""
     operands = command.operands
-    reached = {0}  # Each number of operands that the terms so far can stand for.
+    reached: set[int] = {0}  # Each number of operands that the terms so far can stand for.
     for term in terms:
         for at in sorted(command.doubtful):
             if at in reached:

@@ -53,7 +53,8 @@ def _formats_a_disk(command: CommandLine) -> bool:
 def _overwrites_a_disk(command: CommandLine) -> bool:
     if command.program != "dd":
         return any(map(_is_disk, command.operands))
-    given = dict(word.partition("=")[::2] for word in command.operands)
+    settings = (word.partition("=") for word in command.operands)
+    given = {name: value for name, _, value in settings}
     target = given.get("of", "")
     # With no count, an endless source fills whatever it is given: that is done only to a disk.
     is_endless = given.get("if") in ("/dev/zero", "/dev/urandom") and "count" not in given
