@@ -13,7 +13,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "glab": "api delete delete-asset",
         "hub": "api delete",
     }),
-    "git-history": ("66f74b82dc2eeb42", {
+    "git-history": ("00d1a66f6ef9550a", {
         ".git": "",
         "bfg": "",
         "git": "clear delete drop expire filter-branch filter-repo gc "
@@ -205,7 +205,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "yoyo": "rollback",
         "ysqlsh": "",
     }),
-    "infrastructure": ("b22a01ca5ed2a5f9", {
+    "infrastructure": ("7f0798a1a8b45941", {
         "aliyun": "",
         "amplify": "",
         "ampx": "delete",
@@ -217,6 +217,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "azcopy": "remove rm sync",
         "azd": "down",
         "b2": "delete delete-bucket rm",
+        "bao": "delete destroy disable",
         "bq": "rm",
         "cdk": "destroy",
         "cdklocal": "destroy",
@@ -315,6 +316,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "upctl": "",
         "upsun": "",
         "vagrant": "destroy",
+        "vault": "delete destroy disable",
         "vc": "",
         "velero": "",
         "vercel": "",

@@ -34,6 +34,10 @@ test_rules = rule_tests(
     delete-history  node -e "require('fs').rmSync('.git', {recursive: true})"
     delete-history  npx rimraf .git
     delete-history  ssh web 'cd /srv/app && rm -rf .git'
+    delete-history  rsync -a --delete src/ .git/
+    delete-history  rsync -a --delete --exclude refs --exclude logs src/ .git
+    pass            rsync -a --delete --exclude={objects,refs,logs} src/ .git/
+    pass            rsync -a --delete .git/ /tmp/mirror/.git/
     pass            git reflog show main
     pass            git reflog expire -n --all
     pass            git gc --aggressive

@@ -31,6 +31,12 @@ test_rules = rule_tests(
     delete-volumes     docker volume ls -q | xargs docker volume rm
     compose-volumes    docker-compose -f a.yml down --volumes
     delete-machine     vagrant destroy -f
+    destroy-secrets    vault secrets disable kv/
+    destroy-secrets    vault kv destroy -mount=secret -versions=2 app
+    destroy-secrets    bao kv metadata delete secret/app
+    pass               vault kv delete secret/app
+    pass               vault kv get secret/destroy
+    pass               vault secrets disable -help
     cloud-delete       az search service delete -n a
     destroy-stack      az deployment group create --mode Complete -f main.bicep
     pass               gcloud scheduler jobs run purge-old

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ...access import DELETE
+from ...fs.walk import reaches
 from ..rule import PackRule
 from .git_files import changes_in_git
 
@@ -43,16 +44,35 @@ def _deleted_history(activity: Activity) -> Iterator[Change]:
     for change, names in changes_in_git(activity):
         deletes, walk = change.access.kind == DELETE, change.access.walk
         if not names:
-            if deletes and not (walk and walk.filters):
+            if deletes and _reaches_history(change):
                 yield change
         # `chown -R` writes all the way down, and loses nothing.
         elif names[0] in _HISTORY and (deletes or not walk) and not _is_leftover(change, names):
             yield change
 
 
+def _reaches_history(change: Change) -> bool:
+    """Whether a deletion through all of `.git` takes history, or its filters spare every file."""
+    walk, top = change.access.walk, change.place
+    if not (walk and walk.filters):
+        return True
+    if change.is_remote:
+        return False
+    for part in _HISTORY:
+        for folder, _, files in os.walk(f"{top}/{part}"):
+            for names in ([*folder[len(top) + 1 :].split("/"), file] for file in files):
+                if reaches(change.access.disk, top, walk, names) and not _is_temporary(names[-1]):
+                    return True
+    return False
+
+
+def _is_temporary(name: str) -> bool:
+    return name.endswith(".lock") or name.startswith(("tmp_", ".tmp-"))
+
+
 def _is_leftover(change: Change, names: list[str]) -> bool:
     """Whether it is a lock, a temporary file or an empty folder, which git makes again."""
-    if names[-1].endswith(".lock") or names[-1].startswith(("tmp_", ".tmp-")):
+    if _is_temporary(names[-1]):
         return True
     if len(names) == 1 or change.is_remote or not os.path.isdir(change.place):
         return False

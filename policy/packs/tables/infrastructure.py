@@ -248,6 +248,15 @@ RULES = (
         instead="Upgrade it, or use `helm rollback`, or ask a person to remove it.",
     ),
     PackRule(
+        "destroy-secrets",
+        "vault|bao secrets|auth disable",
+        "vault|bao kv destroy",
+        "vault|bao kv metadata delete",
+        "vault|bao namespace delete",
+        reason="destroys stored secrets, with every version of them",
+        instead="Use `vault kv delete`, which can be undone, or give a person the command to run.",
+    ),
+    PackRule(
         "delete-volumes",
         f"{_DOCKER} volume rm|remove|prune",
         f"{_DOCKER} system prune --volumes",
