@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from ...common.lines import lines_with, mapped
 from ...ledger import layout, read
+from ...ledger.maintenance.archived import with_archived
 from ...ledger.read import Entry
 from ..find_run import LedgerRun, runs_in
 from ..history import is_start
@@ -93,7 +94,9 @@ def _segments(state: str, since: str | None, warn: Callable[[str], None]) -> lis
     """Return the segments that may hold entries after `since`, archived ones too."""
     segments = layout.segments(state)
     if segments and min(segments) > 1 and not _begins_before(segments[min(segments)], since):
-        segments = _archived(segments, warn) | segments
+        segments, places = with_archived(segments)
+        for gone in (place for place in places if not os.access(place, os.R_OK)):
+            warn(f"the archive {gone} is not there, so of its runs only kept ones are listed.")
     paths = [segments[first] for first in sorted(segments)]
     # Only from the front, since after a clock was set back a later segment can look old too.
     older = sum(1 for _ in takewhile(lambda path: _begins_before(path, since), paths))
@@ -103,24 +106,3 @@ def _segments(state: str, since: str | None, warn: Callable[[str], None]) -> lis
 def _begins_before(path: str, since: str | None) -> bool:
     first = next(read.entries_in(path), None) if since else None
     return bool(first and since and str(first.get("time")) < since)
-
-
-def _archived(segments: dict[int, str], warn: Callable[[str], None]) -> dict[int, str]:
-    """Return the archived segments that are still where they were put."""
-    found: dict[int, str] = {}
-    folders: set[str] = set()
-    unread = list(segments.values())
-    while unread and 1 not in found:  # The record of an archiving may be archived in its turn.
-        named = {str(entry.get("to")) for entry in read.archive_entries(unread)} - folders
-        folders |= named
-        unread.clear()
-        for folder in sorted(named):
-            if not os.access(folder, os.R_OK):
-                warn(
-                    f"the archive {folder} is not there, so of its runs only kept ones are listed."
-                )
-                continue
-            there = layout.segments_in(folder)
-            found |= there
-            unread += there.values()
-    return found
