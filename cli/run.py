@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import time
@@ -11,7 +12,7 @@ from typing import Annotated
 import typer
 
 from ..policy.project import Project
-from .console import current_project, fail, printable, say, say_json
+from .console import confirmed, current_project, fail, printable, say, say_json
 from .options import AsJson, note
 from .streams.progress import progress_bar
 
@@ -166,6 +167,10 @@ def prune(
     before = isoparse(moment(older_than))
     if before.timestamp() > time.time():
         fail(f"--older-than {older_than} is in the future. Give an age such as 30d.")
+    may_mean_months = re.fullmatch(r"\d+ ?m", older_than.strip(), re.IGNORECASE)
+    question = f"{older_than} means minutes, not months. Remove all that is older?"
+    if may_mean_months and not dry_run and not confirmed("", question):
+        fail("nothing was removed. For months, give days, as in 180d.")
     pruned = prune_state(current_project().state, before.timestamp(), dry_run=dry_run)
     if as_json:
         say_json({"dry_run": dry_run, "before": f"{before:%Y-%m-%dT%H:%M:%SZ}"} | pruned.as_json())

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import shutil
 import subprocess
 import sys
@@ -26,10 +27,10 @@ FINISH = [{"hook_event_name": "Stop"}, {"hook_event_name": "SessionEnd"}]
 DAY = 86400
 
 
-def hedgerow(yard, *words, steps=()):
+def hedgerow(yard, *words, steps=(), stdin=subprocess.DEVNULL):
     env = yard.env | {"SCRIPT": json.dumps(steps)}
     return subprocess.run(
-        ["hedgerow", *words], cwd=yard.root, env=env, capture_output=True, text=True
+        ["hedgerow", *words], cwd=yard.root, env=env, stdin=stdin, capture_output=True, text=True
     )
 
 
@@ -137,6 +138,18 @@ def test_a_line_of_format_1_is_read_even_after_one_that_was_cut_short(bare_yard)
 def test_an_age_that_is_unclear_removes_nothing(bare_yard, given):
     done = hedgerow(bare_yard, "prune", "--older-than", given)
     assert (done.returncode, done.stdout, given in done.stderr) == (2, "", True)
+
+
+def test_a_person_is_asked_before_6m_is_taken_for_minutes(yard):
+    hedgerow(yard, "run", "--", *STAND_IN, "prompt", steps=[START, *FINISH])
+    age(yard, 1)
+    for answer, code, stays in ((b"\n", 2, True), (b"y\n", 0, False)):
+        keyboard, terminal = pty.openpty()
+        os.write(keyboard, answer)
+        done = hedgerow(yard, "prune", "--older-than", "6m", stdin=terminal)
+        os.close(keyboard)
+        os.close(terminal)
+        assert (done.returncode, bool(kept_runs(str(yard.state)))) == (code, stays), done.stderr
 
 
 def test_doctor_gives_the_size_of_the_state_folder(bare_yard):
