@@ -15,6 +15,8 @@ def check_host(entry: str) -> str:
         raise ValueError("holds several names; make an entry for each")
     if entry.startswith("."):
         raise ValueError(f'starts with a dot; write "*{entry}" for the names below it')
+    if ".." in entry and "/" not in entry:
+        raise ValueError("has two dots in a row; remove one")
     if "*" in entry and entry.replace("*", "").replace(".", "").isdigit():
         raise ValueError("* does not work in an address; list each address")
     start, star, rest = entry.strip().rpartition("*")

@@ -113,6 +113,7 @@ def test_a_git_remote_is_looked_up_in_the_repositorys_settings(fresh):
         ("example.com:443", 'on every port; write "example.com"'),
         ("api.*.example.org", 'write "*.example.org"'),
         (".example.org", 'write "*.example.org"'),
+        ("example..com", "two dots in a row"),
         ("git@example.com", 'write "example.com"'),
         ("*", 'remove the "hosts" key'),
         ("10.0.0.0/8", "list each address"),
