@@ -24,7 +24,8 @@ def sandbox_findings(
     has_checks = any(scope["stop"]["checks"] for scope in compiled.values())
     plan, working = SandboxPlan(project, scopes), working_folders(project, claude_args)
     if found := obstacles(plan, working, version, has_checks=has_checks):
-        message = f"`hedgerow run --sandbox` would not work here: {' Also, '.join(map(str, found))}"
+        why = " Also, ".join(map(str, found))
+        message = f"`hedgerow run --sandbox`, which is optional, would not work here: {why}"
     else:
         hosts = allowed_by_all([scope.hosts for scope in scopes]) or []
         opened = openings(project, hosts, claude_args)

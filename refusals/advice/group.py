@@ -56,23 +56,8 @@ class Sorter:
 
     def key(self, agent: str, case: RefusedCall) -> Key:
         """Return the habit that a refused call belongs to."""
-        objection, policy = case.diagnosis.objection, self._rejudger.policy(agent)
-        if policy and objection and objection.kind in (CLOSED, READ_ONLY, OWN):
-            place = objection.rule_text or short(policy.scopes[0], objection.place)
-            return Key(PATH_RULE, place, objection.kind)
-        if policy and case.diagnosis.meddling:
-            return Key(RULE, case.diagnosis.meddling)
-        if case.cause in (CLOSED_FOLDER, SETTINGS):
-            prints = case.diagnosis.cause == case.cause == SETTINGS
-            return Key(ENVIRONMENT, "") if prints else Key(PATH_RULE, "", CLOSED)
-        if policy and objection and objection.kind == OUTSIDE:
-            is_folder = self._rejudger.project.disk.find(objection.place).kind == "folder"
-            folder = objection.place if is_folder else parent(objection.place)
-            return Key(PLACE, _region(short(policy.scopes[0], folder)))
-        if case.host:
-            return Key(HOST, case.host)
-        if case.entry and "pack_rule" in case.entry:
-            return Key(PACK_RULE, case.entry["pack_rule"])
+        if key := self._by_scope(agent, case):
+            return key
         key = self._by_form(case)
         if key == Key(CONSTRUCT, "unparsed") and not case.entry:
             return key  # The guard refuses what it cannot read, and does not forbid it.
@@ -93,8 +78,29 @@ class Sorter:
         given = as_string(call.input.get(PATH_TOOLS[call.tool][0])).replace("\0", "")
         return call.tidy(given or ".", self._rejudger.project)
 
+    def _by_scope(self, agent: str, case: RefusedCall) -> Key | None:
+        """Return the habit of a call that a path rule, a host or a pack explains."""
+        objection, policy = case.diagnosis.objection, self._rejudger.policy(agent)
+        if policy and objection and objection.kind in (CLOSED, READ_ONLY, OWN):
+            place = objection.rule_text or short(policy.scopes[0], objection.place)
+            return Key(PATH_RULE, place, objection.kind)
+        if policy and case.diagnosis.meddling:
+            return Key(RULE, case.diagnosis.meddling)
+        if case.cause in (CLOSED_FOLDER, SETTINGS):
+            prints = case.diagnosis.cause == case.cause == SETTINGS
+            return Key(ENVIRONMENT, "") if prints else Key(PATH_RULE, "", CLOSED)
+        if policy and objection and objection.kind == OUTSIDE:
+            is_folder = self._rejudger.project.disk.find(objection.place).kind == "folder"
+            folder = objection.place if is_folder else parent(objection.place)
+            return Key(PLACE, _region(short(policy.scopes[0], folder)))
+        if case.host:
+            return Key(HOST, case.host)
+        if case.entry and "pack_rule" in case.entry:
+            return Key(PACK_RULE, case.entry["pack_rule"])
+        return None
+
     def _by_form(self, case: RefusedCall) -> Key:
-        """Return the habit of a call that no path rule of the scope explains."""
+        """Return the habit of a call that the scope does not explain."""
         tool, shape = case.request.tool, case.diagnosis.shape
         if tool in PATH_TOOLS:
             return self._by_path(case)

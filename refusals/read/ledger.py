@@ -110,7 +110,7 @@ class Ledgers:
         self._latest[session] = self._started[session, entry["seq"]] = run
         if time and (digest := as_string(entry.get("permissions"))):
             if self._permission_digests.get(key := (run.agent, run.cwd), digest) != digest:
-                what = "permission list changed"
+                what = "permission rules changed"
                 self.changes.add(PolicyChange(time, PERMISSIONS, what, run.agent, session))
             self._permission_digests[key] = digest
         return run

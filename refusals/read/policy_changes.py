@@ -12,7 +12,7 @@ from .ledger_files import ledgers_of
 _RULE_LINE = r'"(allow|deny|ask|additionalDirectories|defaultMode)"|^ *"[^"]*",? *$|^ *"[A-Za-z]+\('
 _WATCHED = (
     (SCOPE, "scope", SCOPE_FILE, "."),
-    (PERMISSIONS, "permission list", SETTINGS_FILE, _RULE_LINE),
+    (PERMISSIONS, "permission rules", SETTINGS_FILE, _RULE_LINE),
 )
 
 
