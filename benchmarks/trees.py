@@ -2,7 +2,8 @@
 
     python benchmarks/trees.py [--pairs N] [--files N ...]
 
-The tree has 20 files to a folder, and nothing in it is ignored. Exit 1 past a limit.
+The tree has 20 files to a folder, and nothing in it is ignored. It is measured as `node_modules`,
+which the starter's closed patterns except, and as `data`, which they do not. Exit 1 past a limit.
 """
 
 import argparse
@@ -38,7 +39,7 @@ def grow(project: Path, files: int) -> None:
     time.sleep(0.2)  # A folder that has only just changed is not remembered.
 
 
-def guard(site: Site, files: int) -> bool:
+def guard(site: Site, files: int, folder: str) -> bool:
     """Time harmless searches, once warm, against an interpreter that does nothing."""
     ratios: list[float] = []
     for command in SEARCHES:
@@ -48,7 +49,7 @@ def guard(site: Site, files: int) -> bool:
             site.fire(site.entry["PreToolUse"], call)
 
         first = child_cpu_seconds(ours)
-        label = f"{files:,} files, {command} (first {first:.2f} s)"
+        label = f"{files:,} files in {folder}, {command} (first {first:.2f} s)"
         bare = lambda call=call: site.fire(BARE, call)  # noqa: E731
         ratios.append(paired(label, ours, bare, site.pairs, child_cpu_seconds))
     return max(ratios) <= 8
@@ -88,9 +89,12 @@ def main() -> int:
     passed: list[bool] = []
     for files in given.files:
         with tempfile.TemporaryDirectory(prefix="hedgerow-trees-") as home:
-            site = Site(Path(home).resolve(), given.pairs)
+            site = Site(Path(home).resolve(), given.pairs, child_cpu_seconds)
             grow(site.project, files)
-            passed += [guard(site, files), report(site, files)]
+            passed.append(guard(site, files, "node_modules"))
+            (site.project / "node_modules").rename(site.project / "data")
+            time.sleep(0.2)
+            passed += [guard(site, files, "data"), report(site, files)]
     return 0 if all(passed) else 1
 
 

@@ -150,7 +150,7 @@ def _candidates(scope: Scope, access: Access, walk: Walk, top: str) -> Iterator[
         if inside and reaches(disk, walk.onto or top, walk, names(base, top)):
             yield "/".join(names(base, top))
 
-    with_pattern = [rule for rule in rules if rule.pattern]
+    with_pattern = [rule for rule in rules if rule.pattern and not rule.excepts(top, any_case)]
     links_matter = walk.follow or (walk.onto is not None and disk.node(top).kind == FOLDER)
     if with_pattern or links_matter:
         patterns = Patterns(with_pattern, top, any_case)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..fs.disk import FOLDER
-from ..fs.paths import expand_home, join, prefix_lengths, within
+from ..fs.paths import expand_home, join, last_name, prefix_lengths, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,6 +75,14 @@ class Rule:
                     return True
         return False
 
+    def excepted_names(self) -> set[str]:
+        """Return the last name of each exception, as the scope spells it."""
+        return set()
+
+    def excepts(self, place: str, any_case: bool) -> bool:
+        """Whether an exception takes a place, and so all that lies inside it, out of the rule."""
+        return False
+
 
 class ClosedRule(Rule):
     """The rule for a `closed` entry with further keys. It covers less than a plain one would.
@@ -117,9 +125,15 @@ class ClosedRule(Rule):
         has_clue = fold(self._clue) in fold(place) if any_case else self._clue in place
         if not has_clue or not super().covers(place, any_case):
             return False
-        if first_covering(self.exceptions, place, any_case):
+        if self.excepts(place, any_case):
             return False
         return not self.files_only or self._matches_a_file(place, any_case)
+
+    def excepted_names(self) -> set[str]:
+        return set(map(last_name, self._entry.get("except", ())))
+
+    def excepts(self, place: str, any_case: bool) -> bool:
+        return first_covering(self.exceptions, place, any_case) is not None
 
     def _exception(self, text: str) -> Rule:
         """Make the rule for an exception.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..access import Walk, WalkFilter
-from ..fs.paths import join, within
+from ..fs.paths import join, last_name, within
 from .path_rule import first_covering, fold
 
 TYPE_CHECKING = False
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Patterns(WalkFilter):
-    """Rules with a `*`, to be tried below `top`. As a filter, it skips what none reaches into."""
+    """Rules with a `*`, to be tried below `top`. As a filter, it skips what none can cover."""
 
     __slots__ = ("any_case", "rules", "top")
 
@@ -26,14 +26,23 @@ class Patterns(WalkFilter):
 
     def skips(self, relative: str, is_folder: bool) -> bool:
         place = join(self.top, relative)
-        return not any(rule.reaches_into(place, self.any_case) for rule in self.rules)
+        return not any(
+            rule.reaches_into(place, self.any_case) and not rule.excepts(place, self.any_case)
+            for rule in self.rules
+        )
 
     def narrowed(self, walk: Walk) -> Walk:
         """Return the part of a walk in which a rule could cover something."""
-        for rule in self.rules:
-            if rule.pattern[0] == "**" and any(within(self.top, base) for base in rule.bases):
-                return walk
-        return Walk(depth=walk.depth, filters=[self, *walk.filters])
+        excepted = [
+            rule.excepted_names()
+            for rule in self.rules
+            if rule.pattern[0] == "**" and any(within(self.top, base) for base in rule.bases)
+        ]
+        if not excepted:
+            return Walk(depth=walk.depth, filters=[self, *walk.filters])
+        if names := excepted[0].intersection(*excepted):
+            return Walk(depth=walk.depth, filters=[_OnlyAt(names, self), *walk.filters])
+        return walk
 
     def covered(self, survey: Survey) -> Iterator[tuple[str, Rule]]:
         """Yield each relative path at which the match of a rule may end, and the rule."""
@@ -41,6 +50,19 @@ class Patterns(WalkFilter):
         for relative in survey.named(last_names, fold if self.any_case else None):
             if rule := first_covering(self.rules, join(self.top, relative), self.any_case):
                 yield relative, rule
+
+
+class _OnlyAt(WalkFilter):
+    """Asks a slow filter only about paths of these names, such as `node_modules`."""
+
+    __slots__ = ("names", "slow")
+
+    def __init__(self, names: set[str], slow: WalkFilter) -> None:
+        self.names = names
+        self.slow = slow
+
+    def skips(self, relative: str, is_folder: bool) -> bool:
+        return last_name(relative) in self.names and self.slow.skips(relative, is_folder)
 
 
 def last_name_in(rule: Rule) -> str:
