@@ -6,6 +6,7 @@ from copy import copy
 from functools import cache
 from typing import NamedTuple
 
+from ..ledger.mask import mask_part
 from ..policy.accepted import Policy
 from ..policy.access import CHANGES
 from ..policy.causes import CLOSED_FOLDER, OFF_LIST, SETTINGS, SHELL_CONSTRUCT, cause_of_ruling
@@ -73,6 +74,7 @@ class Diagnosis(NamedTuple):
     objection: Objection | None  # The one that gave the cause or, failing that, a path outside.
     shape: Shape
     programs: tuple[str, ...]
+    secrets: tuple[str, ...]  # Those of `programs` that must not be shown.
     meddling: str | None  # A command in it that only a person may run.
 
 
@@ -117,7 +119,8 @@ def diagnose(policy: Policy | None, call: Call, effects: Effects) -> Diagnosis:
         cause = SHELL_CONSTRUCT if shape.constructs else OFF_LIST
     ruling = objections.get(OFF_LIST if cause == SHELL_CONSTRUCT else cause)
     programs, meddling = _programs(commands, str(command)), next(iter(effects.meddling), None)
-    return Diagnosis(cause, ruling and Objection.of(ruling), shape, programs, meddling)
+    secrets = _secrets_among(programs, str(command))
+    return Diagnosis(cause, ruling and Objection.of(ruling), shape, programs, secrets, meddling)
 
 
 @cache
@@ -167,3 +170,9 @@ def _programs(commands: list[tuple[str, ...]], text: str) -> tuple[str, ...]:
     """
     names = dict.fromkeys(last_name(words[0]) for words in commands)
     return tuple(n for n in names if n and n not in STEERING and is_known(n) and n in text)
+
+
+def _secrets_among(programs: tuple[str, ...], text: str) -> tuple[str, ...]:
+    """Return the secrets that were taken for programs, as a line of a pasted file may be."""
+    kept = mask_part("\n".join(programs), text).split("\n")
+    return tuple(name for name in programs if name not in kept)

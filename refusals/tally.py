@@ -3,12 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 from ..clients.claude.refusal_texts import OUTAGE
-from ..ledger.mask import mask_part
 from ..policy.causes import CAUSES
 from .masking import masked
 from .read.runs import PERSON, RecordedRun
@@ -64,20 +62,12 @@ class Tally:
         self.by_cause = {cause: causes[cause] for cause in CAUSES}
         held = Counter(chain.from_iterable(each.programs for each in refused))
         first = Counter(name for each in refused for name in each.cases[0].diagnosis.programs)
-        secrets = {name for case in cases for name in _secret_programs(case)}
+        secrets = {name for case in cases for name in case.diagnosis.secrets}
         self.programs = {
             name: {"runs": held[name], "first": first[name]}
             for name in sorted(held, key=lambda name: (-held[name], name))
             if masked(name) == name and name not in secrets
         }
-
-
-@lru_cache(maxsize=1 << 14)
-def _secret_programs(case: RefusedCall) -> list[str]:
-    """Return the secrets that were taken for programs, as a line of a pasted file may be."""
-    names = case.diagnosis.programs
-    kept = mask_part("\n".join(names), str(case.request.input.get("command"))).split("\n")
-    return [name for name in names if name not in kept]
 
 
 def per_run(judged: Sequence[JudgedRun]) -> float | None:
