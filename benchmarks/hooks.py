@@ -6,18 +6,19 @@ Each hook is started as Claude Code starts it: the settings entry, through /bin/
 append included. The scope is the starter. Exit 1 if a figure is past its limit.
 
 --cpu     compare CPU time, which a busy machine changes less
---client  also measure all hooks in a real Claude Code, which needs what `make test-host` needs
+--client  also measure all hooks, and the sandbox, in the real Claude Code of `make test-host`
 """
 
 import argparse
 import itertools
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from measure import child_cpu_seconds, paired, peak_megabytes, seconds
@@ -141,14 +142,15 @@ def in_the_client(site: Site, rounds: int = 5) -> bool:
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
     from support import host
 
-    def run(project: Path, count: int) -> float:
+    def run(project: Path, count: int, launcher: Sequence[str] = ()) -> float:
         steps = [{"name": "Bash", "input": {"command": f"echo {n}"}} for n in range(count)]
+        flags, env = ["--allowedTools", "Bash"], {"PATH": os.environ["PATH"]} if launcher else {}
         return site.clock(
-            lambda: host.run(project, steps, ["--allowedTools", "Bash"], home=site.home)
+            lambda: host.run(project, steps, flags, launcher=launcher, env=env, home=site.home)
         )
 
-    def one_call(project: Path) -> float:
-        return (run(project, 82) - run(project, 2)) / 80
+    def one_call(project: Path, *launcher: str) -> float:
+        return (run(project, 82, launcher) - run(project, 2, launcher)) / 80
 
     def bare() -> float:
         argv = [sys.executable, "-I", "-S", "-c", "pass"]
@@ -166,6 +168,18 @@ def in_the_client(site: Site, rounds: int = 5) -> bool:
         sys.exit("in the client, the hooks did not record what they should")
     ratio = statistics.median(ratios)
     print(f"all hooks in the client: {ratio:.1f}x (from {ratios[0]:.1f} to {ratios[-1]:.1f})")
+    if not shutil.which("srt"):
+        print("--sandbox is not measured, as `srt` is not on PATH")
+        return ratio <= 4.0
+    ours = str(Path(sys.executable).with_name("hedgerow")), "run"
+    added = [
+        (one_call(site.project, *ours, "--sandbox", "--") - one_call(site.project, *ours, "--"))
+        / bare()
+        for _ in range(rounds)
+    ]
+    if ran() != before + 3 * rounds * 84:
+        sys.exit("under `hedgerow run`, not every call ran")
+    print(f"--sandbox adds {statistics.median(added):.1f}x")
     return ratio <= 4.0
 
 

@@ -1,6 +1,6 @@
 """What a year of use does to `ledger verify`, and to the hooks of one more session.
 
-    python benchmarks/year.py [--sessions N] [--pairs N]
+    python benchmarks/year.py [--sessions N] [--meanwhile N] [--pairs N]
 
 It builds 10,000 sessions of 52 entries, each with its checkpoint (about 250 MB), in a temporary
 folder, and exits 1 if a figure is past its limit. Times are CPU times on one core.
@@ -125,6 +125,7 @@ def _memory_of_run(site: Site, meanwhile: int) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sessions", type=int, default=10_000)
+    parser.add_argument("--meanwhile", type=int, default=MEANWHILE, help="sessions during ours")
     parser.add_argument("--pairs", type=int, default=9)
     parser.add_argument("--add-to", metavar="STATE", help="only add the sessions to this ledger")
     options = parser.parse_args()
@@ -138,9 +139,11 @@ def main() -> int:
         add_sessions(year.state, options.sessions)
         within = [verify_ratio(year, options.pairs) <= 1.3]
         within.append(session_ratio(year, new, options.pairs) <= 1.1)
-        alone, among = memory_of_hooks(Site(folder), 0), memory_of_hooks(year, MEANWHILE)
+        alone, among = memory_of_hooks(Site(folder), 0), memory_of_hooks(year, options.meanwhile)
     for what, peak in among.items():
-        print(f"{what}: {alone[what]:.0f} MB alone, {peak:.0f} MB after {MEANWHILE:,} others")
+        print(
+            f"{what}: {alone[what]:.0f} MB alone, {peak:.0f} MB after {options.meanwhile:,} others"
+        )
         within.append(peak <= 1.2 * alone[what])
     return 0 if all(within) else 1
 
