@@ -13,12 +13,12 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "glab": "api delete delete-asset",
         "hub": "api delete",
     }),
-    "git-history": ("00d1a66f6ef9550a", {
+    "git-history": ("adf533e413e50a89", {
         ".git": "",
         "bfg": "",
-        "git": "clear delete drop expire filter-branch filter-repo gc "
-        "gc.pruneexpire gc.reflogexpire gc.reflogexpireunreachable "
-        "maintenance prune refs/stash repack",
+        "git": "clear delete drop expire export filter-branch filter-repo gc "
+        "gc.pruneexpire gc.reflogexpire gc.reflogexpireunreachable import"
+        " maintenance prune refs/stash repack",
         "git-filter-repo": "",
         "git-filter-repo.py": "",
         "git_filter_repo": "",
@@ -39,7 +39,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "prek": "uninstall",
         "yarn": "version",
     }),
-    "databases": ("5ede1684390c5776", {
+    "databases": ("a8c47324b3dd076d", {
         "ace": "db:truncate db:wipe migrate:fresh migrate:refresh migrate:reset "
         "migration:fresh migration:refresh migration:reset "
         "migration:rollback",
@@ -72,6 +72,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "first hautelook:fixtures:load orm:schema-tool:drop",
         "consul": "delete",
         "cqlsh": "",
+        "curl": "",
         "db-migrate": "db:drop reset",
         "dbmate": "drop",
         "diesel": "drop redo reset revert",
@@ -108,6 +109,8 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "hasura": "apply",
         "heroku": "pg:backups:restore pg:copy pg:psql pg:reset psql",
         "hive": "",
+        "http": "delete",
+        "https": "delete",
         "impala-shell": "",
         "influx": "",
         "iredis": "",
@@ -197,6 +200,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "wp": "clean drop empty query reset",
         "wrangler": "execute",
         "xata": "",
+        "xh": "delete",
         "yarn": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
         " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
         "reset:db resetdb",
@@ -468,11 +472,12 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "zfs": "destroy rollback",
         "zpool": "destroy labelclear",
     }),
-    "remote-code": ("ee2d6c0fa18b5087", {
+    "remote-code": ("ef117e2025ac39eb", {
         "aws": "cp",
         "bun": "- --eval -c -command -e -r",
         "curl": "",
         "curlie": "",
+        "deno": "",
         "fetch": "",
         "gh": "api gist",
         "gsutil": "cat",
@@ -484,10 +489,12 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "node": "- --eval -c -command -e -r",
         "perl": "- --eval -c -command -e -r",
         "php": "- --eval -c -command -e -r",
+        "pipx": "run",
         "powershell": "- --eval -c -command -e -r",
         "pwsh": "- --eval -c -command -e -r",
         "python": "- --eval -c -command -e -r",
         "ruby": "- --eval -c -command -e -r",
+        "uv": "run",
         "wget": "",
         "wget2": "",
         "xh": "",

@@ -83,5 +83,11 @@ test_rules = rule_tests(
     pass                 mongosh --eval 'db.a.deleteMany({b: {}}); db.a.dropIndex("b")'
     pass                 rails runner 'User.where(id: 1).delete_all'
     pass                 python manage.py shell -c 'User.objects.filter(id=1).delete()'
+    drop-search-index    curl -sXDELETE 'localhost:9200/orders?pretty'
+    drop-search-index    http DELETE :9200/_all
+    pass                 curl -X DELETE localhost:9200/orders/_doc/1
+    pass                 curl -X DELETE localhost:9200/orders_test
+    pass                 curl -X DELETE localhost:3000/orders
+    pass                 curl localhost:9200/orders
     """,
 )

@@ -61,5 +61,8 @@ test_rules = rule_tests(
     pass            tar czf /tmp/src.tgz --exclude=.git src
     pass            rm .gitignore
     pass            echo 'rm -rf .git' >> notes.md
+    filter-history  git lfs migrate import --everything --include='*.psd'
+    pass            git lfs migrate info --everything
+    pass            git lfs migrate import --no-rewrite a.psd
     """,
 )

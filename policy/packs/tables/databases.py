@@ -172,6 +172,16 @@ def _is_real_mongo(command: CommandLine) -> bool:
     return _is_real_client(command) or "getSiblingDB" in script or "use " in script
 
 
+def _names_an_index(command: CommandLine) -> bool:
+    """Whether a URL is that of a whole index of Elasticsearch or OpenSearch, told by their port."""
+    for word in command.operands:
+        name = word.partition(":9200/")[2].partition("?")[0].rstrip("/")
+        is_index = name == "_all" or not ("/" in name or name.startswith("_"))
+        if name and is_index and not names_a_test(name):
+            return True
+    return False
+
+
 def _empties_a_model(command: CommandLine) -> bool:
     from ..queries.calls import empties_a_model
 
@@ -362,6 +372,14 @@ RULES = (
         when=_mongo_changes_all,
         reason="has an empty filter, so it deletes or overwrites every document",
         instead="Add a filter, and first check it with countDocuments.",
+    ),
+    PackRule(
+        "drop-search-index",
+        "curl -X=delete|--request=delete",
+        "http|https|xh delete",
+        when=_names_an_index,
+        reason="deletes a search index, with its documents",
+        instead="Make an index with a new name, and point the alias at it.",
     ),
     PackRule(
         "empty-store",

@@ -113,6 +113,8 @@ RULES = (
         "git filter-branch",
         "git filter-repo !--analyze !--version",
         "git-filter-repo|git-filter-repo.py|git_filter_repo !--analyze",
+        # Without these options it touches only the commits that were never pushed.
+        "git lfs migrate import|export --everything|--include-ref",
         "bfg",
         "java -jar=*bfg*.jar",
         reason="rewrites every commit",

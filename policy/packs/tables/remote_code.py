@@ -55,7 +55,7 @@ def _inline_code(command: CommandLine) -> list[str]:
 def _script(command: CommandLine) -> str:
     """Return the file that an interpreter runs. With none, that is its input."""
     operands = command.operands
-    if command.program in ("deno", "bun") and operands[:1] == ["run"]:
+    if command.program in ("deno", "bun", "uv", "pipx") and operands[:1] == ["run"]:
         operands = operands[1:]
     if (
         "--" in command.words
@@ -64,6 +64,10 @@ def _script(command: CommandLine) -> str:
     ):
         return "-"  # What follows are the arguments of the program on its input.
     return operands[0] if operands else "-"
+
+
+def _script_is_a_url(command: CommandLine) -> bool:
+    return _script(command).startswith(("http://", "https://"))
 
 
 def _may_run_code(command: CommandLine) -> bool:
@@ -123,6 +127,9 @@ def _evaluates(command: CommandLine, code: str, sources: tuple[str, ...] | None)
 RULES = (
     PackRule(
         "run-download",
+        "deno",
+        "uv|pipx run *.py",
+        when=_script_is_a_url,
         find=_run_downloads,
         reason="downloads a program that is then run unread",
         instead=_READ_IT_FIRST,
