@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from ..effects import Effects
 from ..errors import LimitError, ShellError
+from ..fs.paths import last_name
 from ..shell.interpreter import Interpreter
 from ..shell.programs.dispatch import launch
 from ..shell.programs.notation import Row, read_arguments
@@ -46,6 +47,22 @@ _LINE_OPTIONS = {
     **dict.fromkeys(("fly", "flyctl"), "-C --command"),
     "gcloud": "--command",
     "vagrant": "-c --command",
+}
+# These images start a program of their own, so the words after the image are its arguments.
+_ENTRYPOINTS = {
+    **dict.fromkeys(("curlimages/curl", "alpine/curl", "curl/curl"), "curl"),
+    **dict.fromkeys(("amazon/aws-cli", "aws-cli/aws-cli"), "aws"),
+    **dict.fromkeys(("bitnami/kubectl", "rancher/kubectl"), "kubectl"),
+    "alpine/git": "git",
+    "alpine/helm": "helm",
+    "amacneil/dbmate": "dbmate",
+    "flyway/flyway": "flyway",
+    "hashicorp/terraform": "terraform",
+    "liquibase/liquibase": "liquibase",
+    "migrate/migrate": "migrate",
+    "minio/mc": "mc",
+    "opentofu/opentofu": "tofu",
+    "rclone/rclone": "rclone",
 }
 
 
@@ -105,4 +122,13 @@ def _carried(command: ParsedCommand) -> list[str]:
         return ["sh", "-c", " ".join(words)] if words else ["sh"]
     words = words[1:] if words[:1] == ["--"] else words
     entrypoint = given.last("--entrypoint")
+    if words and not given.has("--entrypoint"):
+        entrypoint = _entrypoint_of(given.operands[0], words[0])
     return [entrypoint, *words] if entrypoint else words
+
+
+def _entrypoint_of(image: str, first_word: str) -> str:
+    """Some of these images run a command instead, if they are given one."""
+    name = "/".join(image.split("/")[-2:]).partition("@")[0].partition(":")[0]
+    program = _ENTRYPOINTS.get(name, "")
+    return "" if last_name(first_word) in (program, "sh", "bash") else program

@@ -64,5 +64,9 @@ test_rules = rule_tests(
     pass               docker compose down --remove-orphans
     pass               docker compose -p shop-test down -v
     pass               docker system prune -af
+    destroy-stack      docker run --rm hashicorp/terraform:1.9 destroy
+    aws-delete         docker run public.ecr.aws/aws-cli/aws-cli s3 rb s3://a
+    pass               docker run --rm hashicorp/terraform:1.9 plan -destroy
+    pass               docker run --entrypoint echo hashicorp/terraform destroy
     """,
 )
