@@ -119,10 +119,16 @@ ROWS = {
     **_alike(
         "axel wget2 httpx yt-dlp youtube-dl ab wrk hey siege oha autocannon websocat wscat httrack"
         " chromium chromium-browser google-chrome firefox lighthouse wkhtmltopdf xdg-open open"
-        " ffmpeg ffprobe pandoc lwp-request lwp-download",
-        "url* | via --proxy --proxy-server | text -H --header --origin --referer -metadata"
+        " pandoc lwp-request lwp-download",
+        "url* | via --proxy --proxy-server | text -H --header --origin --referer"
         f" --metadata -c --css -M -V --variable | {_PROXY}",
     ),
+    **_alike(
+        "ffmpeg ffprobe ffplay",
+        f"url* | whole | url -i | via -http_proxy | text -metadata -headers -referer | {_PROXY}",
+    ),
+    "playwright": "text* | via --proxy-server",
+    **_each("playwright", "open codegen screenshot pdf cr ff wk", "url*"),
     "grpcurl": "host text* | whole | text -d -H -proto -protoset -import-path -cacert -cert -key"
     " -authority -max-time -connect-timeout | idle -unix",
     # Other machines.
