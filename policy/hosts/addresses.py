@@ -53,6 +53,12 @@ def in_url(text: str) -> list[str]:
     return []
 
 
+def in_page(text: str) -> list[str]:
+    """Read a word that starts with a URL. One further in is data for some unlisted option."""
+    scheme = text.partition("://")[0]
+    return in_url(text) if scheme.replace("+", "").replace("-", "").isalnum() else []
+
+
 def in_package(text: str) -> list[str]:
     """Read what a package manager is told to install."""
     service, colon, _ = text.partition(":")

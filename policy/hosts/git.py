@@ -141,7 +141,7 @@ def _remotes_named(verb: str, given: Arguments) -> list[str]:
         return rest[:1] if asks or (action == "add" and given.has("-f", "--fetch")) else []
     if verb == "submodule":
         return {"add": rest[:1], "update": ["submodules"]}.get(action, [])
-    if verb in ("subtree", "lfs") and action in ("add", "pull", "push", "fetch"):
+    if verb in ("subtree", "lfs") and action in ("add", "pull", "push", "fetch", "clone"):
         return rest[:1] or [""]
     return operands[:1] if verb == "clone" else given.all("--remote")
 

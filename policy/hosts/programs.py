@@ -168,6 +168,25 @@ def name_server(reading: Reading) -> None:
             reading.use("host", word[1:])
 
 
+def last_host(reading: Reading) -> None:
+    for word in reading.given.operands[-1:]:
+        reading.use("host", word)
+
+
+def share(reading: Reading) -> None:
+    """Read `//host/share`."""
+    for word in reading.given.operands:
+        if word.startswith("//"):
+            reading.use("host", word[2:])
+
+
+def inventory(reading: Reading) -> None:
+    """With a comma, Ansible's inventory is a list of hosts and not a file."""
+    for value in reading.given.all("-i", "--inventory"):
+        if "," in value:
+            reading.use("host", value.strip(","))
+
+
 def database(reading: Reading) -> None:
     """A client changes something if it runs a file, or is given a word such as INSERT."""
     text = " ".join((*reading.command.spellings[0][1:], reading.command.input)).lower()
@@ -189,6 +208,24 @@ def mongo(reading: Reading) -> None:
     database(reading)
 
 
+def redis(reading: Reading) -> None:
+    """`--cluster` takes its nodes as operands."""
+    if reading.given.has("--cluster"):
+        for word in reading.given.operands:
+            if word.rpartition(":")[2].isdigit() and "." in word:
+                reading.use("host", word)
+    database(reading)
+
+
+def oracle(reading: Reading) -> None:
+    """Read `user/password@[//]host[:port]/service`. A bare name after `@` is an alias."""
+    for word in reading.given.operands[:1]:
+        user, _, address = word.rpartition("@")
+        if user and ("/" in address or ":" in address):
+            reading.use("host", address.removeprefix("//"))
+    database(reading)
+
+
 def sqlcmd(reading: Reading) -> None:
     """Read `[tcp:]host[\\instance][,port]`."""
     server = reading.given.last("-S").removeprefix("tcp:")
@@ -207,9 +244,9 @@ def setting(reading: Reading) -> None:
     reading.hosts, reading.through = [], []
     reading.clauses["idle"] = []
     words = [part for word in reading.given.operands for part in word.split("=", 1)]
-    if words[1:] and words[-2].lower().endswith(
-        ("registry", "index-url", "proxy", "registryserver")
-    ):
+    key = "".join(words[-2:-1]).lower()
+    adds_source = reading.name == "poetry source" and words[:1] == ["add"] and len(words) > 2
+    if adds_source or key.endswith(("registry", "index-url", "proxy", "registryserver")):
         program = reading.name.partition(" ")[0]
         reading.settings[program] = [*reading.settings.get(program, ()), *in_list(words[-1])]
 

@@ -19,6 +19,7 @@ ROLES: dict[str, Callable[[str], list[str]]] = {
     "host": addresses.in_address,
     "via": addresses.in_list,
     "url": addresses.in_url,
+    "page": addresses.in_page,
     "source": addresses.in_source,
     "package": addresses.in_package,
     "copy": addresses.in_copy,

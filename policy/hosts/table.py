@@ -9,6 +9,7 @@ followed by options says that they take a value:
     via       a proxy or an index                 source    a URL, a path or a configured name
     copy      `[user@]host:path`, or a path       package   a URL, or `github:user/repo`
     image     a container image                   database  a URL, or `host=x port=y`
+    page      a word that starts with a URL, so not `name=URL`
     text      no host                             unknown   hosts that we cannot see, as in a file
 
 Other clauses:
@@ -34,6 +35,10 @@ _CHANGES = (
     " modify rollback up install upgrade uninstall replace drain cordon send merge close reopen"
     " comment review rerun cancel fork rename archive enable disable release promote"
     " | dry --dry-run --dryrun"
+)
+_OPENS = (
+    "page* | via --proxy --proxy-server | text -H --header --origin --referer --exclude --skip"
+    f" | {_PROXY}"
 )
 _SSH = "text -B -b -c -D -E -e -F -I -i -L -l -m -O -o -p -Q -R -S -W -w | via -J"
 _LIBPQ = (
@@ -109,20 +114,34 @@ ROWS = {
     " --warc-header --warc-max-size --warc-tempdir"
     " --secure-protocol --timeout --tries --user --user-agent --wait --waitretry"
     f" | sends --post-data --post-file --body-data --body-file | idle -h -V | {_PROXY} | by wget",
+    "wget2": "=wget",
     "http": "text* | url --proxy | text -a --auth -A --auth-type -o --output -p --print -s --style"
     " --session --session-read-only --verify --cert --cert-key --timeout --pretty --raw"
+    " --bearer --default-scheme --ssl --ciphers --cert-key-pass --boundary --format-options"
+    " --response-charset --response-mime --max-headers --http-version --resolve --interface"
     f" --max-redirects | idle --offline | {_PROXY} | by httpie",
     **_alike("https xh xhs httpie curlie", "=http"),
     "aria2c": "url* | via --all-proxy --http-proxy --https-proxy | unknown -i --input-file"
     f" | text --referer --header -U --user-agent | {_PROXY}",
     **_alike("lynx w3m links elinks", f"url* | {_PROXY} | by browser"),
     **_alike(
-        "axel wget2 httpx yt-dlp youtube-dl ab wrk hey siege oha autocannon websocat wscat httrack"
-        " chromium chromium-browser google-chrome firefox lighthouse wkhtmltopdf xdg-open open"
-        " pandoc lwp-request lwp-download",
-        "url* | via --proxy --proxy-server | text -H --header --origin --referer"
-        f" --metadata -c --css -M -V --variable | {_PROXY}",
+        "axel httpx yt-dlp youtube-dl ab wrk siege websocat httrack chromium chromium-browser"
+        " google-chrome firefox lighthouse wkhtmltopdf xdg-open open lwp-request"
+        " lwp-download wait-on linkinator lychee pa11y shot-scraper newman schemathesis"
+        " openapi-typescript",
+        _OPENS,
     ),
+    **_alike("hey oha", f"{_OPENS} | via -x | text -d"),
+    "pandoc": f"{_OPENS} | text -c --css",
+    "scrapy": "text*",
+    **_each("scrapy", "fetch shell view parse", _OPENS),
+    "autocannon": f"{_OPENS} | text -b --body",
+    "wscat": "text* | host -c --connect | via --proxy",
+    "xmllint": "page*",
+    "k6": "page*",
+    "locust": "text* | host -H --host",
+    **_alike("openapi-generator openapi-generator-cli", "text* | url -i --input-spec"),
+    **_alike("testssl testssl.sh sslscan", "text* | by last_host"),
     **_alike(
         "ffmpeg ffprobe ffplay",
         f"url* | whole | url -i | via -http_proxy | text -metadata -headers -referer | {_PROXY}",
@@ -130,7 +149,8 @@ ROWS = {
     "playwright": "text* | via --proxy-server",
     **_each("playwright", "open codegen screenshot pdf cr ff wk", "url*"),
     "grpcurl": "host text* | whole | text -d -H -proto -protoset -import-path -cacert -cert -key"
-    " -authority -max-time -connect-timeout | idle -unix",
+    " -rpc-header -reflect-header -format -servername -user-agent -keepalive-time -max-msg-sz"
+    " -protoset-out -proto-out-dir -authority -max-time -connect-timeout | idle -unix",
     # Other machines.
     "ssh": f"text* | {_SSH} | stops | sends | idle -V -G -Q | by ssh",
     "autossh": f"text* | {_SSH} | text -M | stops | sends | by ssh",
@@ -162,6 +182,12 @@ ROWS = {
     "nmap": "host* | whole | unknown -iL | text -p -e -oN -oX -oG -oA --script --script-args"
     " --top-ports --exclude --min-rate --max-retries --host-timeout",
     "dig": "text* | by name_server",
+    "nslookup": "text host text* | whole",
+    **_alike("iperf iperf3", "text* | host -c --client"),
+    **_alike("ldapsearch ldapwhoami", "text* | host -H -h"),
+    "smbclient": "text* | host -L -I | by share",
+    "swaks": "text* | host -s --server | sends",
+    **_alike("ansible ansible-playbook", "text* | text -i --inventory | by inventory"),
     "whois": "text* | host -h --host",
     "openssl": "text* | whole",
     **_each(
@@ -169,8 +195,21 @@ ROWS = {
         "s_client s_time",
         "text* | whole | host -connect -host | via -proxy | by openssl",
     ),
-    "svn": "url* | text -m --message | verbs commit ci import",
-    "hg": "url* | text -m --message | verbs push",
+    "svn": "page* | text -m --message --search | verbs commit ci import",
+    **_each("svn", "propset pset ps", "text* | idle"),
+    "hg": "text* | text -R --repository --cwd --config | verbs push",
+    **_each("hg", "clone pull push incoming in outgoing out identify id", "url*"),
+    "jj": "text*",
+    "jj git": "text*",
+    "jj git clone": "copy text* | text --remote --depth -b --branch",
+    # Templates and modules that are fetched from a repository.
+    **_alike("cookiecutter degit tiged giget", "package text* | text -c --checkout --directory"),
+    **_alike("copier cruft", "text package text* | text -d --data -r --vcs-ref"),
+    "create-next-app": "text* | url -e --example",
+    "pre-commit": "text*",
+    "pre-commit try-repo": "url text*",
+    "rails": "text* | url --template",
+    "rails new": "text* | url -m",
     # Databases.
     "psql": f"database text* | {_LIBPQ} | idle -V | by database",
     **_alike("pgcli pg_isready pgbench usql", "=psql"),
@@ -182,7 +221,7 @@ ROWS = {
     **_alike("mysql mariadb mysqladmin mysqlimport", f"{_MYSQL} | idle -V | by database"),
     **_alike("mysqldump mariadb-dump mysqlshow mysqlcheck", f"{_MYSQL} | idle -V"),
     **_alike("mycli mysqlsh", "url* | host -h --host --uri | text -e -u -P | by database"),
-    "redis-cli": "text* | host -h -u | text -p -a -n -s -r -i --user --pass | stops | by database",
+    "redis-cli": "text* | host -h -u | text -p -a -n -s -r -i --user --pass | stops | by redis",
     **_alike("valkey-cli keydb-cli redis-benchmark", "=redis-cli"),
     "mongosh": "text* | host --host | text --eval --port -u --username -p --password -f --file"
     " --authenticationDatabase | idle --nodb | by mongo",
@@ -194,6 +233,14 @@ ROWS = {
     "cqlsh": "host text* | text -e -f -k -u -p --execute | default CQLSH_HOST | by database",
     "sqlcmd": "text* | text -S -Q -q -U -P -d | by sqlcmd",
     **_alike("influx cockroach", "text* | host --host -host --url | by database"),
+    "cypher-shell": "text* | host -a --address --uri | default NEO4J_URI | by database",
+    "sqlplus": "text* | whole | by oracle",
+    "nats": "text* | via -s --server | set NATS_URL",
+    **{
+        f"kafka-{name}{ending}": "text* | host --bootstrap-server --broker-list"
+        for name in ("topics", "configs", "console-consumer", "console-producer", "consumer-groups")
+        for ending in ("", ".sh")
+    },
     "etcdctl": "text* | host --endpoints | default ETCDCTL_ENDPOINTS | verbs put del",
     **_alike("kcat kafkacat", "text* | host -b | sends -P"),
     **_alike("mosquitto_pub mosquitto_sub", "text* | host -h -L | text -m -t | sends -m -f"),
@@ -216,6 +263,7 @@ ROWS = {
     **_alike("poetry pdm pipenv hatch flit rye", f"text* | {_PIP} | verbs publish"),
     **{f"{name} add": "package*" for name in ("poetry", "pdm", "rye")},
     **{f"{name} run": "text* | idle" for name in ("poetry", "pdm", "pipenv", "hatch", "rye")},
+    "poetry source": "text* | text -p --priority | by setting",
     "pipenv install": "package* | via --pypi-mirror",
     "twine": f"text* | via --repository-url | {_PROXY} TWINE_REPOSITORY_URL | verbs upload",
     "conda": f"url* | source -c --channel | {_PROXY}",
@@ -229,7 +277,7 @@ ROWS = {
     **_each("npm", "config set get", "text* | by setting"),
     **_alike("pnpm yarn bun", "=npm"),
     **_alike("npx bunx pnpx", f"package text* | {_NPM} | package -p | stops"),
-    "deno": f"text* | {_PROXY} NPM_CONFIG_REGISTRY | verbs publish",
+    "deno": f"url text* | {_PROXY} NPM_CONFIG_REGISTRY | verbs publish | stops",
     **_each("deno", "run install cache add", "url text* | stops"),
     "cargo": f"text* | via --index | source --git | {_PROXY} CARGO_HTTP_PROXY"
     " | verbs publish yank | dry --dry-run",
@@ -241,6 +289,8 @@ ROWS = {
     "composer": f"text* | source --repository --repository-url | {_PROXY}",
     **_alike("dotnet nuget", "text* | whole | source -s --source -Source | verbs push"),
     **_alike("mvn mvnw gradle gradlew", "text* | verbs deploy publish | by properties"),
+    "ansible-galaxy": f"url* | source -s --server | {_PROXY}",
+    "nix": "text package text* | text --expr | source --substituters --extra-substituters",
     **_alike("apt apt-get apk dnf yum rpm brew", f"url* | source -X --repository | {_PROXY}"),
     # Containers and clusters.
     "docker": "text* | host -H --host --url | text -c --context --config -l --log-level"
@@ -260,6 +310,9 @@ ROWS = {
     "docker buildx build": "=docker build",
     "docker manifest inspect": "=docker pull",
     "docker manifest push": "=docker push",
+    "docker buildx imagetools": "text image* | text --format -f --file | image -t --tag",
+    "cosign": "text*",
+    **_each("cosign", "verify sign", "image* | valued | flags -y --yes -r --recursive --offline"),
     **_alike("skopeo crane oras", "text image* | verbs copy cp push delete"),
     "kubectl": "text* | host -s --server | url -f --filename -k --kustomize | text -n --namespace"
     f" --context --kubeconfig | {_PROXY} | {_CHANGES}",
@@ -269,8 +322,14 @@ ROWS = {
     "kubectl config": "text* | idle",
     "oc": "=kubectl",
     "helm": "url* | source --repo -f --values | host --kube-apiserver | text --set --set-string"
-    f" --set-json --description -n | {_PROXY} | verbs install upgrade uninstall delete rollback"
-    " push | dry --dry-run",
+    f" --set-literal --set-json --description -n | {_PROXY}"
+    " | verbs install upgrade uninstall delete rollback push | dry --dry-run",
+    "helm repo": "text* | stops",
+    "helm repo add": "url*",
+    "kustomize": "text*",
+    "kustomize build": "url*",
+    "argocd": "text* | host --server",
+    "argocd login": "host text* | text --username --password --name --sso-port",
     "helm registry": "text host | text -u -p --username --password",
     # Services, which have a host of their own unless the call names another.
     "gh": "text* | host --hostname | text -b --body -t --title -m -n --notes -c --comment -R --repo"
@@ -281,11 +340,20 @@ ROWS = {
     "aws": f"text* | host --endpoint-url | {_PROXY} | default AWS_ENDPOINT_URL"
     f" | {_CHANGES} | by bucket",
     **_alike("gsutil gcloud", f"text* | {_PROXY} | {_CHANGES} | by bucket"),
+    "s5cmd": "text* | host --endpoint-url | default S3_ENDPOINT_URL",
+    **_alike("rclone mc", "text*"),
+    "rclone copyurl": "url text*",
+    "mc alias": "url*",
     "vault": "text* | whole | host -address | default VAULT_ADDR | verbs write put delete",
-    **_alike("terraform tofu terragrunt", f"text* | {_PROXY} | verbs apply destroy import"),
+    **_alike(
+        "terraform tofu terragrunt",
+        f"text* | whole | url -from-module | {_PROXY} | verbs apply destroy import",
+    ),
     **_alike(
         "az pulumi cdk sam serverless heroku fly flyctl wrangler vercel netlify firebase doctl glab"
         " railway eksctl",
         f"text* | {_PROXY} | {_CHANGES}",
     ),
+    "glab repo": "text*",
+    "glab repo clone": "url text*",
 }
