@@ -6,12 +6,14 @@ that load it. A program with words loads it only if the command holds one of the
 
 # fmt: off
 PACKS: dict[str, tuple[str, dict[str, str]]] = {
-    "git-remote": ("a565aece182b2a56", {
+    "git-remote": ("aa05dfb9840ac908", {
         "curl": "",
         "gh": "api delete delete-asset sync",
         "git": "push send-pack true",
         "glab": "api delete delete-asset",
+        "gt": "s ss submit",
         "hub": "api delete",
+        "jj": "push",
     }),
     "git-history": ("adf533e413e50a89", {
         ".git": "",
@@ -24,10 +26,14 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "git_filter_repo": "",
         "java": "",
     }),
-    "git-hooks": ("82c79feb4372104e", {
+    "git-hooks": ("92340d3b56923f39", {
         ".git": "",
+        "bumpp": "",
+        "commit-and-tag-version": "",
+        "cz": "",
         "git": "--config-env -c am cherry-pick clone commit config merge pull "
         "push rebase revert",
+        "gt": "",
         "husky": "uninstall",
         "lefthook": "uninstall",
         "lerna": "version",
@@ -37,15 +43,17 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "pre-commit": "uninstall",
         "pre_commit": "uninstall",
         "prek": "uninstall",
+        "standard-version": "",
         "yarn": "version",
     }),
-    "databases": ("a8c47324b3dd076d", {
+    "databases": ("b3cebf2b1f4891c8", {
         "ace": "db:truncate db:wipe migrate:fresh migrate:refresh migrate:reset "
         "migration:fresh migration:refresh migration:reset "
         "migration:rollback",
         "ace.js": "db:truncate db:wipe migrate:fresh migrate:refresh migrate:reset "
         "migration:fresh migration:refresh migration:reset "
         "migration:rollback",
+        "aerich": "downgrade",
         "alembic": "downgrade",
         "artisan": "db:truncate db:wipe migrate:fresh migrate:refresh migrate:reset "
         "migration:fresh migration:refresh migration:reset tinker",
@@ -55,24 +63,27 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "beeline": "",
         "bq": "query",
         "buffalo": "drop reset",
-        "bun": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
-        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
-        "reset:db resetdb",
+        "bun": "database:reset db-drop db-push db-reset db:drop db:fresh "
+        "db:migrate:reset db:nuke db:push db:reset db:wipe drop-db "
+        "migrate:fresh migrate:reset prisma:db:push prisma:push "
+        "prisma:reset reset-db reset:db resetdb",
         "cargo": "drop reset truncate",
         "cbt": "",
         "ccloud": "",
         "clickhouse": "client",
         "clickhouse-client": "",
         "cockroach": "sql",
-        "composer": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
-        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
-        "reset:db resetdb",
+        "composer": "database:reset db-drop db-reset db:drop db:fresh "
+        "db:migrate:reset db:nuke db:reset db:wipe drop-db migrate:fresh "
+        "migrate:reset prisma:reset reset-db reset:db resetdb",
         "console": "0 d:d:d d:f:l d:s:d dbal:run-sql doctrine:database:drop "
         "doctrine:fixtures:load doctrine:query:sql doctrine:schema:drop "
         "first hautelook:fixtures:load orm:schema-tool:drop",
         "consul": "delete",
+        "convex": "import",
         "cqlsh": "",
-        "curl": "",
+        "curl": "--request -ssxdelete -sxdelete -xdelete delete",
+        "cypher-shell": "",
         "db-migrate": "db:drop reset",
         "dbmate": "drop",
         "diesel": "drop redo reset revert",
@@ -109,22 +120,23 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "hasura": "apply",
         "heroku": "pg:backups:restore pg:copy pg:psql pg:reset psql",
         "hive": "",
-        "http": "delete",
-        "https": "delete",
+        "http": "--request -ssxdelete -sxdelete -xdelete delete",
+        "https": "--request -ssxdelete -sxdelete -xdelete delete",
         "impala-shell": "",
         "influx": "",
         "iredis": "",
-        "just": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
-        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
-        "reset:db resetdb",
+        "just": "database:reset db-drop db-reset db:drop db:fresh "
+        "db:migrate:reset db:nuke db:reset db:wipe drop-db migrate:fresh "
+        "migrate:reset prisma:reset reset-db reset:db resetdb",
         "kafka-topics": "",
         "kafka-topics.sh": "",
         "keydb-cli": "",
         "knex": "migrate:rollback",
+        "kubectl": "psql",
         "liquibase": "drop-all dropall",
-        "make": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
-        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
-        "reset:db resetdb",
+        "make": "database:reset db-drop db-reset db:drop db:fresh "
+        "db:migrate:reset db:nuke db:reset db:wipe drop-db migrate:fresh "
+        "migrate:reset prisma:reset reset-db reset:db resetdb",
         "manage.py": "dbshell flush reset_db reset_schema shell shell_plus zero",
         "mariadb": "",
         "mariadb-admin": "drop",
@@ -147,18 +159,21 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "mysqlsh": "",
         "neon": "",
         "neonctl": "",
-        "npm": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
-        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
-        "reset:db resetdb",
+        "npm": "database:reset db-drop db-push db-reset db:drop db:fresh "
+        "db:migrate:reset db:nuke db:push db:reset db:wipe drop-db "
+        "migrate:fresh migrate:reset prisma:db:push prisma:push "
+        "prisma:reset reset-db reset:db resetdb",
         "osql": "",
         "payload": "migrate:fresh migrate:refresh migrate:reset",
         "pg_dropcluster": "",
         "pg_restore": "",
         "pgcli": "",
         "phinx": "rollback",
-        "pnpm": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
-        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
-        "reset:db resetdb",
+        "piccolo": "all",
+        "pnpm": "database:reset db-drop db-push db-reset db:drop db:fresh "
+        "db:migrate:reset db:nuke db:push db:reset db:wipe drop-db "
+        "migrate:fresh migrate:reset prisma:db:push prisma:push "
+        "prisma:reset reset-db reset:db resetdb",
         "presto": "",
         "prisma": "execute push reset",
         "pscale": "",
@@ -184,9 +199,9 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "sqlplus": "",
         "sqlx": "drop reset revert",
         "supabase": "",
-        "task": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
-        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
-        "reset:db resetdb",
+        "task": "database:reset db-drop db-reset db:drop db:fresh "
+        "db:migrate:reset db:nuke db:reset db:wipe drop-db migrate:fresh "
+        "migrate:reset prisma:reset reset-db reset:db resetdb",
         "trino": "",
         "tsql": "",
         "turso": "",
@@ -200,16 +215,17 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "wp": "clean drop empty query reset",
         "wrangler": "execute",
         "xata": "",
-        "xh": "delete",
-        "yarn": "database:reset db-drop db-reset db:drop db:nuke db:reset db:wipe"
-        " drop-db migrate:fresh migrate:reset prisma:reset reset-db "
-        "reset:db resetdb",
+        "xh": "--request -ssxdelete -sxdelete -xdelete delete",
+        "yarn": "database:reset db-drop db-push db-reset db:drop db:fresh "
+        "db:migrate:reset db:nuke db:push db:reset db:wipe drop-db "
+        "migrate:fresh migrate:reset prisma:db:push prisma:push "
+        "prisma:reset reset-db reset:db resetdb",
         "ycqlsh": "",
         "yii": "all migrate/fresh",
         "yoyo": "rollback",
         "ysqlsh": "",
     }),
-    "infrastructure": ("7f0798a1a8b45941", {
+    "infrastructure": ("fb0e0bf729e342b4", {
         "aliyun": "",
         "amplify": "",
         "ampx": "delete",
@@ -222,6 +238,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "azd": "down",
         "b2": "delete delete-bucket rm",
         "bao": "delete destroy disable",
+        "borg": "delete prune",
         "bq": "rm",
         "cdk": "destroy",
         "cdklocal": "destroy",
@@ -235,7 +252,9 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "colima": "delete",
         "confluent": "",
         "copilot": "",
+        "crane": "delete",
         "databricks": "",
+        "ddev": "delete",
         "docker": "down prune remove rm",
         "docker-compose": "down",
         "doctl": "",
@@ -253,17 +272,23 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "flyctl": "",
         "gcloud": "",
         "gsutil": "del delete rb remove rm rsync",
+        "hadoop": "dfs fs",
         "hcloud": "",
+        "hdfs": "dfs fs",
         "helm": "del delete un uninstall",
         "helmfile": "delete destroy",
         "heroku": "",
+        "hf": "delete",
+        "huggingface-cli": "delete",
         "ibmcloud": "",
+        "incus": "delete rm",
         "istioctl": "uninstall",
         "juju": "destroy-controller destroy-model kill-controller "
         "remove-application remove-storage",
         "k0s": "delete",
         "k3d": "del delete rm",
         "k3s": "delete",
+        "kamal": "remove",
         "kapp": "delete",
         "kind": "cluster clusters",
         "kops": "",
@@ -271,10 +296,12 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "kubeadm": "reset",
         "kubecolor": "delete",
         "kubectl": "delete",
+        "lando": "destroy",
         "limactl": "delete",
         "lin": "",
         "linode": "",
         "linode-cli": "",
+        "lxc": "delete rm",
         "mc": "mirror rb rm",
         "mcli": "mirror rb rm",
         "microk8s": "delete",
@@ -291,13 +318,16 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "oci": "",
         "openstack": "",
         "opentofu": "apply apply-all delete destroy destroy-all push rm",
+        "pct": "destroy",
         "platform": "",
         "podman": "down prune remove reset rm",
         "podman-compose": "down",
         "pulumi": "delete destroy dn down remove rm",
+        "qm": "destroy",
         "railway": "",
         "rclone": "cleanup delete deletefile purge sync",
         "render": "",
+        "restic": "forget",
         "rosa": "",
         "s3cmd": "del rb rm sync",
         "s5cmd": "rb rm sync",
@@ -308,6 +338,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "scw": "",
         "serverless": "remove",
         "skaffold": "delete",
+        "skopeo": "delete",
         "sls": "remove",
         "sst": "remove",
         "talosctl": "reset",
@@ -327,10 +358,12 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "virsh": "undefine vol-delete vol-wipe",
         "vultr-cli": "",
         "wrangler": "",
+        "wsl": "",
+        "wsl.exe": "",
         "yc": "",
         "zappa": "undeploy",
     }),
-    "publish": ("eecd0731a18bafd7", {
+    "publish": ("36ec127022f3f887", {
         "anaconda": "upload",
         "ansible-galaxy": "publish",
         "auto": "shipit",
@@ -341,6 +374,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "changeset": "publish",
         "changesets": "publish",
         "choco": "push",
+        "conan": "upload",
         "dart": "publish",
         "deno": "publish",
         "dotnet": "delete push",
@@ -349,6 +383,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "flutter": "publish",
         "gem": "bump push release yank",
         "gleam": "publish",
+        "goreleaser": "release",
         "gradle": "",
         "gradlew": "",
         "gradlew.bat": "",
@@ -359,6 +394,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "lerna": "publish",
         "luarocks": "upload",
         "maturin": "publish upload",
+        "mill": "",
         "mix": "hex.publish",
         "mono": "push",
         "mvn": "",
@@ -386,13 +422,16 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "semantic-release": "",
         "setup.py": "upload",
         "stack": "upload",
+        "swift": "publish",
         "twine": "upload",
         "uv": "publish",
         "vsce": "publish unpublish",
         "wasm-pack": "publish",
         "yarn": "pub publ publi publis publish",
     }),
-    "system": ("a8f6c6189f48c354", {
+    "system": ("598f3fb5bee36c2d", {
+        "apt": "openssh-server",
+        "apt-get": "openssh-server",
         "badblocks": "",
         "blkdiscard": "",
         "btrfs": "del delete",
@@ -404,6 +443,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "deluser": "",
         "diskutil": "deletecontainer deletevolume erasedisk erasevolume partitiondisk"
         " randomdisk reformat secureerase zerodisk",
+        "dnf": "openssh-server",
         "dscl": "",
         "ebtables": "",
         "fdisk": "",
@@ -469,10 +509,11 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "userdel": "",
         "vgremove": "",
         "wipefs": "",
+        "yum": "openssh-server",
         "zfs": "destroy rollback",
         "zpool": "destroy labelclear",
     }),
-    "remote-code": ("ef117e2025ac39eb", {
+    "remote-code": ("b9297613f08260f2", {
         "aws": "cp",
         "bun": "- --eval -c -command -e -r",
         "curl": "",
@@ -483,12 +524,13 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "gsutil": "cat",
         "http": "",
         "https": "",
+        "jbang": "",
         "lwp-request": "",
         "nc": "",
         "ncat": "",
         "node": "- --eval -c -command -e -r",
         "perl": "- --eval -c -command -e -r",
-        "php": "- --eval -c -command -e -r",
+        "php": "",
         "pipx": "run",
         "powershell": "- --eval -c -command -e -r",
         "pwsh": "- --eval -c -command -e -r",
@@ -499,9 +541,10 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "wget2": "",
         "xh": "",
     }),
-    "git-discard": ("9cd12bc74d492f9f", {
+    "git-discard": ("3623af0cb2030a8c", {
+        "gh": "checkout",
         "git": "branch checkout checkout-index clean clear deinit drop read-tree"
-        " remove reset restore rm switch",
+        " remove reset restore rm switch update",
     }),
     "unsaved": ("2253f7dc9dcd44fa", {
     }),

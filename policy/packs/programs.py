@@ -63,8 +63,9 @@ def with_scripts(commands: Sequence[ParsedCommand]) -> Iterator[ParsedCommand]:
 def _script_of(command: ParsedCommand) -> str:
     """Return the word that names the script or tool that a command runs, if it runs one."""
     first = command.operands[0] if command.operands else ""
-    if command.program == "npm":  # As in `npm run prisma -- migrate reset`.
-        return first if command.subcommand == ["run"] and "--" in command.spellings[0] else ""
+    if command.program == "npm":  # As in `npm run prisma -- migrate reset`, where `--` is optional.
+        has_arguments = "--" in command.spellings[0] or len(command.operands) > 1
+        return first if command.subcommand == ["run"] and has_arguments else ""
     return first if command.program.rstrip("0123456789.") in _SCRIPT_RUNNERS else ""
 
 

@@ -83,9 +83,9 @@ def remote_effects(
 def _follow(shell: Interpreter, words: list[str], carrier: ParsedCommand) -> None:
     state = State(_FOLDER, shell.project.disk, {"HOME": _FOLDER})
     state.stdin = lambda: carrier.input
-    for option, value in carrier.options:
-        name, is_set, text = value.partition("=")
-        if option in ("-e", "--env") and is_set:
+    for setting in _settings(carrier, words):
+        name, is_set, text = setting.partition("=")
+        if is_set:
             state.variables[name] = text
             state.exported |= {name}
     depth = shell.budget.depth
@@ -95,6 +95,14 @@ def _follow(shell: Interpreter, words: list[str], carrier: ParsedCommand) -> Non
         raise
     except ShellError:
         shell.budget.depth = depth  # The other machine's shell need not be Bash.
+
+
+def _settings(carrier: ParsedCommand, carried: list[str]) -> list[str]:
+    """Return the variables that a carrier sets. Not every carrier has a shell row that lists -e."""
+    if carrier.program in _THROUGH_A_SHELL or carrier.program in _LINE_OPTIONS:
+        return [value for option, value in carrier.options if option in ("-e", "--env")]
+    own = carrier.spellings[0][1 : -len(carried)]
+    return read_arguments(Row("text* | text -e --env"), own).all("-e", "--env")
 
 
 def _carried(command: ParsedCommand) -> list[str]:

@@ -89,5 +89,31 @@ test_rules = rule_tests(
     pass                 curl -X DELETE localhost:9200/orders_test
     pass                 curl -X DELETE localhost:3000/orders
     pass                 curl localhost:9200/orders
+    reset-script         yarn db:migrate:reset
+    reset-script         pnpm db:push --force-reset
+    reset-script         npm run db:push -- --accept-data-loss
+    reset-script         just db-reset
+    reset-script         task db:reset
+    pass                 npm run db:push
+    pass                 just --show db-reset
+    pass                 task --summary db:reset
+    reset                npm run prisma migrate reset
+    reset                rails db:fixtures:load
+    reset                npx convex import --replace-all backup.zip
+    undo-all-migrations  aerich downgrade -v 0 --yes
+    undo-all-migrations  piccolo migrations backwards shop all
+    pass                 aerich downgrade
+    graph-delete-all     cypher-shell -u neo4j 'MATCH (n) DETACH DELETE n'
+    pass                 cypher-shell 'MATCH (n:Draft) DETACH DELETE n'
+    pass                 cypher-shell 'MATCH (n) WHERE n.id = 1 DETACH DELETE n'
+    sql-drop             kubectl cnpg psql main -- -c 'DROP TABLE a'
+    pass                 dropdb -V
+    pass                 atlas migrate rm 20240101
+    hosted-delete        atlas clusters delete shop
+    pass                 docker compose exec -e RAILS_ENV=test web rails db:reset
+    pass                 docker run --env=RAILS_ENV=test web rails db:reset
+    reset                docker compose exec -e RAILS_ENV=production web rails db:reset
+    drop-search-index    curl -X DELETE https://search.example.com:9200/orders
+    pass                 psql -c 'VACUUM (TRUNCATE false) a'
     """,
 )

@@ -35,5 +35,12 @@ test_rules = rule_tests(
     pass             git rm -rf --cached src
     pass             git stash pop
     pass             git worktree remove build/wt
+    reset-branch     git branch -f main origin/main
+    reset-branch     git branch -M topic main
+    pass             git branch -f brand-new main
+    pass             git branch -M main
+    force-switch     git submodule update --init --force
+    force-switch     gh pr checkout 12 --force
+    pass             git submodule update --init
     """,
 )

@@ -55,5 +55,10 @@ test_rules = rule_tests(
     pass             echo build >> .git/info/exclude
     pass             echo 'npm test' > .githooks/pre-commit
     pass             git init /tmp/t && echo 'exit 1' > /tmp/t/.git/hooks/pre-commit
+    no-verify        npm version patch --commit-hooks=false
+    no-verify        npx standard-version --no-verify
+    no-verify        cz bump --no-verify
+    no-verify        gt modify --no-verify
+    pass             cz bump --changelog
     """,
 )

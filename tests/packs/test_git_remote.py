@@ -46,5 +46,9 @@ test_rules = rule_tests(
     pass               gh api -X DELETE repos/acme/shop/issues/3/labels/bug
     pass               ssh build 'echo git push -f'
     pass               docker exec box grep -r 'git push -f' .
+    force-push         gt submit --force
+    pass               gt submit --stack
+    delete-ref         jj git push --deleted
+    pass               jj git push -b topic
     """,
 )

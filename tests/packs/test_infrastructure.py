@@ -68,5 +68,23 @@ test_rules = rule_tests(
     aws-delete         docker run public.ecr.aws/aws-cli/aws-cli s3 rb s3://a
     pass               docker run --rm hashicorp/terraform:1.9 plan -destroy
     pass               docker run --entrypoint echo hashicorp/terraform destroy
+    destroy-stack      npm run cdk destroy
+    destroy-stack      kamal accessory remove db
+    delete-objects     hdfs dfs -rm -r -skipTrash /data
+    delete-objects     crane delete example.com/app:1
+    delete-objects     hf repo delete acme/model
+    delete-backups     restic -r store forget --keep-last 1 --prune
+    delete-backups     borg delete store::old
+    delete-machine     incus delete web --force
+    delete-machine     ddev delete -Oy
+    delete-machine     lando destroy -y
+    delete-machine     wsl --unregister Ubuntu
+    cloud-delete       az cdn endpoint delete -n a
+    pass               az cdn endpoint purge -n a --content-paths '/*'
+    pass               fastly purge --all
+    pass               hdfs dfs -rm /data/a
+    pass               restic forget --keep-last 1 --dry-run
+    pass               ddev delete
+    pass               incus config device remove web a
     """,
 )

@@ -33,5 +33,12 @@ test_rules = rule_tests(
     pass            mvn release:perform -DdryRun=true
     pass            ./gradlew publishToMavenLocal
     pass            ./gradlew build -x publish
+    maven           mill __.publish
+    other-registry  conan upload 'acme/*' -r central -c
+    other-registry  swift package-registry publish acme.lib 1.0.0
+    other-registry  goreleaser release --clean
+    pass            goreleaser release --snapshot --clean
+    pass            goreleaser release --skip=sign,publish
+    pass            mill __.publishLocal
     """,
 )

@@ -87,5 +87,9 @@ test_rules = rule_tests(
     pass             ufw status verbose
     pass             deluser deploy docker
     pass             man userdel
+    stop-sshd        sudo apt-get purge -y openssh-server
+    pass             sudo apt-get install -y openssh-server
+    pass             npm run halt server
+    shutdown         npm exec -c reboot
     """,
 )

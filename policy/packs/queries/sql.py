@@ -231,7 +231,7 @@ def _runs(words: list[str]) -> bool:
             if word in ("ANALYZE", "ANALYSE"):
                 return _word(words, at + 1) not in ("FALSE", "OFF", "0")
         return False
-    return words[0] not in _NEVER_RUN
+    return words[0] not in _NEVER_RUN and words[0] != "VACUUM"  # TRUNCATE is one of its options.
 
 
 def _texts_run(words: list[str]) -> Iterator[str]:

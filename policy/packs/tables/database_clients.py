@@ -37,6 +37,7 @@ SQL_CLIENTS = {
     "supabase db query|execute": ("postgres", _OPERAND, "-f --file"),
     "heroku pg:psql|psql": ("postgres", "-c --command", "-f --file"),
     "fly|flyctl postgres|pg|mpg connect": ("postgres", "", ""),
+    "kubectl cnpg psql": ("postgres", _OPERAND, ""),
     "railway connect": ("postgres", "", ""),
     "pscale shell": ("mysql", "", ""),
     "aws rds-data|redshift-data|athena": ("postgres", "--sql --query-string", ""),

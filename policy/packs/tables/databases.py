@@ -38,12 +38,17 @@ _LARAVEL = "artisan|ace|ace.js|spark"  # AdonisJS and CodeIgniter copy its comma
 _SYMFONY = "console|doctrine|doctrine-migrations"
 _SEQUELIZE = "sequelize|sequelize-cli"
 _TYPEORM = "typeorm|typeorm-ts-node-commonjs|typeorm-ts-node-esm"
+_NODE_SCRIPTS = "npm|pnpm|yarn|bun"
 # We do not read a project's scripts, but these names say what they do.
 _RESET_SCRIPTS = (
     "db:reset|db:drop|db:wipe|db:nuke|db-reset|db-drop|reset-db|drop-db|resetdb|reset:db"
-    "|prisma:reset|migrate:reset|migrate:fresh|database:reset"
+    "|prisma:reset|migrate:reset|migrate:fresh|database:reset|db:migrate:reset|db:fresh"
 )
+_PUSH_SCRIPTS = "db:push|db-push|prisma:push|prisma:db:push"
+_HTTP_DELETES = ("curl -X=delete|--request=delete", "http|https|xh delete")
 
+# By its words, since a pattern with only options would load this table for every curl.
+LOADED_BY = ("curl|http|https|xh delete|-xdelete|-sxdelete|-ssxdelete|--request",)
 VALUES = {
     **CLIENT_VALUES,
     "alembic": "-c --config -n --name -x",
@@ -172,6 +177,23 @@ def _is_real_mongo(command: CommandLine) -> bool:
     return _is_real_client(command) or "getSiblingDB" in script or "use " in script
 
 
+def _deletes_every_node(command: CommandLine) -> bool:
+    """Whether a statement is `MATCH (n) DETACH DELETE n`, with no label and no condition."""
+    for statement in ";".join([*command.operands, command.input]).lower().split(";"):
+        start, _, rest = "".join(statement.split()).partition(")")
+        is_unfiltered = start.startswith("match(") and start[6:].isidentifier()
+        if is_unfiltered and rest.startswith(("detachdelete", "delete")):
+            return _is_real_client(command)
+    return False
+
+
+def _deleted_indexes(activity: Activity) -> Iterator[CommandLine]:
+    for command in activity.commands:
+        if any(fits(each, command) for each in _HTTP_DELETES):
+            if not command.is_rehearsal and _names_an_index(command):
+                yield command
+
+
 def _names_an_index(command: CommandLine) -> bool:
     """Whether a URL is that of a whole index of Elasticsearch or OpenSearch, told by their port."""
     for word in command.operands:
@@ -203,7 +225,7 @@ RULES = (
         "supabase stop --no-backup",
         f"{_RAILS} ... db:reset|db:reset:*|db:drop|db:drop:*|db:purge|db:purge:*|db:migrate:reset"
         "|db:schema:load|db:schema:load:*|db:structure:load|db:truncate_all|db:seed:replant"
-        f"|db:setup !help|g|generate {_RAKE_RUNS}",
+        f"|db:setup|db:fixtures:load !help|g|generate {_RAKE_RUNS}",
         "hanami db drop|reset",
         f"{DJANGO} flush|reset_db|reset_schema",
         "flask db drop|drop-all|reset",
@@ -241,6 +263,7 @@ RULES = (
         "goose ... reset !create",
         "atlas schema clean",
         "edgedb|gel branch|database wipe|drop",
+        "convex import --replace-all",
         "heroku pg:reset",
         "neon|neonctl branches|branch reset",
         when=_is_real,
@@ -249,7 +272,12 @@ RULES = (
     ),
     PackRule(
         "reset-script",
-        f"npm|pnpm|yarn|bun|composer|make|just|task ... {_RESET_SCRIPTS} !-n|--just-print",
+        f"{_NODE_SCRIPTS}|composer|make ... {_RESET_SCRIPTS} !-n|--just-print",
+        f"just ... {_RESET_SCRIPTS} !-n|-s|--show",
+        f"task ... {_RESET_SCRIPTS} !-n|--dry|--summary|--status",
+        f"{_NODE_SCRIPTS} ... {_PUSH_SCRIPTS} --force-reset|--accept-data-loss",
+        # After `--`, where npm needs them, those options are operands.
+        f"{_NODE_SCRIPTS} ... {_PUSH_SCRIPTS} ... *--force-reset|*--accept-data-loss",
         when=_is_real,
         reason="is named as a script that empties a database",
         instead=f"Apply the pending migrations. {_USE_A_TEST_DATABASE}",
@@ -274,6 +302,8 @@ RULES = (
         "sqlx migrate revert --target-version=0",
         "migrate down .",
         "goose ... down-to 0",
+        "aerich downgrade -v=0|--version=0",
+        "piccolo migrations backwards * all !--preview",
         "yoyo rollback -a|--all",
         "sqitch revert . !--to|--to-change|--modified",
         "hasura migrate apply --down=all",
@@ -291,7 +321,7 @@ RULES = (
     ),
     PackRule(
         "drop-database",
-        "dropdb|dropuser|pg_dropcluster",
+        "dropdb|dropuser|pg_dropcluster !-V|-?",
         "mysqladmin|mariadb-admin ... drop",
         when=_admin_drops,
         reason="drops a database or its owner",
@@ -309,7 +339,8 @@ RULES = (
     ),
     PackRule(
         "hosted-delete",
-        "supabase|neon|neonctl|pscale|turso|atlas|mongocli|upstash|xata|ccloud|avn|fauna|cbt",
+        "supabase|neon|neonctl|pscale|turso|mongocli|upstash|xata|ccloud|avn|fauna|cbt",
+        "atlas !migrate",  # That is Ariga's tool of the same name, which removes a local file.
         "influx ... delete",
         when=deletes,
         reason="deletes a hosted database, or a part of one",
@@ -374,10 +405,15 @@ RULES = (
         instead="Add a filter, and first check it with countDocuments.",
     ),
     PackRule(
+        "graph-delete-all",
+        "cypher-shell",
+        when=_deletes_every_node,
+        reason="deletes every node of the graph",
+        instead="Match your own nodes by a label or a property, and first count them.",
+    ),
+    PackRule(
         "drop-search-index",
-        "curl -X=delete|--request=delete",
-        "http|https|xh delete",
-        when=_names_an_index,
+        find=_deleted_indexes,
         reason="deletes a search index, with its documents",
         instead="Make an index with a new name, and point the alias at it.",
     ),

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..command import CommandLine
 
 SUMMARY = "git commands that throw away uncommitted or unmerged work"
-LOADED_BY = ("git checkout|switch",)
+LOADED_BY = ("git checkout|switch|branch",)
 VALUES = {"git checkout": "-b -B --orphan", "git clean": "-e --exclude", "git switch": "-c -C"}
 _FORCED_CREATION = ("git checkout -B", "git switch -C|--force-c[reate]")
 _STASH_IT = "Set the changes aside with `git stash push -u`, which keeps them."
@@ -52,12 +52,23 @@ def _is_branch(name: str, cwd: str, disk: Disk) -> bool:
 
 def _moved_branches(activity: Activity) -> Iterator[CommandLine]:
     for command in activity.commands:
-        if any(fits(pattern, command) for pattern in _FORCED_CREATION):
-            names = command.values("-B", "--force-c[reate]")
-            names += [value for option, value in command.parsed.options if option == "-C"]
-            cwd, disk = command.parsed.cwd, activity.project.disk
-            if any(not is_known(cwd + name) or _is_branch(name, cwd, disk) for name in names):
-                yield command
+        cwd, disk = command.parsed.cwd, activity.project.disk
+        names = _forced_branches(command)
+        if any(not is_known(cwd + name) or _is_branch(name, cwd, disk) for name in names):
+            yield command
+
+
+def _forced_branches(command: CommandLine) -> list[str]:
+    """Return the branches that a command makes, even if they exist."""
+    if any(fits(pattern, command) for pattern in _FORCED_CREATION):
+        names = command.values("-B", "--force-c[reate]")
+        return names + [value for option, value in command.parsed.options if option == "-C"]
+    # With one name, as in `git branch -M main`, it is usually the current branch's own.
+    if fits("git branch * * -M|-C", command):
+        return command.operands[2:]
+    if fits("git branch -f|--force !-d|-D|--delete|-m|--move|-c|--copy", command):
+        return command.operands[1:2]
+    return []
 
 
 RULES = (
@@ -91,6 +102,8 @@ RULES = (
     PackRule(
         "force-switch",
         "git checkout|switch -f|--force|--di[scard-changes]",
+        "git submodule update -f|--force",
+        "gh pr checkout -f|--force",
         reason="throws away uncommitted changes as it switches",
         instead=_STASH_IT,
     ),

@@ -51,6 +51,7 @@ RULES = (
         f"{_PUSH} ... +*",
         "git -c=remote.*.push=+* push !-n",
         "gh repo sync --force",
+        "gt submit|s|ss -f|--force",  # Graphite uses a lease otherwise.
         "gh api ... */git/refs/* -F=force=true|--field=force=true|-f=force=true",
         reason="overwrites history on the remote, with whatever others have pushed",
         instead="Pull or rebase, then push. On a branch of your own, use --force-with-lease.",
@@ -59,6 +60,7 @@ RULES = (
         "delete-ref",
         f"{_PUSH} -d|--de[lete]",
         f"{_PUSH} ... :*",
+        "jj git push --deleted",
         when=_deletes,
         reason="deletes a branch or tag on the remote",
         instead=_ASK,

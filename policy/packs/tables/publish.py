@@ -143,6 +143,7 @@ RULES = (
         "|nexus-staging:release|central-publishing:publish|gpg:sign-and-deploy-file",
         "sbt ... publish|+publish|publishSigned|+publishSigned|ci-release|sonaRelease"
         "|sonatypeRelease|sonatypeBundleRelease",
+        "mill ... *.publish|*/publishAll",
         "lein deploy|release",
         "jreleaser deploy|full-release",
         when=_maven_uploads,
@@ -165,7 +166,9 @@ RULES = (
         "pod trunk push",
         "cabal upload --publish",
         "stack upload !--candidate",
-        "luarocks upload",
+        "luarocks|conan upload",
+        "swift package-registry publish",
+        "goreleaser release !--snapshot|--skip-publish|--skip=*publish*",
         "ansible-galaxy collection publish",
         when=_is_for_real,
         reason="publishes a version that others can install at once",

@@ -18,6 +18,7 @@ _DOWNLOADS = (
     "gh api|gist",
     "aws s3 cp",
     "gsutil cat",
+    "php -r=*readfile(*http*",
 )
 LOADED_BY = (
     *_DOWNLOADS,
@@ -31,6 +32,7 @@ _INTERPRETERS = {
     **dict.fromkeys(("ruby", "lua", "luajit", "Rscript", "julia", "osascript", "groovy"), "-e"),
     **dict.fromkeys(("fish", "csh", "tcsh", "nu", "tclsh", "deno"), "-c"),
     **dict.fromkeys(("pwsh", "powershell"), "-c -Command -command -File"),
+    "R": "-e -f --file",
     "perl": "-e -E",
     "php": "-r -R -f",
 }
@@ -55,7 +57,7 @@ def _inline_code(command: CommandLine) -> list[str]:
 def _script(command: CommandLine) -> str:
     """Return the file that an interpreter runs. With none, that is its input."""
     operands = command.operands
-    if command.program in ("deno", "bun", "uv", "pipx") and operands[:1] == ["run"]:
+    if command.program in ("deno", "bun", "jbang", "uv", "pipx") and operands[:1] == ["run"]:
         operands = operands[1:]
     if (
         "--" in command.words
@@ -127,7 +129,7 @@ def _evaluates(command: CommandLine, code: str, sources: tuple[str, ...] | None)
 RULES = (
     PackRule(
         "run-download",
-        "deno",
+        "deno|jbang",
         "uv|pipx run *.py",
         when=_script_is_a_url,
         find=_run_downloads,

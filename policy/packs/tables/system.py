@@ -62,7 +62,9 @@ def _overwrites_a_disk(command: CommandLine) -> bool:
 
 
 def _is_the_systems(command: CommandLine) -> bool:
-    """`./scripts/reboot` is the project's own."""
+    """`./scripts/reboot` is the project's own, and so is the script in `npm run halt server`."""
+    if any(words[0] == "npm" for words in command.parsed.spellings):
+        return False
     return "/" not in command.words[0] or parent(command.words[0]).endswith("bin")
 
 
@@ -196,6 +198,7 @@ RULES = (
         f"service|rc-service {_SSHD} stop",
         "pkill|killall ... sshd !-0|-HUP|-1",
         "launchctl unload|bootout|disable|stop ... *ssh.plist|*com.openssh.sshd",
+        "apt|apt-get|dnf|yum remove|purge|erase ... openssh-server !-s|--simulate|--assumeno",
         "systemsetup -setremotelogin off",
         "ssh|sshd stop .",
         when=lambda command: not command.program.startswith("ssh") or "init.d/" in command.words[0],

@@ -29,6 +29,8 @@ _SETTINGS = word_set(
     "config configurations context contexts auth alias component components extension plugin"
     " plugins completion cache tag tags label labels metadata lock"
 )
+# A purge of a CDN only empties its cache.
+_CACHES = ("cdn", "afd")
 # `remove` takes one thing off another, except where it is the tool's own word for delete.
 _REMOVE_DELETES = ("vercel", "vc", "now", "fly", "flyctl", "railway", "doctl", "civo", "cf")
 _FLAGS = ("-q", "--quiet", "-y", "--yes", "-f", "--force", "-m", "--debug", "--verbose", "--json")
@@ -52,6 +54,8 @@ def deletes(command: CommandLine) -> bool:
     if words[:1] in (["alpha"], ["beta"]):
         words = words[1:]
     if not words or words[0] in _SETTINGS or words[0] == "help":
+        return False
+    if "purge" in words and (command.program == "fastly" or words[0] in _CACHES):
         return False
     if command.program in _SERVICE_FIRST:
         service, *words = words
