@@ -31,6 +31,8 @@ _LIBRARIES = (
     *("requests", "httpx", "aiohttp", "urllib", "http.client", "selenium", "axios", "undici"),
     *("'http", '"http', "node:http", "lwp", "http::", "net::", "open-uri", "uri.open", "faraday"),
 )
+# With these, `x.get(URL)` calls an application in the process, or sets up a mock.
+_IN_PROCESS = ("testclient", "test_client", "requests_mock", "respx", "aioresponses")
 # These take a URL, a string of settings, or `host` among their options.
 _CLIENTS = word_set(
     "connect connect_ex createconnection create_engine create_async_engine from_url createclient"
@@ -55,7 +57,7 @@ NAMES = _ALWAYS | _WITH_URL | _COMMON | _CLIENTS | {name.rpartition(".")[2] for 
 def names_library(code: str) -> bool:
     """Whether code names a network library. A URL alone, as in `"https://…"`, does not."""
     code = code.lower().replace("https:/", "").replace("http:/", "")
-    if "testclient" in code or "test_client" in code:  # These call an application in the process.
+    if any(name in code for name in _IN_PROCESS):
         return False
     return any(name in code for name in _LIBRARIES)
 
