@@ -18,6 +18,8 @@ _OUTPUTS = (
     " destdir targetdir untardir modulesdir modulesfolder"
 )
 _REWRITES = ("--write", "--fix", "--in-place", "--inplace")
+# Options that take no value in any program, so that the next word is an operand.
+_FLAGS = ("--recursive", "--quiet", "--verbose", "--unsafe", "--force", "--force-exclusion")
 _COMMAND_OPTIONS = ("--exec", "--command", "--cmd", "--run")
 _VERBS = ("exec", "run", "run-program", "cmd")
 
@@ -67,8 +69,13 @@ def _rewrite(call: Invocation) -> None:
     """Judge each operand that is surely a path and no option's value."""
     options = {*_REWRITES, *call.row.flags}
     for before, word in zip(call.words, call.words[1:], strict=False):
-        if word in call.given.operands and (before in options or not before.startswith("-")):
+        if word in call.given.operands and (before in options or not _may_take_value(before)):
             call.touch(WRITE, word, guessed=True)
+
+
+def _may_take_value(word: str) -> bool:
+    is_flag = word in _FLAGS or word == "--" or word.startswith("--no-")
+    return word.startswith("-") and "=" not in word and not is_flag
 
 
 def _run_after_verb(call: Invocation, words: list[str]) -> None:

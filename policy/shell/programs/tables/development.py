@@ -1,6 +1,10 @@
 """Rows for interpreters, compilers, build tools, package managers, formatters and databases."""
 
 _FORMATTER = "write* | text -l --line-length --exclude --extend-exclude | read --config"
+_RECTOR = (
+    "write* | read -c --config -a --autoload-file | text --output-format --memory-limit --only"
+    " | dry -n --dry-run"
+)
 
 ROWS = {
     "git": "text* | enter -C | text -c --git-dir --work-tree --namespace --config-env"
@@ -122,10 +126,26 @@ ROWS = {
     "shfmt": "read* | text -i -ln | inplace -w --write",
     "clang-format": "read* | whole | inplace -i",
     "yapf": "read* | text -l -e --style --lines --exclude | inplace -i --in-place",
-    **dict.fromkeys(("autoflake", "docformatter"), "guess* | by unknown.formatter | flags -i"),
+    **dict.fromkeys(
+        ("autoflake", "docformatter"),
+        "read* | text -e --exclude --imports -j | read --config | inplace -i --in-place",
+    ),
     "rubocop": "guess* | by unknown.formatter | flags -a -A -x --autocorrect --autocorrect-all",
     **dict.fromkeys(("codespell", "typos", "gofumpt"), "guess* | by unknown.formatter | flags -w"),
     "autopep8": "read* | text --exclude --select --ignore | inplace -i --in-place",
+    **dict.fromkeys(("pyupgrade", "add-trailing-comma", "reorder-python-imports"), "write*"),
+    "pint": "write* | read --config | text --preset --format --diff | write --cache-file"
+    " --output-to-file | dry --test --bail",
+    "phpcbf": "write* | guess --standard --bootstrap | text -d --ignore --extensions",
+    "php-cs-fixer": "guess* | sub",
+    "php-cs-fixer fix": "write* | read --config | text --rules --format --path-mode --using-cache"
+    " --allow-risky | write --cache-file | dry --dry-run",
+    "rector": _RECTOR + " | sub",
+    "rector process": _RECTOR,
+    "jscodeshift": "write* | guess -t --transform | read --ignore-config --parser-config"
+    " | text --parser --extensions --ignore-pattern -c -v | dry -d --dry",
+    "ast-grep": "guess* | text -p --pattern -l --lang --rewrite --globs --inline-rules"
+    " | guess -r --rule -c --config | by unknown.formatter | flags -U --update-all",
     # Package managers. Their ways of running a command are in `launchers.py`.
     "pip": "guess* | sub | write --cache-dir --log",
     "pip install": "guess* | read -r --requirement -c --constraint | guess -e --editable -f"
