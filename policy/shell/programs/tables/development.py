@@ -51,6 +51,20 @@ ROWS = {
         f"coverage {name}": "guess* | write -o -d --directory"
         for name in ("html", "xml", "json", "lcov", "annotate")
     },
+    # Test runners. A test's name may look like a path, as `/users` does.
+    **dict.fromkeys(
+        ("jest", "vitest"),
+        "guess* | whole | text -t --testNamePattern --testPathPattern --testPathPatterns"
+        " --testPathIgnorePatterns --exclude",
+    ),
+    "mocha": "guess* | whole | text -g --grep -f --fgrep --ignore --exclude",
+    "playwright": "guess* | whole | text -g --grep --grep-invert",
+    "rspec": "guess* | whole | text -e --example -E --example-matches --exclude-pattern",
+    "phpunit": "guess* | whole | text --filter --exclude-filter | write --log-junit --log-teamcity"
+    " --testdox-html --testdox-text --coverage-html --coverage-clover --coverage-cobertura"
+    " --coverage-xml --coverage-php --cache-directory",
+    **dict.fromkeys(("pest", "paratest"), "=phpunit"),
+    "mockgen": "guess* | whole | write -destination --destination",
     "sphinx-build": "list write guess* | text -b -M -D -A -j -t | list -c | write -d -w",
     # Compilers and builds.
     "make": "guess* | enter -C --directory | read -f --file --makefile | guess -I | text -o -W -E",
