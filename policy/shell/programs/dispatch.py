@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from ..state import State
 
 MAX_READINGS = 16
+# A framework puts these in each project, so they are the same program wherever they lie.
+FRAMEWORK_SCRIPTS = ("artisan", "manage.py", "rails")
 _UNPACKERS = ("tar", "bsdtar", "unzip", "7z", "sh", "bash")
 _UNKNOWN_PROGRAM = "guess* | whole | by unknown.program"
 # Variables through which a command can give a program a path.
@@ -61,7 +63,8 @@ def _launch_as_written(shell: Interpreter, state: State, words: list[str]) -> li
         command.spellings.append([name, *words[1:]])
     command.program = name
     # `./install` is the project's own script, not the system's program of that name.
-    text = find_row(name) if "/" not in program or parent(program).endswith("bin") else None
+    is_installed = "/" not in program or parent(program).endswith("bin")
+    text = find_row(name) if is_installed or name in FRAMEWORK_SCRIPTS else None
     call = Invocation(shell, state, words, _row(text, name) if text else _row(_UNKNOWN_PROGRAM, ""))
     call.spellings = command.spellings
     state.status = True if text and call.is_on("sure") else None

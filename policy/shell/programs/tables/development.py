@@ -32,6 +32,22 @@ ROWS = {
     " | stops | by inline.interpreters.perl",
     "Rscript": "read guess* | text -e | given -e | stops",
     "lua": "=Rscript",
+    # Frameworks, whose consoles run inline code.
+    "ipython": "text* | text -c -m --profile | stops | by inline.interpreters.python",
+    **dict.fromkeys(("django-admin", "rails", "artisan", "wp"), "guess* | whole | sub"),
+    "manage.py": "=django-admin",
+    "django": "=django-admin",
+    "django-admin shell": "guess* | text -c --command -i --interface -v"
+    " | by inline.interpreters.python_console",
+    "django-admin shell_plus": "=django-admin shell",
+    "rails runner": "text* | text -e --environment | by inline.interpreters.rails_runner",
+    "rails r": "=rails runner",
+    "rails console": "text* | text -e --environment | by inline.interpreters.ruby_console",
+    "rails c": "=rails console",
+    "rails routes": "text*",
+    "artisan tinker": "read* | text --execute --env | by inline.interpreters.php_console",
+    "artisan route:list": "text*",
+    "wp eval": "text* | guess --path --require | by inline.interpreters.php_operand",
     # Modules of Python's own, as `python -m NAME`.
     "json.tool": "read write | text --indent",
     "http.server": "text* | list -d --directory | text -b --bind",

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from .....fs.paths import UNKNOWN, last_name
+from .....fs.disk import FILE
+from .....fs.paths import UNKNOWN, last_name, parent
 from ....limits import MAX_CODE
+from ...dispatch import FRAMEWORK_SCRIPTS, find_row
 from ...notation import Row, read_arguments
 
 TYPE_CHECKING = False
@@ -62,6 +64,38 @@ def perl(call: Invocation) -> None:
         call.use_operands(operands if call.given.has("-e", "-E") else operands[1:])
 
 
+def python_console(call: Invocation) -> None:
+    _console(call, "python", call.given.last("-c", "--command"))
+
+
+def php_console(call: Invocation) -> None:
+    _console(call, "php", call.given.last("--execute"))
+
+
+def php_operand(call: Invocation) -> None:
+    _console(call, "php", "".join(call.given.operands[:1]))
+
+
+def ruby_console(call: Invocation) -> None:
+    _console(call, "ruby", "")
+
+
+def rails_runner(call: Invocation) -> None:
+    """Its first operand is a script if there is such a file, and otherwise code."""
+    operands = call.given.operands
+    if not operands or operands[0] == "-" or call.find(operands[0]).kind == FILE:
+        _from_file(call, "ruby", operands)
+    else:
+        _read_code(call, "ruby", operands[0], operands)
+
+
+def _console(call: Invocation, language: str, code: str) -> None:
+    """Follow a framework's console, which runs its input if it is given no code."""
+    call.use_options()
+    call.use_operands()
+    _read_code(call, language, code or call.text_of("-"), ["-"])
+
+
 def _one_liner(call: Invocation, language: str, *options: str) -> None:
     call.use_options()
     if call.given.has(*options):
@@ -80,10 +114,20 @@ def _from_file(call: Invocation, language: str, operands: list[str]) -> None:
         call.run(operands)
         return
     code = call.text_of(script)
-    if code == UNKNOWN and script != "-":
-        _guess(call, operands[1:])
-    else:
+    if code != UNKNOWN or script == "-":
         _read_code(call, language, code, operands or ["-"])
+    elif tool := _tool_in(script, language):
+        call.run([tool, *operands[1:]])
+    else:
+        _guess(call, operands[1:])
+
+
+def _tool_in(script: str, language: str) -> str:
+    """The known program that a script is, as in `php artisan` or `php vendor/bin/pint`, if any."""
+    name = last_name(script).removesuffix(".phar")
+    is_installed = script.endswith(".phar") or parent(script).endswith("vendor/bin")
+    is_tool = name in FRAMEWORK_SCRIPTS or (language == "php" and is_installed)
+    return name if is_tool and find_row(name) else ""
 
 
 def _read_code(call: Invocation, language: str, code: str, arguments: list[str]) -> None:

@@ -31,7 +31,7 @@ _ENVIRONMENT = re.compile(r"""(?:process\.env|\$?_?ENV(?:\.fetch)?|\$_SERVER|get
 _ARGUMENT = re.compile(r"(process\.argv|\$argv|\$?ARGV)\[(\d{1,3})\]")
 _ENDS = (";", "\n", "or", "and", "||", "&&", "if", "unless", "do", "{")
 _NESTING = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
-_PATH_JOINERS = ("join", "resolve", "expand_path", "catfile")
+_PATH_JOINERS = ("join", "resolve", "expand_path", "catfile", "base_path")
 _URL_MAKERS = ("newURL(", "newRequest(", "URI(", "URI.parse(", "URI->new(")
 _MOST_TOKENS = 200  # In one call's arguments.
 
