@@ -55,6 +55,23 @@ def formatter(call: Invocation) -> None:
         _rewrite(call)
 
 
+def scaffold(call: Invocation) -> None:
+    """A program that makes a new project in the folders that its row marks as written.
+
+    Each has many options of its own. What follows one and is already there is taken for its value,
+    such as a template.
+    """
+    for word in call.words[1:]:
+        call.guess(word)
+    pairs = zip(call.words, call.words[1:], strict=False)
+    values = [word for before, word in pairs if _may_take_value(before)]
+    operands = call.given.operands
+    for role, word in zip(call.row.roles(len(operands)), operands, strict=True):
+        is_value = word in values and call.find(word).kind != MISSING
+        if role == "write" and not is_value and not word.startswith("-"):
+            call.touch(WRITE, word)
+
+
 def _unlisted_options(call: Invocation) -> list[tuple[str, str]]:
     """Each with what would be its value."""
     found: list[tuple[str, str]] = []

@@ -1,6 +1,9 @@
 """Rows for interpreters, compilers, build tools, package managers, formatters and databases."""
 
 _FORMATTER = "write* | text -l --line-length --exclude --extend-exclude | read --config"
+_SCAFFOLD = "write* | whole | by unknown.scaffold"
+_SCAFFOLD_FROM_PACKAGE = "text write* | whole | by unknown.scaffold"
+_CREATED = "next-app vite vue react-app react-router astro expo-app t3-app"
 _RECTOR = (
     "write* | read -c --config -a --autoload-file | text --output-format --memory-limit --only"
     " | dry -n --dry-run"
@@ -133,6 +136,15 @@ ROWS = {
     "ffmpeg": "guess* write | whole | guess -i | text -loglevel -v -f -t -ss -r -vf -c:v -c:a",
     "convert": "guess* write | whole",
     "magick": "=convert",
+    # Programs that make a new project.
+    **{f"create-{name}": _SCAFFOLD for name in _CREATED.split()},
+    **dict.fromkeys(("laravel", "nuxi", "sv"), "guess* | whole | sub"),
+    **dict.fromkeys(("rails new", "laravel new", "nuxi init", "sv create"), _SCAFFOLD),
+    **dict.fromkeys(("poetry new", "bundle gem", "bun init"), _SCAFFOLD),
+    **{f"{name} create": _SCAFFOLD_FROM_PACKAGE for name in ("npm", "pnpm", "yarn", "bun")},
+    **dict.fromkeys(("npm init", "composer create-project", "degit"), _SCAFFOLD_FROM_PACKAGE),
+    "django-admin startproject": _SCAFFOLD_FROM_PACKAGE,
+    "django-admin startapp": _SCAFFOLD_FROM_PACKAGE,
     # Formatters. A folder that is named is judged, but not the files that they find in it.
     "black": _FORMATTER
     + " | text -c -t -W --target-version --include --force-exclude --stdin-filename"

@@ -108,6 +108,10 @@ ROWS = {
     "bundler": "=bundle",
     **dict.fromkeys(("bundle exec", "bundle e"), "command | by launchers.line_or_words"),
     "composer": "guess* | enter -d --working-dir | sub",
+    **{
+        f"composer {name}": "guess* | write -d --working-dir"
+        for name in ("install", "update", "require", "remove")
+    },
     **dict.fromkeys(("rbenv", "goenv", "jenv", "asdf", "rustup", "opam", "stack", "cabal"), _SUB),
     **dict.fromkeys(("direnv", "devbox", "devenv", "flox", "guix", "carton"), _SUB),
     **{
