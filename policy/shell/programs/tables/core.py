@@ -113,13 +113,17 @@ ROWS = {
     " --directories --devices --include --exclude --exclude-dir --label --binary-files"
     " --group-separator -g --glob --iglob -O -t -M -N -J -K --include-dir --depth --max-files"
     " | read --include-from --from | by search.grep.grep",
-    **dict.fromkeys(("egrep", "fgrep", "zgrep", "ggrep", "rgrep"), "=grep"),
+    **dict.fromkeys(("egrep", "fgrep", "zgrep", "ggrep", "rgrep", "ugrep", "ug"), "=grep"),
+    "pcregrep": "text read* | read -f --file | given -e -f --regexp --file | text -e --regexp -A -B"
+    " -C -m -N --include --exclude --include-dir --exclude-dir | recursive -r --recursive",
+    "pcre2grep": "=pcregrep",
     "rg": "text read* | read -f --file --ignore-file | given -e -f --regexp --file --files"
     " --type-list | text -e --regexp -g --glob --iglob -t --type -T --type-not -m --max-count -A"
     " -B -C -d -E -j -M -r --after-context --before-context --context --max-depth --replace"
     " --color --colors --sort --sortr --type-add --encoding --max-columns --max-filesize --threads"
     " --engine --context-separator --path-separator --maxdepth --hostname-bin"
     " --hyperlink-format --generate | guess --pre | by search.grep.ripgrep",
+    "rga": "=rg",
     "ag": "text read* | text -G -A -B -C -m -W --ignore --depth --ignore-dir --after --before"
     " --max-count --file-search-regex --pager --workers | read -p --path-to-ignore | given -g"
     " | by search.grep.ripgrep",

@@ -23,11 +23,13 @@ def grep(call: Invocation) -> None:
         or any(action.startswith("rec") for action in given.all("-d", "--directories"))
         or last_name(call.words[0]) == "rgrep"
     )
+    if call.command.program in ("ugrep", "ug"):
+        _read_as_ugrep(call, paths)
     # The two greps differ only in what they do with a folder, which may be the working one.
-    if recursive or given.has("--from") or _may_search_a_folder(call, paths):
+    elif recursive or given.has("--from") or _may_search_a_folder(call, paths):
         from .client_grep import CLIENT, SYSTEM, grep_in_force, read_as_client
 
-        exclusion = Exclusion(call.words, ["--exclude={name}"], ["--exclude-dir={name}"])
+        exclusion = _exclusion(call)
         in_force = grep_in_force(call)
         if in_force != CLIENT:
             _read_as_system(call, paths, exclusion if recursive else None)
@@ -39,6 +41,22 @@ def grep(call: Invocation) -> None:
         print_some_of(call, paths or ["."])
     elif not paths and not recursive and call.state.out is not None:
         _print_lines(call)
+
+
+def _exclusion(call: Invocation) -> Exclusion:
+    return Exclusion(call.words, ["--exclude={name}"], ["--exclude-dir={name}"])
+
+
+def _read_as_ugrep(call: Invocation, paths: list[str]) -> None:
+    """Note what ugrep reads without the options that the client's `grep` gives it."""
+    from .client_grep import read_as_client
+
+    call.given.options.add("--no-hidden")
+    if not call.given.has("--ignore-files"):
+        call.given.options.add("--no-ignore-files")
+    read_as_client(call, paths, _exclusion(call))
+    # Whether a hidden file that is named is skipped is not measured for other builds of ugrep.
+    _read_as_system(call, [path for path in paths if call.find(path).kind != FOLDER], None)
 
 
 def _may_search_a_folder(call: Invocation, paths: list[str]) -> bool:

@@ -41,7 +41,7 @@ def ripgrep(call: Invocation) -> None:
 def _walk(call: Invocation, path: str) -> Walk:
     given, disk = call.given, call.state.disk
     unrestricted = len(given.all("-u", "--unrestricted"))
-    is_ripgrep = call.words[0].endswith("rg")
+    is_ripgrep = call.words[0].endswith(("rg", "rga"))
     ignores = not unrestricted and not given.has("--no-ignore")
     if not is_ripgrep:  # One `-u` is all that ag needs, and ack reads no ignore file.
         unrestricted *= 2
