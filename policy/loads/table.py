@@ -39,6 +39,8 @@ ROWS = {
     "direnv": "key OPERAND | unless dotenv export dump exec edit",
     "uvicorn gunicorn hypercorn": "env --env-file | key --ssl-keyfile --ssl-certfile --keyfile"
     " --certfile",
+    "webpack webpack-cli webpack-dev-server": "key --server-options-key --server-options-cert"
+    " --server-options-pfx --https-key --https-cert",
     "http-server serve": "key -K --key -C --cert --ssl-key --ssl-cert",
     "ssh autossh scp sftp": "key -i IdentityFile= CertificateFile= UserKnownHostsFile="
     " | settings -F | unless -G",

@@ -22,7 +22,7 @@ ROWS = {
     " | guess -r --require --import --loader --experimental-loader --tsconfig --project"
     " | read --env-file --env-file-if-exists | write --test-reporter-destination --cpu-prof-dir"
     " --redirect-warnings --diagnostic-dir --heap-prof-dir --report-dir --tls-keylog | stops"
-    " | by inline.interpreters.node",
+    " | list --watch-path | by inline.interpreters.node",
     **dict.fromkeys(("nodejs", "tsx", "ts-node"), "=node"),
     "deno": "guess* | sub",
     "deno fmt": "write* | text --ext --line-width --indent-width | read -c --config | dry --check",

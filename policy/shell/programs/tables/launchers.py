@@ -58,7 +58,7 @@ ROWS = {
     "cross-env-shell": "command | by wrappers.watch",
     "concurrently": "shell* | text -n --names -c --prefix-colors -p --prefix -s --success -m"
     " --max-processes --restart-tries --restart-after --name-separator -t",
-    "nodemon": "guess* | text -e --ext -i --ignore -d --delay | shell -x --exec",
+    "nodemon": "guess* | text -e --ext -i --ignore -d --delay | shell -x --exec | list -w --watch",
     **dict.fromkeys(
         ("nyc", "c8"),
         "command | text -r --reporter -x --exclude -n --include | write -o --report-dir"
@@ -173,7 +173,7 @@ ROWS = {
     "summon": "command | read -f | text -p --provider -e --environment -D",
     # Programs that watch, measure, repeat or confine a command, or shorten its output.
     "rtk": "command | flags -v -u --verbose --ultra-compact | by launchers.rtk",
-    "watchexec": "command | guess -w --watch | text -e --exts -i --ignore -f --filter -s --signal"
+    "watchexec": "command | list -w --watch | text -e --exts -i --ignore -f --filter -s --signal"
     " -d --debounce --shell | flags -r -c --restart --clear | by wrappers.watch",
     "entr": "command | flags -a -c -d -n -p -r -s -z | by launchers.line_or_words",
     "hyperfine": "shell* | shell -p --prepare -s --setup -c --cleanup --conclude | text -w --warmup"
