@@ -38,6 +38,11 @@ ROWS = {
     # Frameworks, whose consoles run inline code.
     "ipython": "text* | text -c -m --profile | stops | by inline.interpreters.python",
     **dict.fromkeys(("django-admin", "rails", "artisan", "wp"), "guess* | whole | sub"),
+    **dict.fromkeys(("flask", "symfony"), "guess* | whole | sub"),
+    "flask shell": "=django-admin shell",
+    "symfony php": "=php",
+    "symfony run": "command",
+    "irb": "read guess* | text -r --prompt | guess -I | by inline.interpreters.ruby_console",
     "manage.py": "=django-admin",
     "django": "=django-admin",
     "django-admin shell": "guess* | text -c --command -i --interface -v"
@@ -49,6 +54,7 @@ ROWS = {
     "rails c": "=rails console",
     "rails routes": "text*",
     "artisan tinker": "read* | text --execute --env | by inline.interpreters.php_console",
+    "artisan test": "=phpunit",
     "artisan route:list": "text*",
     "wp eval": "text* | guess --path --require | by inline.interpreters.php_operand",
     # Modules of Python's own, as `python -m NAME`.
@@ -140,7 +146,7 @@ ROWS = {
     **{f"create-{name}": _SCAFFOLD for name in _CREATED.split()},
     **dict.fromkeys(("laravel", "nuxi", "sv"), "guess* | whole | sub"),
     **dict.fromkeys(("rails new", "laravel new", "nuxi init", "sv create"), _SCAFFOLD),
-    **dict.fromkeys(("poetry new", "bundle gem", "bun init"), _SCAFFOLD),
+    **dict.fromkeys(("poetry new", "bundle gem", "bun init", "symfony new"), _SCAFFOLD),
     **{f"{name} create": _SCAFFOLD_FROM_PACKAGE for name in ("npm", "pnpm", "yarn", "bun")},
     **dict.fromkeys(("npm init", "composer create-project", "degit"), _SCAFFOLD_FROM_PACKAGE),
     "django-admin startproject": _SCAFFOLD_FROM_PACKAGE,
