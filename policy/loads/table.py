@@ -26,6 +26,7 @@ ROWS = {
     "uv uvx": "env --env-file | key --python -p",
     "devbox op pipenv": "env --env-file -e | unless --no-masking",
     "flask": "env --env-file -e | key --key --cert",
+    "manage.py django-admin": "key --key-file --cert-file | unless diffsettings print_settings",
     "next": "key --experimental-https-key --experimental-https-cert",
     "dotenv dotenv-cli": "env -e -f --file | unless list get set unset -p --debug",
     "dotenvx": "env -f --env-file | key -fk --env-keys-file -fv"
@@ -75,6 +76,7 @@ ROWS = {
 ANY_PROGRAM = (
     "env --env-file -env-file --envfile --dotenv --dotenv-path --env-path ENV_FILE="
     " | settings --kubeconfig KUBECONFIG= | key --identity-file --ssl-key --ssl-keyfile --tls-key"
+    " --ssl-key-file --ssl-key-path --tls-key-file --tls-key-path --https-key --https-key-path"
     " | unless secret secrets config list get show view print dump export upload"
 )
 # Variables that name such a file to whichever program cares.
