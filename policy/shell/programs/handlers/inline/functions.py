@@ -60,6 +60,16 @@ PYTHON_PATHS = _table(
 )
 # Methods of objects that we do not follow, such as a data frame or an archive.
 PYTHON_METHODS = _table(write="to_csv to_json to_excel to_parquet to_pickle savefig extractall")
+# Methods of Ruby's Pathname.
+RUBY_PATHS = _table(
+    open="open",
+    read="read readlines each_line binread",
+    write="write binwrite",
+    list="children entries each_child",
+    mkdir="mkdir mkpath",
+    delete="delete unlink rmdir",
+    wipe="rmtree",
+)
 
 # By the function's last name, without node's `Sync`. A name with a dot needs that object too.
 OTHERS = {
@@ -86,17 +96,19 @@ OTHERS = {
     "php": _table(
         open="fopen gzopen SplFileObject",
         read="file_get_contents file readfile include include_once require require_once"
-        " parse_ini_file md5_file sha1_file highlight_file show_source simplexml_load_file SQLite3",
+        " parse_ini_file md5_file sha1_file highlight_file show_source simplexml_load_file SQLite3"
+        " File.get File.lines File.json",
         text_read="hash_file",
-        write="file_put_contents touch chmod chown",
+        write="file_put_contents touch chmod chown File.put File.append File.prepend File.chmod",
         list="scandir opendir dir DirectoryIterator",
         names="RecursiveDirectoryIterator",
         glob="glob",
         mkdir="mkdir",
-        delete="unlink rmdir",
-        copy="copy",
-        move="rename",
-        link="symlink",
+        delete="unlink rmdir File.delete",
+        wipe="File.deleteDirectory",
+        copy="copy File.copy File.copyDirectory",
+        move="rename File.move",
+        link="symlink File.link",
         hard="link",
         enter="chdir",
         shell="system exec shell_exec passthru popen proc_open",
@@ -122,7 +134,7 @@ OTHERS = {
     "ruby": _table(
         open="File.open File.new open CSV.open",
         read="File.read File.readlines File.foreach File.binread IO.read IO.readlines IO.foreach"
-        " IO.binread load_file CSV.read CSV.foreach",
+        " IO.binread load_file CSV.read CSV.foreach Dotenv.parse",
         write="File.write File.binwrite IO.write File.truncate FileUtils.touch",
         text_write="chmod",
         list="Dir.entries Dir.children Dir.each_child Dir.foreach Dir.open",
@@ -136,6 +148,6 @@ OTHERS = {
         hard="File.link",
         enter="chdir",
         module="require require_relative",
-        spawn="system exec spawn popen",
+        spawn="system exec spawn popen popen2 popen2e popen3 capture2 capture2e capture3",
     ),
 }

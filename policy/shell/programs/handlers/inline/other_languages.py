@@ -12,7 +12,7 @@ import re
 from .....fs.paths import UNKNOWN, expand_home
 from . import network
 from .effects import use
-from .functions import FILE_VERB, OTHERS
+from .functions import FILE_VERB, OTHERS, RUBY_PATHS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,9 +31,12 @@ _ENVIRONMENT = re.compile(r"""(?:process\.env|\$?_?ENV(?:\.fetch)?|\$_SERVER|get
 _ARGUMENT = re.compile(r"(process\.argv|\$argv|\$?ARGV)\[(\d{1,3})\]")
 _ENDS = (";", "\n", "or", "and", "||", "&&", "if", "unless", "do", "{")
 _NESTING = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
-_PATH_JOINERS = ("join", "resolve", "expand_path", "catfile", "base_path")
+_PATH_JOINERS = ("join", "resolve", "expand_path", "catfile")
 _URL_MAKERS = ("newURL(", "newRequest(", "URI(", "URI.parse(", "URI->new(")
 _MOST_TOKENS = 200  # In one call's arguments.
+_WORKING_FOLDER = ("process.cwd()", "getcwd()", "Dir.pwd", "__DIR__", "__dirname", "Rails.root")
+_RUBY_PATH_MAKERS = ("Pathname.new", ".Pathname", "root.join")
+_RUBY_SPAWNERS = ("Kernel", "Process", "IO", "PTY", "Open3")
 
 
 def read_code(call: Invocation, language: str, code: str, arguments: list[str]) -> None:
@@ -67,13 +70,38 @@ class _CodeReader:
             elif token.startswith(("`", "%x(", "qx(")) and self.language != "javascript":
                 self.call.use("shell", self._string(token if token[0] == "`" else token[2:]))
             elif following and not {"function", "def", "sub"}.intersection(before[-1:]):
-                if roles and before[-1:] != ["->"]:
+                if self.language == "ruby" and names[0] in _RUBY_PATH_MAKERS:
+                    self._note_path_method(following)
+                elif roles and not self._is_namesake(before, roles, is_listed=names[0] in table):
                     self._called(token, roles, following)
                 elif following[0] == "(" and re.match(FILE_VERB, token, re.IGNORECASE):
                     self._called(token, ["guess"], following)
 
     def _tokens(self, code: str) -> list[str]:
         return [token for token in self.token.findall(code) if token]
+
+    def _is_namesake(self, before: list[str], roles: list[str], *, is_listed: bool) -> bool:
+        """Whether it is only a method with a function's name, as a database's `exec` is."""
+        if before[-1:] == ["->"]:
+            return True
+        if self.language == "php":
+            return before[-1:] == ["::"] and not is_listed
+        is_method = self.language == "ruby" and before[-1:] == ["."]
+        return is_method and roles == ["spawn"] and _owner(before) not in _RUBY_SPAWNERS
+
+    def _note_path_method(self, following: list[str]) -> None:
+        """Note what is done with a path that was just made, as in `Pathname.new("a").read`."""
+        depth = 0
+        for at, token in enumerate(following):
+            depth += _NESTING.get(token, 0)
+            if depth:
+                continue
+            dot, method, bracket = [*following[at + 1 : at + 4], "", "", ""][:3]
+            if at and dot == "." and method in RUBY_PATHS:
+                path = os.path.join("", *map(self._value, _arguments(following[1:at])))
+                mode = _arguments(following[at + 4 :])[:1] if bracket == "(" else []
+                use(self.call, RUBY_PATHS[method], [path, *map(self._value, mode)])
+            return
 
     def _called(self, name: str, roles: list[str], following: list[str]) -> None:
         """Note what a function does, if the tokens that follow its name are arguments."""
@@ -144,8 +172,10 @@ class _CodeReader:
             return urls[0] if urls else UNKNOWN
         if written.endswith(("homedir()", "Dir.home")):
             return state.text("HOME")
-        if written in ("process.cwd()", "getcwd()", "Dir.pwd", "__DIR__", "__dirname"):
+        if written in _WORKING_FOLDER:
             return self.call.cwd
+        if tokens[:2] == ["base_path", "("]:  # Laravel's, which ignores a leading slash.
+            return "/".join([self.call.cwd, *map(self._value, _arguments(tokens[2:]))])
         if found := _ENVIRONMENT.fullmatch(written):
             return state.passes_on(found[1]) or UNKNOWN
         if found := _ARGUMENT.fullmatch(written):
