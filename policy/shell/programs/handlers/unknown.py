@@ -18,8 +18,16 @@ _OUTPUTS = (
     " destdir targetdir untardir modulesdir modulesfolder"
 )
 _REWRITES = ("--write", "--fix", "--in-place", "--inplace")
-# Options that take no value in any program, so that the next word is an operand.
-_FLAGS = ("--recursive", "--quiet", "--verbose", "--unsafe", "--force", "--force-exclusion")
+# Options that take no path in any program, so that a path after one is an operand.
+_FLAGS = (
+    "--recursive",
+    "--quiet",
+    "--verbose",
+    "--unsafe",
+    "--force",
+    "--force-exclusion",
+    "--parallel",
+)
 _COMMAND_OPTIONS = ("--exec", "--command", "--cmd", "--run")
 _VERBS = ("exec", "run", "run-program", "cmd")
 
@@ -66,10 +74,13 @@ def scaffold(call: Invocation) -> None:
     pairs = zip(call.words, call.words[1:], strict=False)
     values = [word for before, word in pairs if _may_take_value(before)]
     operands = call.given.operands
+    folders: list[str] = []
     for role, word in zip(call.row.roles(len(operands)), operands, strict=True):
         is_value = word in values and call.find(word).kind != MISSING
         if role == "write" and not is_value and not word.startswith("-"):
-            call.touch(WRITE, word)
+            folders.append(word)
+    for folder in folders or ["."]:
+        call.touch(WRITE, folder)
 
 
 def _unlisted_options(call: Invocation) -> list[tuple[str, str]]:

@@ -83,7 +83,9 @@ ROWS = {
         " --testPathIgnorePatterns --exclude",
     ),
     "mocha": "guess* | whole | text -g --grep -f --fgrep --ignore --exclude",
-    "playwright": "guess* | whole | text -g --grep --grep-invert",
+    "playwright": "guess* | whole | text -g --grep --grep-invert | sub",
+    **dict.fromkeys(("playwright screenshot", "playwright pdf"), "guess* write | whole"),
+    "rails test": "guess* | whole | text -n --name -i --include --exclude",
     "rspec": "guess* | whole | text -e --example -E --example-matches --exclude-pattern",
     "phpunit": "guess* | whole | text --filter --exclude-filter | write --log-junit --log-teamcity"
     " --testdox-html --testdox-text --coverage-html --coverage-clover --coverage-cobertura"
