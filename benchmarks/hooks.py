@@ -144,7 +144,8 @@ def in_the_client(site: Site, rounds: int = 5) -> bool:
 
     def run(project: Path, count: int, launcher: Sequence[str] = ()) -> float:
         steps = [{"name": "Bash", "input": {"command": f"echo {n}"}} for n in range(count)]
-        flags, env = ["--allowedTools", "Bash"], {"PATH": os.environ["PATH"]} if launcher else {}
+        flags = ["--allowedTools", "Bash"]
+        env = {"PATH": os.environ["PATH"]} if launcher else {}  # The sandbox needs `srt`.
         return site.clock(
             lambda: host.run(project, steps, flags, launcher=launcher, env=env, home=site.home)
         )

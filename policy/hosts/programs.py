@@ -168,11 +168,6 @@ def name_server(reading: Reading) -> None:
             reading.use("host", word[1:])
 
 
-def last_host(reading: Reading) -> None:
-    for word in reading.given.operands[-1:]:
-        reading.use("host", word)
-
-
 def share(reading: Reading) -> None:
     """Read `//host/share`."""
     for word in reading.given.operands:

@@ -141,7 +141,7 @@ ROWS = {
     "k6": "page*",
     "locust": "text* | host -H --host",
     **_alike("openapi-generator openapi-generator-cli", "text* | url -i --input-spec"),
-    **_alike("testssl testssl.sh sslscan", "text* | by last_host"),
+    **_alike("testssl testssl.sh sslscan", "text* host"),
     **_alike(
         "ffmpeg ffprobe ffplay",
         f"url* | whole | url -i | via -http_proxy | text -metadata -headers -referer | {_PROXY}",

@@ -46,7 +46,7 @@ PACKS: dict[str, tuple[str, dict[str, str]]] = {
         "standard-version": "",
         "yarn": "version",
     }),
-    "databases": ("b3cebf2b1f4891c8", {
+    "databases": ("603af7f67eb9a084", {
         "ace": "db:truncate db:wipe migrate:fresh migrate:refresh migrate:reset "
         "migration:fresh migration:refresh migration:reset "
         "migration:rollback",

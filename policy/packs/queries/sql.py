@@ -28,7 +28,10 @@ _NOT_COLUMNS = word_set(
     " PROJECTION"
 )
 _ROUTINES = frozenset(("FUNCTION", "PROCEDURE", "PROC", "TRIGGER", "EVENT", "RULE", "POLICY"))
-_NEVER_RUN = frozenset(("GRANT", "REVOKE", "DENY", "SHOW", "COMMENT", "HELP", "DESCRIBE", "DESC"))
+# These only name a verb, as GRANT names DELETE and VACUUM has the option TRUNCATE.
+_NEVER_RUN = frozenset(
+    ("GRANT", "REVOKE", "DENY", "SHOW", "COMMENT", "HELP", "DESCRIBE", "DESC", "VACUUM")
+)
 # After these, DELETE, UPDATE or DROP is part of another clause, as in `ON DELETE CASCADE`.
 _NOT_A_VERB_AFTER = frozenset(("ON", "FOR", "KEY", "DO", "COMMIT", ".", ",", "AS", "SELECT", "BY"))
 _BEFORE_A_NAME = frozenset(("TABLE", "FROM", "ONLY", "IF", "NOT", "EXISTS", "IGNORE"))
@@ -231,7 +234,7 @@ def _runs(words: list[str]) -> bool:
             if word in ("ANALYZE", "ANALYSE"):
                 return _word(words, at + 1) not in ("FALSE", "OFF", "0")
         return False
-    return words[0] not in _NEVER_RUN and words[0] != "VACUUM"  # TRUNCATE is one of its options.
+    return words[0] not in _NEVER_RUN
 
 
 def _texts_run(words: list[str]) -> Iterator[str]:
